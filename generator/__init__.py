@@ -1,0 +1,1 @@
+"""Reports on Crewrift episodes. docs/architecture.md describes the layers."""

@@ -1,0 +1,18 @@
+"""Output. Names and chat come from other people, so nothing reaches a terminal with its control codes."""
+
+import click
+
+from generator.text import printable
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    """A remark on standard error, which leaves standard output fit to paste."""
+    click.echo(printable(text), err=True)
+
+
+def warn(text: str) -> None:
+    tell(f"warning: {text}")

@@ -1,0 +1,33 @@
+"""Replay links, built offline and only from addresses that are safe to publish."""
+
+import re
+from urllib.parse import quote, unquote
+
+_SITE = "https://softmax.com/observatory"
+# https, a plain host, and neither user info, a query nor a fragment: any of those can carry a credential.
+_PUBLIC = re.compile(r"https://[A-Za-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~%+=,:/-]{0,500}")
+_ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
+_STATIC_VIEWER = re.compile(
+    r"https://api\.observatory\.softmax-research\.net/v2/coworlds/replays/static/[A-Za-z0-9_-]+/sha256%3A[A-Za-z0-9]+"
+    r"/index\.html(?:\?v=\d+#replay=(?P<new>[A-Za-z0-9._~%-]+)|\?replay=(?P<old>[A-Za-z0-9._~%-]+)&v=\d+)"
+)
+
+
+def is_public(replay_url: str) -> bool:
+    return _PUBLIC.fullmatch(replay_url) is not None
+
+
+def is_permanent_viewer(viewer_url: str) -> bool:
+    """Whether a minted link is the unsigned static viewer of a public replay. Other kinds expire or carry a grant."""
+    match = _STATIC_VIEWER.fullmatch(viewer_url)
+    return match is not None and is_public(unquote(match["new"] or match["old"]))
+
+
+def offline_link(coworld_id: str | None, replay_url: str | None, uuid: str | None, id: str | None) -> str | None:
+    """The watch page of a public replay, else a request's own page, else nothing."""
+    if coworld_id and replay_url and _ID.fullmatch(coworld_id) and is_public(replay_url):
+        episode = f"&episode_id={uuid}" if uuid and _ID.fullmatch(uuid) else ""
+        return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={quote(replay_url, safe='')}{episode}"
+    if id and id.startswith("ereq_") and _ID.fullmatch(id):
+        return f"{_SITE}/v2?tab=overview&detail=episode-request:{id}"
+    return None

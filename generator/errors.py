@@ -1,0 +1,30 @@
+"""Every error that a user can cause. The command line prints its message and exits with status 2.
+
+CrewriftError
+├── BadFile            one file cannot be used; names it, and its line where known
+└── ObservatoryError   the platform refused a request or could not be reached
+"""
+
+from collections.abc import Callable
+from os import PathLike
+
+Warn = Callable[[str], None]
+"""Receives what the user should know but what does not stop the work."""
+
+
+class CrewriftError(Exception):
+    """Bad input or usage. The message gives the cause and the cure."""
+
+
+class BadFile(CrewriftError):
+    """One file cannot be used."""
+
+    def __init__(self, path: str | PathLike[str], problem: str, line: int | None = None) -> None:
+        super().__init__(f"{path}:{line}: {problem}" if line else f"{path}: {problem}")
+        self.path = path
+        self.problem = problem
+        self.line = line
+
+
+class ObservatoryError(CrewriftError):
+    """The platform refused a request or could not be reached."""

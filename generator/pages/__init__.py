@@ -1,0 +1,1 @@
+"""Records and reasons to pages."""

@@ -1,0 +1,54 @@
+"""YAML as a stream of events, so that depth and aliases are bounded before anything is built."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from generator import limits
+from generator.errors import BadFile
+from generator.files import read_text
+
+
+def events(text: str, path: Path) -> Iterator[Any]:
+    """The parser's events. A syntax error becomes a BadFile with its line, and never quotes the file."""
+    try:
+        yield from yaml.parse(text, yaml.CBaseLoader)
+    except yaml.MarkedYAMLError as error:
+        # An open quote is noticed only at the end of the file; the place to fix is where it began.
+        mark = error.context_mark if "scanning" in (error.context or "") else error.problem_mark
+        if "tab character" in str(error.problem) or mark is None:
+            mark = error.problem_mark
+        line = mark.line + 1 if mark else None
+        hint = "; indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else ""
+        raise BadFile(path, f"is not valid YAML: {error.problem}{hint}", line) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise BadFile(path, f"is not valid YAML: {error.reason}", line) from None
+
+
+def load(path: Path) -> Any:
+    """The file's first document. Every scalar is a string, and tags such as `!ENV` are ignored."""
+    text = read_text(path)
+    sizes: dict[str | None, int] = {}
+    open_nodes: list[tuple[str | None, int]] = []
+    nodes = 0
+    for event in events(text, path):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            sizes[anchor] = nodes - before
+        nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(open_nodes) > limits.YAML_DEPTH or nodes > limits.YAML_NODES:
+            problem = (
+                f"is past the limit of {limits.YAML_DEPTH} levels or {limits.YAML_NODES:,} values, aliases expanded"
+            )
+            raise BadFile(path, problem, event.start_mark.line + 1)
+    try:
+        return next(yaml.load_all(text, yaml.CBaseLoader), None)
+    except yaml.MarkedYAMLError as error:
+        raise BadFile(
+            path, f"is not valid YAML: {error.problem}", error.problem_mark and error.problem_mark.line + 1
+        ) from None

@@ -1,0 +1,1 @@
+"""Jinja page templates. A package only so that the installed copies can be found."""

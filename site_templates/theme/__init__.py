@@ -1,0 +1,1 @@
+"""The MkDocs theme. A package only so that MkDocs can find it."""

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.cli import Workplace
+from tests.support.recordings import unpack
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test sees the user's login, cache or git settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("SOFTMAX_TOKEN", "COGAMES_API_URL", "GITHUB_ACTIONS"):
+            patch.delenv(name, raising=False)
+        patch.setenv("SOFTMAX_CONFIG_DIR", str(tmp_path_factory.mktemp("softmax")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        for who in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{who}_NAME", "test")
+            patch.setenv(f"GIT_{who}_EMAIL", "test@example.invalid")
+        yield
+
+
+@pytest.fixture(scope="session")
+def recordings(tmp_path_factory):
+    return unpack(tmp_path_factory.mktemp("recordings"))
+
+
+@pytest.fixture
+def work(tmp_path):
+    """An empty folder in which to run commands."""
+    return Workplace(tmp_path / "archive")
