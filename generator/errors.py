@@ -2,6 +2,7 @@
 
 CrewriftError
 ├── BadFile            one file cannot be used; names it, and its line where known
+│   └── NewerFormat    a record that a later release wrote
 └── ObservatoryError   the platform refused a request or could not be reached
 """
 
@@ -24,6 +25,10 @@ class BadFile(CrewriftError):
         self.path = path
         self.problem = problem
         self.line = line
+
+
+class NewerFormat(BadFile):
+    """A record that a later release wrote."""
 
 
 class ObservatoryError(CrewriftError):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 import unicodedata
 from collections.abc import Sequence
 
@@ -67,3 +68,11 @@ def number(value: float, sign: str = "") -> str:
 def whole(value: float) -> str:
     """As `number`, but a whole number has no decimals."""
     return f"{value + 0.0:,.0f}".replace("-", "−") if float(value).is_integer() else number(value)
+
+
+def day(seconds: float | None) -> str:
+    return "undated" if seconds is None else time.strftime("%Y-%m-%d", time.gmtime(seconds))
+
+
+def minute(seconds: float | None) -> str:
+    return "undated" if seconds is None else time.strftime("%Y-%m-%d %H:%M", time.gmtime(seconds))

@@ -23,10 +23,15 @@ def is_permanent_viewer(viewer_url: str) -> bool:
     return match is not None and is_public(unquote(match["new"] or match["old"]))
 
 
-def offline_link(coworld_id: str | None, replay_url: str | None, uuid: str | None, id: str | None) -> str | None:
+def episode_uuid(identity: str, id: str | None) -> str | None:
+    """The platform's bare id of the game, where the identity is that and not a request's id or our own hash."""
+    return identity if id and not identity.startswith("ereq_") and _ID.fullmatch(identity) else None
+
+
+def offline_link(coworld_id: str | None, replay_url: str | None, identity: str, id: str | None) -> str | None:
     """The watch page of a public replay, else a request's own page, else nothing."""
     if coworld_id and replay_url and _ID.fullmatch(coworld_id) and is_public(replay_url):
-        episode = f"&episode_id={uuid}" if uuid and _ID.fullmatch(uuid) else ""
+        episode = f"&episode_id={identity}" if episode_uuid(identity, id) else ""
         return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={quote(replay_url, safe='')}{episode}"
     if id and id.startswith("ereq_") and _ID.fullmatch(id):
         return f"{_SITE}/v2?tab=overview&detail=episode-request:{id}"

@@ -1,0 +1,59 @@
+"""Which episodes count."""
+
+from collections.abc import Iterable, Mapping
+from itertools import compress
+
+from msgspec.structs import replace
+
+from generator.episodes.episode import Cause, Episode, Results, Setting
+
+
+def exclusion(
+    results: Results, roles: str, failed: bool, settings: Mapping[str, Setting] | None, tasks_per_player: int | None
+) -> Cause | None:
+    """The first cause that applies to an episode that has results."""
+    if results.connect_timeout and any(results.connect_timeout):
+        return "connect_timeout"
+    if results.disconnect_timeout and any(results.disconnect_timeout):
+        return "disconnect_timeout"
+    if failed:
+        return "failed_status"
+    if "?" in roles or "i" not in roles or "c" not in roles:
+        return "roles_missing"
+    tasks, kills = results.tasks, results.kills
+    if tasks and kills and not any(tasks) and not any(kills) and None not in tasks + kills:
+        return "no_play"
+    if settings and float(settings.get("maxGames", 1)) > 1:
+        return "several_games"
+    if tasks and any(compress(tasks, map("i".__eq__, roles))):
+        return "several_games"
+    if tasks and tasks_per_player and max(filter(None, tasks), default=0) > tasks_per_player:
+        return "several_games"
+    return None
+
+
+def timed_out(results: Results) -> tuple[int, ...]:
+    columns = results.connect_timeout or (), results.disconnect_timeout or ()
+    return tuple(sorted({slot for column in columns for slot, late in enumerate(column) if late}))
+
+
+def mark_duplicates(episodes: Iterable[Episode]) -> list[Episode]:
+    """Of the folders that hold one episode, count the first that says most about it."""
+    kept = list(episodes)
+    holder: dict[str, int] = {}
+    for index, episode in enumerate(kept):
+        if not episode.ran:
+            continue
+        # A request row has both ids; the same game may be here under either one alone.
+        earlier = holder.get(episode.identity, holder.get(episode.id or ""))
+        if earlier is not None:
+            loser, index = (earlier, index) if _detail(episode) > _detail(kept[earlier]) else (index, earlier)
+            kept[loser] = replace(kept[loser], cause="duplicate" if kept[loser].roles else "no_results", at_fault=())
+            holder[kept[earlier].identity] = index
+        holder[episode.identity] = holder[episode.id or episode.identity] = index
+    return kept
+
+
+def _detail(episode: Episode) -> tuple[bool, bool, bool]:
+    source = episode.source
+    return bool(episode.roles), source.request is not None, bool(source.events or source.replay)

@@ -1,0 +1,112 @@
+"""What happened in one game. Records store these types, so a change here is a change of the record format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Role = Literal["crew", "imposter"]
+Fate = Literal["survived", "killed", "ejected", "unknown"]
+Vote = int | Literal["skip", "timeout"]
+
+CORRIDOR = -1
+"""In a track, anywhere outside the rooms."""
+
+
+class Room(Struct, frozen=True, array_like=True):
+    name: str
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class GameMap(Struct, frozen=True):
+    width: int
+    height: int
+    rooms: tuple[Room, ...]
+
+
+class SeatStory(Struct, frozen=True, omit_defaults=True, gc=False):
+    fate: Fate
+    role: Role | None = None
+    color: str | None = None
+    tick: int | None = None
+    """Of its death."""
+    killer: int | None = None
+    room: str | None = None
+    """Where its body lay."""
+    score: dict[str, int] = {}
+    chats: int = 0
+    """A lower bound: the game logs only a meeting's first six messages."""
+    tasks: tuple[int, ...] = ()
+    """The tick of each completed task."""
+    track: tuple[int, ...] = ()
+    """Pairs: ticks since the move before, then the room entered, as an index into `Timeline.rooms`."""
+
+    @property
+    def reward(self) -> int:
+        return sum(self.score.values())
+
+
+class Meeting(Struct, frozen=True, omit_defaults=True, gc=False):
+    tick: int
+    end: int
+    caller: int | None = None
+    body: int | None = None
+    """Whose body was reported; None when the button was pressed."""
+    ejected: int | None = None
+    finished: bool = True
+    """False when the events stop before the outcome."""
+    votes: tuple[tuple[int, Vote], ...] = ()
+    chat: tuple[tuple[int, str], ...] = ()
+
+
+class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
+    complete: bool
+    start: int | None
+    """The first tick of play; None when the game never began."""
+    end: int
+    seats: tuple[SeatStory, ...]
+    meetings: tuple[Meeting, ...] = ()
+    rooms: tuple[str, ...] = ()
+    hash_failed: bool = False
+    thinned: bool = False
+    """Brief visits or long chat were left out to bound the size."""
+
+    def played(self, tick: int) -> int:
+        """Ticks of play up to `tick`. Meetings do not count: they can take far longer than the game."""
+        if self.start is None or tick <= self.start:
+            return 0
+        paused = sum(min(tick, meeting.end) - meeting.tick for meeting in self.meetings if meeting.tick < tick)
+        return max(0, tick - self.start - paused)
+
+    def kills(self, slot: int | None = None) -> list[tuple[int, int]]:
+        """(tick, victim) of this seat's kills, or of all, in order."""
+        return sorted(
+            (seat.tick or 0, victim)
+            for victim, seat in enumerate(self.seats)
+            if seat.fate == "killed" and slot in (None, seat.killer)
+        )
+
+    def votes(self, slot: int) -> list[tuple[int, Vote]]:
+        """(meeting number, vote) wherever this seat had a vote."""
+        return [
+            (n, vote) for n, meeting in enumerate(self.meetings, 1) for voter, vote in meeting.votes if voter == slot
+        ]
+
+    def vote_was_right(self, slot: int, vote: Vote) -> bool | None:
+        """Whether it named someone on the other side. A skip is neither right nor wrong."""
+        if isinstance(vote, str) or None in (self.seats[slot].role, self.seats[vote].role):
+            return None
+        return self.seats[slot].role != self.seats[vote].role
+
+    def ejected_at(self, slot: int) -> int | None:
+        return next((n for n, meeting in enumerate(self.meetings, 1) if meeting.ejected == slot), None)
+
+
+def stays(track: tuple[int, ...], end: int) -> list[tuple[int, int, int]]:
+    """A track as (room, first tick, tick of leaving). The last stay lasts through `end`."""
+    ticks = [0]
+    for step in track[::2]:
+        ticks.append(ticks[-1] + step)
+    return list(zip(track[1::2], ticks[1:], [*ticks[2:], end + 1], strict=False))
