@@ -1,0 +1,111 @@
+"""Phrases about one seat's game, for drafted reasons and fact sheets."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from generator.episodes.episode import CAUSES, Episode
+from generator.episodes.timeline import Timeline
+from generator.text import count, listing, moment
+
+if TYPE_CHECKING:
+    from generator.analysis.seats import Seats
+
+
+def fate(timeline: Timeline, slot: int, names: Sequence[str]) -> str:
+    """Such as `was killed by copycat:v44 in Med Bay at 6:05 (tick 8763)`."""
+    seat = timeline.seats[slot]
+    if seat.fate == "killed" and seat.killer is not None:
+        return (
+            f"was killed by {names[seat.killer]}{f' in {seat.room}' if seat.room else ''} at {moment(seat.tick or 0)}"
+        )
+    if seat.fate == "ejected":
+        return f"was ejected by meeting {timeline.ejected_at(slot)} at {moment(seat.tick or 0)}"
+    if seat.fate == "survived":
+        return "survived"
+    return "never played" if timeline.start is None else f"was alive when the events stop, at {moment(timeline.end)}"
+
+
+def failure(episode: Episode) -> str:
+    """Names whose seat broke an excluded episode."""
+    who = listing([f"{episode.policies[slot]} (seat {slot})" for slot in episode.at_fault], most=3)
+    if episode.cause == "connect_timeout":
+        return f"{who} never connected, so the game never began."
+    if episode.cause == "disconnect_timeout":
+        tasks = episode.results.tasks
+        done = f" with {count(sum(filter(None, tasks)), 'task')} done" if tasks else ""
+        return f"{who} disconnected and timed out, which aborted the game{done}."
+    return f"The platform blamed {who} for the failure ({CAUSES[episode.cause or 'failed_status'][0]})."
+
+
+class Seat:
+    """One row of the seat table."""
+
+    def __init__(self, seats: "Seats", index: int) -> None:
+        self._seats = seats
+        self.index = index
+        self.slot: int = seats.slot.item(index)
+        self.episode: Episode = seats.episodes[seats.episode.item(index)]
+        self.imposter = self.episode.roles[self.slot] == "i"
+        self.who = f"{self.episode.policies[self.slot]} as {'imposter' if self.imposter else 'crew'}"
+
+    def of(self, column: str) -> float:
+        value: float = getattr(self._seats, column).item(self.index)
+        return value
+
+    @property
+    def outcome(self) -> str:
+        return "win" if self.episode.wins[self.slot] == "1" else "loss" if "1" in self.episode.wins else "draw"
+
+    @property
+    def team_tasks(self) -> str:
+        return f"{self.of('team_tasks'):.0f} of the crew's {self.of('team_quota'):.0f} tasks"
+
+    @property
+    def effort(self) -> str:
+        done = self.of("kills" if self.imposter else "tasks")
+        return f" with {count(done, 'kill' if self.imposter else 'task')}" if done >= 0 else ""
+
+    @property
+    def other_imposters(self) -> list[str]:
+        e = self.episode
+        return [e.policies[slot] for slot, role in enumerate(e.roles) if role == "i" and slot != self.slot]
+
+    @property
+    def partners_kills(self) -> str:
+        partners, kills = self.other_imposters, self.of("team_kills")
+        return f" while {listing(partners, most=2)} made {kills:.0f}" if partners and kills > 0 else ""
+
+    @property
+    def thrown_teammate(self) -> str:
+        timeline = self.episode.timeline
+        assert timeline is not None
+        return listing(
+            [
+                f"crewmate {self.episode.policies[vote]} in meeting {number}"
+                for number, vote in timeline.votes(self.slot)
+                if isinstance(vote, int)
+                and vote == timeline.meetings[number - 1].ejected != self.slot
+                and timeline.seats[vote].role == "crew"
+            ]
+        )
+
+    def aftermath(self, told_result: bool = False) -> str:
+        """A sentence on its fate and on how the game ended."""
+        e, parts = self.episode, []
+        if e.timeline and e.timeline.seats[self.slot].fate != "unknown":
+            parts.append(f"it {fate(e.timeline, self.slot, e.policies)}")
+        tasks = f" with {self.team_tasks} done" if self.of("team_tasks") >= 0 and not told_result else ""
+        kills = self.of("team_kills")
+        if "?" in e.wins:
+            pass
+        elif self.outcome == "draw":
+            parts.append(f"the game was drawn{tasks}")
+        elif self.imposter:
+            parts.append(f"the imposters {'won' if self.outcome == 'win' else 'lost'}{tasks}")
+        elif self.outcome == "win":
+            parts.append(f"the crew beat {listing(self.other_imposters, most=2)}{tasks}")
+        else:
+            parts.append(f"the win went to {listing(self.other_imposters, most=2)}")
+            parts[-1] += f" after {count(kills, 'kill')}" if kills >= 0 else ""
+        sentence = "; ".join(parts)
+        return f"{sentence[:1].upper()}{sentence[1:]}." if parts else ""

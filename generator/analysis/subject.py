@@ -1,0 +1,66 @@
+"""Which policy a report is about."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from generator import limits
+from generator.episodes.episode import Episode, policy_name, policy_order
+from generator.errors import CrewriftError
+from generator.text import listing
+
+
+def seated(episodes: Iterable[Episode]) -> list[str]:
+    """Every policy version in an episode that ran."""
+    labels = set(chain.from_iterable(episode.policies for episode in episodes if episode.ran))
+    if len(labels) > limits.POLICIES:
+        raise CrewriftError(f"These episodes have {len(labels):,} policies, past the limit of {limits.POLICIES:,}.")
+    return sorted(labels, key=policy_order)
+
+
+def versions(subject: str, labels: Iterable[str]) -> list[str]:
+    """The labels that `NAME` or `NAME:vN` covers."""
+    return [label for label in labels if subject in (label, policy_name(label))]
+
+
+def batch_subject(episodes: Sequence[Episode], labels: list[str], asked: str | None, default: str | None) -> str | None:
+    if asked:
+        if not versions(asked, labels):
+            raise CrewriftError(f"No policy {asked} played here. The policies are {listing(labels)}.")
+        return asked
+    if default and versions(default, labels):
+        return default
+    names = {label: policy_name(label) for label in labels}
+    games = Counter(chain.from_iterable({names[label] for label in e.policies} for e in episodes if e.ran))
+    top = games.most_common(2)
+    return top[0][0] if top and (len(top) == 1 or top[0][1] > top[1][1]) else None
+
+
+def ab_subjects(base: list[str], cand: list[str], baseline: str | None, candidate: str | None) -> tuple[str, str]:
+    """The version in each arm, from those named and those that the arms do not share."""
+    only_base, only_cand = [p for p in base if p not in cand], [p for p in cand if p not in base]
+    chosen = _one(baseline, base, "--baseline"), _one(candidate, cand, "--candidate")
+    pairs = [
+        (a, b) for a in ([chosen[0]] if chosen[0] else only_base) for b in ([chosen[1]] if chosen[1] else only_cand)
+    ]
+    if len(pairs) > 1:
+        pairs = [(a, b) for a, b in pairs if policy_name(a) == policy_name(b)]
+    if len(pairs) == 1:
+        return pairs[0]
+    raise CrewriftError(
+        "The arms do not differ in exactly one policy version, so name the two with --baseline and --candidate.\n"
+        f"Only in the baseline's folder: {listing(only_base) or 'none'}.\n"
+        f"Only in the candidate's folder: {listing(only_cand) or 'none'}.\n"
+        f"In both: {listing([p for p in base if p in cand]) or 'none'}."
+    )
+
+
+def _one(asked: str | None, labels: list[str], option: str) -> str | None:
+    if asked is None:
+        return None
+    found = versions(asked, labels)
+    if not found:
+        raise CrewriftError(f"{option} {asked} did not play in its folder. The policies there are {listing(labels)}.")
+    if len(found) > 1:
+        raise CrewriftError(f"{option} {asked} covers {listing(found)} in its folder. Name one version.")
+    return found[0]
