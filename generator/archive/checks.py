@@ -1,0 +1,92 @@
+"""What `crewrift-gen check` looks for."""
+
+import difflib
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.archive import record_file
+from generator.archive.keys import REPORT_KEYS, Keys
+from generator.archive.layout import RENDERED, Archive
+from generator.archive.reasons import Reasons, read_reasons
+from generator.archive.record import Record
+from generator.archive.words import words_for
+from generator.errors import BadFile
+
+
+@dataclass(frozen=True)
+class Finding:
+    fault: BadFile
+    fails: bool = True
+
+
+def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iterator[Finding]:
+    names = [path.stem for path in archive.record_paths()]
+    sentences: dict[str, tuple[str, str]] = {}
+    for name in names:
+        record = reasons = None
+        try:
+            record = record_file.load(archive.record_path(name))
+        except BadFile as error:
+            yield Finding(error)
+        try:
+            reasons = read_reasons(archive.reasons_path(name))
+        except BadFile as error:
+            yield Finding(error)
+        if reasons and record:
+            yield from map(Finding, words_for(record, reasons).problems)
+            yield from (Finding(fault, fails=False) for fault in _warnings(record, reasons, sentences))
+        elif reasons:
+            yield from map(Finding, reasons.problems)
+    for path in archive.reasons_paths():
+        if path.stem not in names:
+            near = difflib.get_close_matches(path.stem, names, 1)
+            cure = (
+                f"; did you mean {near[0]}{path.suffix}?"
+                if near
+                else "; commit its record, or move it to reasons/retired/"
+            )
+            yield Finding(BadFile(path, f"has no report{cure}", 1))
+    for path in _ignored(archive):
+        if (
+            not path.name.startswith(".")
+            and path.name != "Thumbs.db"
+            and path.name[-1] != "~"
+            and not is_rendered(path)
+        ):
+            yield Finding(BadFile(path, "is your own file, but git ignores this path, so no clone has it; move it", 1))
+
+
+def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, str]]) -> Iterator[BadFile]:
+    """`sentences` remembers each sentence's episode and place, across the archive."""
+    keys, rows = Keys(record.stored.rows), record.stored.rows
+    lines: dict[int, int] = {}
+    written = set()
+    for entry in reasons.entries:
+        row = None if entry.key in REPORT_KEYS else keys.row(entry.key)
+        if row is None:
+            continue
+        lines.setdefault(row, entry.line)
+        if entry.text:
+            written.add(row)
+            here = rows[row].identity, f"{reasons.path.name}:{entry.line}"
+            first = sentences.setdefault(" ".join(entry.text.casefold().split()).rstrip("."), here)
+            if first[0] != here[0]:
+                yield BadFile(reasons.path, f"the same sentence as {first[1]}; say what is particular here", entry.line)
+    for item in record.figures.flagged:
+        if item.place and item.row not in written:
+            yield BadFile(reasons.path, f'"{rows[item.row].key}" has no reason written yet', lines.get(item.row, 1))
+
+
+def _ignored(archive: Archive) -> list[Path]:
+    """Files that git would leave behind. Outside a repository, those that it will ignore."""
+    folders = [folder for folder in (archive.content, archive.reasons) if folder.is_dir()]
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *map(str, folders)]
+    try:
+        listed = subprocess.run(command, cwd=archive.root, capture_output=True, check=True).stdout
+        return [archive.root / os.fsdecode(name) for name in listed.split(b"\0") if name and folders]
+    except (OSError, subprocess.CalledProcessError):
+        tops = [archive.content / name for name in RENDERED]
+        return sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())

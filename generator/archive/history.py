@@ -1,0 +1,59 @@
+"""Each policy's results across reports. An episode that two reports hold counts in the earlier one alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from generator.analysis.figures import Tally
+from generator.analysis.tally import tally
+from generator.archive import record_file
+from generator.archive.layout import Archive
+from generator.archive.record import Head
+from generator.episodes.episode import policy_name
+
+ByRole = tuple[Tally, Tally]
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """One version in one batch, or in one arm of a run."""
+
+    report: Head
+    version: str
+    own: ByRole
+    field: ByRole
+    """Everyone else in the same episodes' batch."""
+    new: ByRole
+    """`own`, less the episodes that an earlier report holds."""
+
+
+def history(archive: Archive, reports: Sequence[Head]) -> dict[str, list[Appearance]]:
+    """By policy name, the oldest first."""
+    found = defaultdict(list)
+    for head, fresh in _new_tallies(archive, sorted(reports, key=lambda h: (h.card.last or 0, h.card.clean, h.name))):
+        for everyone, new in zip(head.card.tallies, fresh, strict=True):
+            totals = [sum((pair[role] for pair in everyone.values()), Tally()) for role in (0, 1)]
+            for version, own in everyone.items():
+                crew, imposter = (Tally(t.wins - o.wins, t.seats - o.seats) for t, o in zip(totals, own, strict=True))
+                appearance = Appearance(head, version, own, (crew, imposter), new.get(version, (Tally(), Tally())))
+                found[policy_name(version)].append(appearance)
+    return dict(sorted(found.items()))
+
+
+def _new_tallies(archive: Archive, reports: list[Head]) -> Iterator[tuple[Head, list[dict[str, ByRole]]]]:
+    holder: dict[int, str] = {}
+    sharing: set[str] = set()
+    for head in reports:
+        if shared := holder.keys() & head.card.marks:
+            sharing |= {head.name, *(holder[mark] for mark in shared)}
+        holder.update(dict.fromkeys(head.card.marks, head.name))
+    counted: set[str] = set()
+    for head in reports:
+        if head.name not in sharing:
+            yield head, head.card.tallies
+            continue
+        stored = record_file.load_stored(archive.record_path(head.name))
+        rows = [row for row in stored.rows if row.cause is None and row.identity not in counted]
+        counted.update(row.identity for row in rows)
+        arms = range(len(head.card.tallies))
+        yield head, [tally([row for row in rows if row.arm == arm], stored.names) if rows else {} for arm in arms]

@@ -1,0 +1,129 @@
+"""Where an archive keeps things."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urljoin
+
+from generator.archive.settings import Config, read_config
+from generator.errors import BadFile, CrewriftError
+
+NEW = Path(__file__).with_name("new")
+"""What a new archive is made from."""
+RENDERED = ("index.md", "batches", "ab", "policies", "report-assets")
+"""Within content/, the renderer's part, which git ignores."""
+_NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,118}[A-Za-z0-9_-])?")
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether it can be a file's name and part of an address, as it is and on any system."""
+    return _NAME.fullmatch(name) is not None and name.lower() not in ("index", "index.md", "index.html", "readme")
+
+
+@dataclass(frozen=True)
+class Archive:
+    root: Path
+    config: Config
+
+    @classmethod
+    def at(cls, config_file: Path) -> "Archive":
+        return cls(config_file.parent, read_config(config_file))
+
+    @classmethod
+    def locate(cls, folder: Path | None) -> "Archive":
+        """The named folder, else the nearest one with a mkdocs.yml, else a new one here, not yet on disk."""
+        start = Path(os.path.abspath(folder or "."))
+        for place in [start] if folder else [start, *start.parents]:
+            if config_file := _config_file(place):
+                return cls.at(config_file)
+        return cls(start, read_config(NEW / "mkdocs.yml"))
+
+    @classmethod
+    def open(cls, folder: Path | None) -> "Archive":
+        archive = cls.locate(folder)
+        if not archive.exists:
+            raise CrewriftError(
+                f"There is no archive in {archive.root}{'' if folder else ' or above it'}. "
+                "Make one with `crewrift-gen batch DIR` or `crewrift-gen init`, or name one with --archive."
+            )
+        return archive
+
+    @property
+    def exists(self) -> bool:
+        return _config_file(self.root) is not None
+
+    @cached_property
+    def content(self) -> Path:
+        return self.root / self.config.docs_dir
+
+    @cached_property
+    def records(self) -> Path:
+        return self.content / "records"
+
+    @cached_property
+    def reasons(self) -> Path:
+        return self.root / "reasons"
+
+    @property
+    def templates(self) -> Path:
+        return self.root / "site_templates"
+
+    @cached_property
+    def repository(self) -> Path:
+        """The top of the git work tree, which the archive may be a folder of."""
+        return next((place for place in (self.root, *self.root.parents) if (place / ".git").exists()), self.root)
+
+    def record_path(self, name: str) -> Path:
+        return self.records / f"{name}.json"
+
+    def record_paths(self) -> list[Path]:
+        return _visible(self.records, (".json",))
+
+    def reasons_path(self, name: str) -> Path:
+        path, other = self.reasons / f"{name}.yml", self.reasons / f"{name}.yaml"
+        if not other.exists():
+            return path
+        if path.exists():
+            raise BadFile(other, f"is for the same report as {path.name}; merge the two files")
+        return other
+
+    def reasons_paths(self) -> list[Path]:
+        return _visible(self.reasons, (".yml", ".yaml"))
+
+    def edit_url(self, reasons: Path) -> str | None:
+        """As in MkDocs, `edit_uri` is the address for editing the content folder."""
+        if not self.config.repo_url:
+            return None
+        content = self.config.edit_uri or f"edit/main/{Path(os.path.relpath(self.content, self.repository)).as_posix()}"
+        folder = urljoin(f"{self.config.repo_url.rstrip('/').removesuffix('.git')}/", f"{content.rstrip('/')}/")
+        return urljoin(folder, Path(os.path.relpath(reasons, self.content)).as_posix())
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time. The system frees the lock when its holder dies."""
+        from filelock import FileLock
+
+        cache = self.root / ".cache"
+        cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "crewrift.lock"):
+            if not (cache / ".gitignore").exists():
+                (cache / ".gitignore").write_text("*\n")
+            yield
+
+
+def _config_file(folder: Path) -> Path | None:
+    return next((path for path in (folder / "mkdocs.yml", folder / "mkdocs.yaml") if path.is_file()), None)
+
+
+def _visible(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    names = sorted(os.listdir(folder)) if folder.is_dir() else []
+    return [folder / name for name in names if name.endswith(suffixes) and not name.startswith(".")]
+
+
+def shown(path: "str | os.PathLike[str]") -> str:
+    """A path as the user would type it from here."""
+    return Path(os.path.relpath(path)).as_posix()

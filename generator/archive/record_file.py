@@ -1,0 +1,94 @@
+"""Records as files: one JSON object, a key a line."""
+
+import msgspec
+from msgspec.structs import asdict, replace
+from pathlib import Path
+from typing import TypeVar
+
+from generator import limits
+from generator.analysis.figures import AbFigures, BatchFigures
+from generator.archive.layout import Archive, is_plain_name
+from generator.archive.record import FORMAT, Head, Record, Row, Stored
+from generator.errors import BadFile, NewerFormat, Warn
+from generator.files import read_bytes
+
+T = TypeVar("T")
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Table(msgspec.Struct):
+    names: list[str]
+    rows: list[Row]
+
+
+def encode(record: Record) -> bytes:
+    fields = asdict(record.figures) | asdict(record.stored)
+    lines = [msgspec.json.encode({key: value})[1:-1] for key, value in fields.items()]
+    return b",\n".join([msgspec.json.encode(record.head)[:-1], *lines]) + b"}\n"
+
+
+def load(path: Path) -> Record:
+    data = _read(path)
+    head = _head(data, path)
+    figures = _decode(data, BatchFigures, path) if head.kind == "batch" else _decode(data, AbFigures, path)
+    stored = _decode(data, Stored, path)
+    codes = {code for row in stored.rows for code in row.policies}
+    if not codes <= set(range(len(stored.names))) or any(not 0 <= f.row < len(stored.rows) for f in figures.flagged):
+        raise BadFile(path, "does not load: it refers to episodes or policies that it lacks. Restore it from git")
+    return Record(head, figures, stored)
+
+
+def load_stored(path: Path) -> Stored:
+    """The episodes alone, with the timelines left undecoded."""
+    table = _decode(_read(path), _Table, path)
+    return Stored(table.names, table.rows)
+
+
+def load_head(path: Path) -> Head:
+    try:
+        with path.open("rb") as stream:
+            return _head(stream.readline(limits.RECORD_BYTES).rstrip().removesuffix(b",") + b"}", path)
+    except (BadFile, OSError):
+        return load(path).head  # a formatter has laid it out otherwise, or this says what is wrong
+
+
+def heads(archive: Archive, warn: Warn) -> list[Head]:
+    """Every report that loads, the latest first."""
+    found = []
+    for path in archive.record_paths():
+        try:
+            found.append(load_head(path))
+        except BadFile as error:
+            warn(str(error))
+    return latest_first(found)
+
+
+def latest_first(found: list[Head]) -> list[Head]:
+    return sorted(found, key=lambda head: (-(head.card.last or 0), head.name))
+
+
+def _read(path: Path) -> bytes:
+    return read_bytes(path, limits.RECORD_BYTES).removeprefix(b"\xef\xbb\xbf")
+
+
+def _head(data: bytes, path: Path) -> Head:
+    version = _decode(data, _Version, path).format
+    if version > FORMAT:
+        raise NewerFormat(
+            path, f"is in the newer format {version}, and this release reads {FORMAT}. Upgrade crewrift-gen"
+        )
+    if not is_plain_name(path.stem):
+        raise BadFile(path, "needs a name of letters, digits, dots, dashes and underscores")
+    return replace(_decode(data, Head, path), name=path.stem)  # renaming the file renames the report
+
+
+def _decode(data: bytes, type: type[T], path: Path) -> T:
+    try:
+        return msgspec.json.decode(data, type=type)
+    except (ValueError, RecursionError) as error:
+        raise BadFile(
+            path, f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
+        ) from None

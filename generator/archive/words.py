@@ -1,0 +1,27 @@
+"""A reasons file read against its record: which words are about which episode."""
+
+from dataclasses import dataclass, field
+
+from generator.archive.keys import Keys
+from generator.archive.reasons import Reasons
+from generator.archive.record import Record
+from generator.errors import BadFile
+
+
+@dataclass(frozen=True)
+class Words:
+    reasons: Reasons
+    episodes: dict[int, str] = field(default_factory=dict)
+    """By row, in the file's order."""
+    problems: list[BadFile] = field(default_factory=list)
+
+
+def words_for(record: Record, reasons: Reasons) -> Words:
+    words, keys = Words(reasons, problems=list(reasons.problems)), Keys(record.stored.rows)
+    for entry in reasons.entries:
+        row = keys.row(entry.key)
+        if row is not None and entry.text:
+            words.episodes[row] = f"{words.episodes.get(row, '')} {entry.text}".strip()
+        elif complaint := keys.complaint(entry.key):
+            words.problems.append(BadFile(reasons.path, complaint, entry.line))
+    return words
