@@ -7,10 +7,15 @@ CrewriftError
 """
 
 from collections.abc import Callable
-from os import PathLike
+from os import PathLike, getcwd, sep
 
 Warn = Callable[[str], None]
 """Receives what the user should know but what does not stop the work."""
+
+
+def shown(path: str | PathLike[str]) -> str:
+    """A path as the user would type it from here."""
+    return str(path).removeprefix(getcwd().rstrip(sep) + sep)
 
 
 class CrewriftError(Exception):
@@ -21,7 +26,7 @@ class BadFile(CrewriftError):
     """One file cannot be used."""
 
     def __init__(self, path: str | PathLike[str], problem: str, line: int | None = None) -> None:
-        super().__init__(f"{path}:{line}: {problem}" if line else f"{path}: {problem}")
+        super().__init__(f"{shown(path)}:{line}: {problem}" if line else f"{shown(path)}: {problem}")
         self.path = path
         self.problem = problem
         self.line = line

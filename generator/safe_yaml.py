@@ -50,5 +50,5 @@ def load(path: Path) -> Any:
         return next(yaml.load_all(text, yaml.CBaseLoader), None)
     except yaml.MarkedYAMLError as error:
         raise BadFile(
-            path, f"is not valid YAML: {error.problem}", error.problem_mark and error.problem_mark.line + 1
+            path, f"is not valid YAML: {error.problem}", error.problem_mark.line + 1 if error.problem_mark else None
         ) from None

@@ -9,7 +9,7 @@ from generator.analysis import phrases, stats
 from generator.analysis.arms import Arm, Run
 from generator.analysis.census import by_cause, census
 from generator.analysis.decision_text import decision_sentence
-from generator.analysis.figures import FEWEST_TO_TEST, AbFigures, ArmFigures, Check, Pool, Scope, Spread
+from generator.analysis.figures import FEWEST_TO_TEST, HOLDS, AbFigures, ArmFigures, Check, Pool, Scope, Spread
 from generator.analysis.matching import WARNING_ALPHA
 from generator.analysis.metrics import OPS_KEY
 from generator.analysis.picks import picks
@@ -41,7 +41,7 @@ def analyse_ab(run: Run, target: str | None) -> AbFigures:
     base_figures, cand_figures = (
         _arm(arm, pooled[number][0], [pair[number] for pair in spreads]) for number, arm in enumerate(run.arms)
     )
-    marks = "".join(f" ({key})" for key in ("interim", "stale") if key in warnings)
+    marks = "".join(f" ({key})" for key in HOLDS if key in warnings)
     return AbFigures(
         baseline=run.base.policy,
         candidate=run.cand.policy,
@@ -61,6 +61,13 @@ def analyse_ab(run: Run, target: str | None) -> AbFigures:
         norms=[item for number, arm in enumerate(run.arms) for item in norms(run.seats, arm.policy, arm.own, number)],
         flagged=picks(run, focus),
     )
+
+
+def gate_refusal(figures: AbFigures) -> str | None:
+    if figures.decision != "better":
+        return f"the decision is {figures.decision}"
+    holds = [key for key in HOLDS if key in figures.warnings]
+    return f"the run is {listing(holds)}" if holds else None
 
 
 def _sentence_case(sentence: str) -> str:

@@ -26,11 +26,10 @@ from generator.text import count, listing, percent
 
 
 def analyse_batch(
-    episodes: Sequence[Episode], asked: str | None, default: str | None, own_metrics: Sequence[Metric], pages: int
+    episodes: Sequence[Episode], wanted: subjects.Wanted, own_metrics: Sequence[Metric], pages: int
 ) -> BatchFigures:
-    """`asked` and `default` name the subject; see `batch_subject`."""
     labels = subjects.seated(episodes)
-    subject = subjects.batch_subject(episodes, labels, asked, default)
+    subject = wanted.among(labels, lambda: subjects.most_frequent(episodes, labels))
     own_labels = subjects.versions(subject, labels) if subject else []
     rows = [row for row, episode in enumerate(episodes) if episode.cause is None]
     seats = Seats([episodes[row] for row in rows])
@@ -86,8 +85,6 @@ def _untested(own: RoleFigures, field: RoleFigures) -> str:
 
 
 def _no_subject(seats: Seats) -> str:
-    if not seats.episodes:
-        return "No episode is clean, so there are no play statistics."
     crew, imposters = (np.count_nonzero(seats.team(seats.playing(r) & (seats.win == 1))[seats.starts]) for r in ROLES)
     played = f"{count(len(seats.labels), 'policy', 'policies')} played {count(len(seats.episodes), 'clean game')}"
     return (

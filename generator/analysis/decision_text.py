@@ -33,7 +33,7 @@ def decision_sentence(run: Run, judged: Judgement) -> str:
             aim = listing([f"{name(d)} ({d.n_base} and {d.n_cand})" for d in deciding if d.target]) or "any play metric"
             return f"There are too few episodes to judge {cand} against {base} on {aim}: a test needs {FEWEST_TO_TEST} in each arm."
         case "better":
-            return f"{cand} beats {base}: {moved('improved')}, and no other metric got worse beyond noise."
+            return f"{cand} beats {base}: {moved('improved')}, and no core metric got worse beyond noise."
         case "mixed":
             return f"{cand} gains and loses against {base}: {moved('improved')}, but {moved('regressed')}."
         case "worse":

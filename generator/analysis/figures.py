@@ -23,6 +23,8 @@ SMALL_SAMPLE = 20
 FEWEST_TO_TEST = 10
 """Episodes on each side of a comparison."""
 RATING_GAMES = 400
+HOLDS = ("interim", "stale")
+"""The warnings that keep even a `better` from passing the gate."""
 
 
 class MetricInfo(Struct, frozen=True):

@@ -77,6 +77,8 @@ FLAGS = (
 )
 # fmt: on
 
+COMMON = {flag.key for flag in FLAGS if flag.common}
+
 OPERATIONAL = "operational_failure"
 OPERATIONAL_RULE = "A seat timed out, so the episode is excluded. The draft names the seat."
 """Declared apart, because it marks excluded episodes where the others mark clean seats."""

@@ -102,7 +102,7 @@ METRICS = (
     Metric("ejected_rate", "Ejected", BOTH, "lower", "exploratory",
            "The share of seats that were voted out. From events.",
            lambda s: s.events.ejected, rate=True),
-    Metric("ticks_alive_mean", "Ticks alive", BOTH, "higher", "exploratory",
+    Metric("ticks_alive_mean", "Ticks alive", BOTH, "higher", "shown",
            "Ticks of play until death or the end, meetings not counted. A faster win lowers it too. From events.",
            lambda s: s.events.ticks_alive),
     Metric("first_kill_ticks_mean", "Ticks to first kill", IMPOSTER, "lower", "exploratory",

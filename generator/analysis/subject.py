@@ -1,7 +1,8 @@
 """Which policy a report is about."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from generator import limits
@@ -23,13 +24,38 @@ def versions(subject: str, labels: Iterable[str]) -> list[str]:
     return [label for label in labels if subject in (label, policy_name(label))]
 
 
-def batch_subject(episodes: Sequence[Episode], labels: list[str], asked: str | None, default: str | None) -> str | None:
-    if asked:
-        if not versions(asked, labels):
-            raise CrewriftError(f"No policy {asked} played here. The policies are {listing(labels)}.")
-        return asked
-    if default and versions(default, labels):
-        return default
+@dataclass(frozen=True)
+class Wanted:
+    """What the user said about the subject."""
+
+    policy: str | None = None
+    version: str | None = None
+    default: str | None = None
+    """The archive's, which counts only where it played."""
+
+    def among(self, labels: list[str], otherwise: Callable[[], str | None]) -> str | None:
+        subject = self.policy or (self.default if self.default and versions(self.default, labels) else otherwise())
+        if self.version is not None:
+            named = f"{policy_name(subject or '')}:v{self.version.removeprefix('v')}"
+            if not subject or self.policy not in (None, policy_name(named), named):
+                raise CrewriftError(
+                    f"--version needs --policy NAME, without a version. The policies are {listing(labels)}."
+                )
+            subject = named
+        if subject and not versions(subject, labels):
+            raise CrewriftError(f"No policy {subject} played here. The policies are {listing(labels)}.")
+        return subject
+
+
+def own_slots(episode: Episode, wanted: Wanted) -> list[int]:
+    """The subject's seats in one episode, or every seat where there is no subject."""
+    labels = sorted(set(episode.policies), key=policy_order)
+    subject = wanted.among(labels, lambda: None)
+    return [slot for slot, label in enumerate(episode.policies) if not subject or versions(subject, [label])]
+
+
+def most_frequent(episodes: Sequence[Episode], labels: list[str]) -> str | None:
+    """The one policy name in strictly the most episodes."""
     names = {label: policy_name(label) for label in labels}
     games = Counter(chain.from_iterable({names[label] for label in e.policies} for e in episodes if e.ran))
     top = games.most_common(2)

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from generator.analysis.figures import Flagged
-from generator.analysis.flags import FLAGS, OPERATIONAL, Flag
+from generator.analysis.flags import COMMON, FLAGS, OPERATIONAL, Flag
 from generator.analysis.outliers import Outliers
 from generator.analysis.seats import Seats
 from generator.analysis.stats import Mask
@@ -17,7 +17,6 @@ from generator.episodes.episode import Episode
 from generator.episodes.links import offline_link
 
 SHORTLIST, A_FLAG, FAILURE_PAGES = 14, 5, 5
-_COMMON = {flag.key for flag in FLAGS if flag.common}
 
 
 def entry(episode: Episode, row: int, flags: list[str], draft: str, slot: int | None) -> Flagged:
@@ -107,7 +106,7 @@ def _shortlist(ranked: list[Flagged], size: int) -> list[int]:
     queues: dict[str, list[int]] = {}
     for index, item in enumerate(ranked):
         for flag in item.flags:
-            if flag not in _COMMON:
+            if flag not in COMMON:
                 queues.setdefault(flag, []).append(index)
     chosen: list[int] = []
     used: Counter[str] = Counter()
@@ -116,7 +115,7 @@ def _shortlist(ranked: list[Flagged], size: int) -> list[int]:
             if used[flag] >= turn or len(chosen) == size:
                 continue
             for index in queues[flag]:
-                flags = [flag for flag in ranked[index].flags if flag not in _COMMON]
+                flags = [flag for flag in ranked[index].flags if flag not in COMMON]
                 if index not in chosen and all(used[flag] < A_FLAG for flag in flags):
                     chosen.append(index)
                     used.update(flags)

@@ -1,5 +1,6 @@
 """Where an archive keeps things."""
 
+import difflib
 import os
 import re
 from collections.abc import Iterator
@@ -43,6 +44,16 @@ class Archive:
         return cls(start, read_config(NEW / "mkdocs.yml"))
 
     @classmethod
+    def nearby(cls, folder: Path | None) -> "Archive":
+        """For a command that only borrows settings: someone else's site here is no reason to refuse."""
+        try:
+            return cls.locate(folder)
+        except CrewriftError as error:
+            if isinstance(error, BadFile):
+                raise
+            return cls(Path.cwd(), read_config(NEW / "mkdocs.yml"))
+
+    @classmethod
     def open(cls, folder: Path | None) -> "Archive":
         archive = cls.locate(folder)
         if not archive.exists:
@@ -79,6 +90,14 @@ class Archive:
 
     def record_path(self, name: str) -> Path:
         return self.records / f"{name}.json"
+
+    def find_record(self, name: str) -> Path:
+        records = {path.stem: path for path in self.record_paths()}
+        if found := records.get(name) or records.get(Path(name).name.removesuffix(".json")):
+            return found
+        near = [known for known in records if name in known] or difflib.get_close_matches(name, records)
+        hint = f"Did you mean {' or '.join(near[:3])}?" if near else "`crewrift-gen list` shows the names."
+        raise CrewriftError(f"There is no report {name}. {hint}")
 
     def record_paths(self) -> list[Path]:
         return _visible(self.records, (".json",))
@@ -122,8 +141,3 @@ def _config_file(folder: Path) -> Path | None:
 def _visible(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     names = sorted(os.listdir(folder)) if folder.is_dir() else []
     return [folder / name for name in names if name.endswith(suffixes) and not name.startswith(".")]
-
-
-def shown(path: "str | os.PathLike[str]") -> str:
-    """A path as the user would type it from here."""
-    return Path(os.path.relpath(path)).as_posix()

@@ -107,7 +107,7 @@ def _pairs(events: Iterator[Any], path: Path) -> Iterator[tuple[Any, Any]]:
             if key is not None:
                 yield key, event
             key = event if key is None else None
-        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", "-")):
+        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", None) != ""):
             found = "an alias" if isinstance(event, yaml.AliasEvent) else "a list or a mapping"
             problem = (
                 f"has {found} where a sentence should be" if inside else "must be one mapping of keys to sentences"

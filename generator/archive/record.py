@@ -4,10 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from generator.analysis.figures import AbFigures, BatchFigures, Decision, Tally
+from generator.analysis.figures import HOLDS, AbFigures, BatchFigures, Decision, Tally
 from generator.episodes.episode import Cause
 from generator.episodes.links import offline_link
 from generator.episodes.timeline import GameMap, Timeline
+from generator.text import listing
 
 FORMAT = 1
 Kind = Literal["batch", "ab"]
@@ -49,6 +50,10 @@ class Row(Struct, array_like=True, frozen=True, gc=False):
     def key(self) -> str:
         return self.own_key or self.dir
 
+    @property
+    def link(self) -> str | None:
+        return offline_link(self.coworld_id, self.replay_url, self.identity, self.id)
+
 
 class Card(Struct, frozen=True):
     """What indexes and history need. It is on a record's first line, so they read no further."""
@@ -71,12 +76,26 @@ class Card(Struct, frozen=True):
     marks: list[int]
     """A checksum of each clean episode's identity, which shows cheaply when two reports may share some."""
 
+    @property
+    def standing(self) -> str:
+        """The decision, with whatever keeps it from being acted on."""
+        return ", ".join([self.decision or "", *(key for key in HOLDS if key in self.warnings)])
+
 
 class Head(Struct, frozen=True):
     format: int
     kind: Kind
     name: str
     card: Card
+
+    @property
+    def default_title(self) -> str:
+        card = self.card
+        if self.kind == "ab":
+            base, cand = card.subjects
+            return f"{cand} against {'itself' if base == cand else base}"
+        folders = listing(card.folders, most=2)
+        return f"{listing(card.versions, most=3)} in {folders}" if card.versions else f"The field in {folders}"
 
 
 class Told(Struct, frozen=True):
@@ -96,7 +115,7 @@ class Stored(Struct, frozen=True):
     """By identity."""
 
     def link(self, row: Row) -> str | None:
-        return self.links.get(row.identity) or offline_link(row.coworld_id, row.replay_url, row.identity, row.id)
+        return self.links.get(row.identity) or row.link
 
     def policies(self, row: Row) -> list[str]:
         return [self.names[code] for code in row.policies]

@@ -20,6 +20,13 @@ def new_record(
     figures: BatchFigures | AbFigures, episodes: Sequence[Episode], folders: list[str], in_first_arm: int
 ) -> Record:
     """A record under its default name, so far without keys, timelines or minted links."""
+    stored = seat_table(episodes, in_first_arm)
+    card = _card(figures, stored, folders)
+    head = Head(FORMAT, "ab" if isinstance(figures, AbFigures) else "batch", _default_name(card, stored.rows), card)
+    return Record(head, figures, stored)
+
+
+def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
     codes: dict[str, int] = {}
     rosters: dict[tuple[str, ...], tuple[int, ...]] = {}
     rows = []
@@ -53,12 +60,10 @@ def new_record(
                 e.tasks_per_player,
             )
         )
-    maps = Counter(id(e.game_map) for e in episodes if e.game_map)
-    commonest = [e.game_map for e in episodes if e.game_map and maps[id(e.game_map)] == max(maps.values())][:1]
-    stored = Stored(list(codes), rows, maps=commonest)
-    card = _card(figures, stored, folders)
-    head = Head(FORMAT, "ab" if isinstance(figures, AbFigures) else "batch", _default_name(card, rows), card)
-    return Record(head, figures, stored)
+    # Equal maps are one object, and comparing those is much quicker than hashing them.
+    maps = {id(e.game_map): e.game_map for e in episodes if e.game_map}
+    commonest = Counter([id(e.game_map) for e in episodes if e.game_map]).most_common(1)
+    return Stored(list(codes), rows, maps=[maps[key] for key, _ in commonest])
 
 
 def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str]) -> Card:

@@ -1,11 +1,13 @@
 """A reasons file read against its record: which words are about which episode."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from generator.archive.keys import Keys
-from generator.archive.reasons import Reasons
-from generator.archive.record import Record
-from generator.errors import BadFile
+from generator.archive.reasons import Reasons, read_reasons
+from generator.archive.layout import Archive
+from generator.archive.record import Head, Record
+from generator.errors import BadFile, Warn
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,14 @@ def words_for(record: Record, reasons: Reasons) -> Words:
         elif complaint := keys.complaint(entry.key):
             words.problems.append(BadFile(reasons.path, complaint, entry.line))
     return words
+
+
+def titles(archive: Archive, reports: Iterable[Head], warn: Warn) -> dict[str, str]:
+    """The titles that people wrote, by report."""
+    found = {}
+    for head in reports:
+        try:
+            found[head.name] = read_reasons(archive.reasons_path(head.name)).text("title")
+        except BadFile as error:
+            warn(str(error))
+    return found

@@ -12,7 +12,7 @@ from generator.episodes.events import Events, read_events
 from generator.episodes.expander import Expander
 from generator.episodes.thinning import fit
 from generator.episodes.timeline import GameMap
-from generator.errors import BadFile, Warn
+from generator.errors import BadFile, CrewriftError, Warn
 from generator.progress import progress
 
 _DETAIL_UP_TO = 300
@@ -47,18 +47,21 @@ class EventSource:
         return [replace(e, timeline=fit(e.timeline)) if e.timeline else e for e in whole]
 
     def read(self, episode: Episode) -> Episode:
-        """One episode with its whole timeline. Raises BadFile where the others warn."""
-        return self._join(episode, self._path(episode.source), detail=True)
-
-    def _path(self, source: Source) -> str:
-        if source.events or not (source.replay and self._expander):
-            return source.events or ""
-        return self._expander.events(source.replay)
+        """One episode, with every detail of its timeline where it has one."""
+        if self.has_events(episode.source):
+            [episode] = self._attach([episode], detail=True)
+        if not episode.policies:
+            raise CrewriftError(f"{episode.source.name} has neither results nor events that can be read.")
+        return episode
 
     def _attach(self, episodes: list[Episode], *, detail: bool) -> Iterator[Episode]:
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            expanding = {e.source: pool.submit(self._path, e.source) for e in episodes if not e.source.events}
+            expanding = {
+                e.source: pool.submit(self._expander.events, e.source.replay)
+                for e in episodes
+                if self._expander and e.source.replay and not e.source.events
+            }
             for episode in progress(episodes, "Replays" if expanding else "Events"):
                 source = episode.source
                 try:

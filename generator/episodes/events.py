@@ -50,6 +50,7 @@ class _Meeting:
     ejected: int | None = None
     votes: dict[int, Vote] = field(default_factory=dict)
     chat: list[tuple[int, str]] = field(default_factory=list)
+    cast: dict[int, int] = field(default_factory=dict)
 
 
 def read_events(path: str, seats: int = 0, *, detail: bool = True) -> Events:
@@ -85,7 +86,7 @@ class _Game:
         self.kept = 0
 
     def handlers(self, detail: bool) -> dict[str, Callable[[int, int, Value], None]]:
-        always = {
+        always: dict[str, Callable[[int, int, Value], None]] = {
             "episode_metadata": self.metadata,
             "map_geometry": self.geometry,
             "player_joined": self.player,
@@ -156,10 +157,10 @@ class _Game:
         if value.phase in ("MeetingCall", "Voting"):
             self.meeting(tick)
         elif value.phase == "VoteResult":
-            votes = self.meeting(tick).votes
+            meeting = self.meeting(tick)
             for voter, seat in enumerate(self.seats):
-                if seat.fate is None:
-                    votes.setdefault(voter, "timeout")  # a non-voter has no row
+                if seat.fate is None and voter not in meeting.votes:  # a non-voter has no row
+                    meeting.votes[voter], meeting.cast[voter] = "timeout", tick
         elif value.phase in ("Playing", "GameOver"):
             if self.meetings and self.meetings[-1].end is None:
                 self.meetings[-1].end = tick
@@ -194,10 +195,11 @@ class _Game:
         self.actor(slot, value)
         if value.target_slot is not None:
             self.seat(value.target_slot)
-        votes = self.meeting(tick).votes
-        if slot not in votes:
+        meeting = self.meeting(tick)
+        if slot not in meeting.votes:
             self.keep_one()
-        votes[slot] = "skip" if value.target_slot is None else value.target_slot
+        meeting.votes[slot] = "skip" if value.target_slot is None else value.target_slot
+        meeting.cast[slot] = tick
 
     def count_chat(self, tick: int, slot: int, value: Value) -> None:
         self.actor(slot, value).chats += 1
@@ -273,6 +275,7 @@ class _Game:
                 m.end is not None,
                 tuple(m.votes.items()),
                 tuple(m.chat),
+                tuple(m.cast.items()),
             )
             for m in self.meetings
         )

@@ -16,8 +16,6 @@ from generator.errors import BadFile, CrewriftError
 from generator.files import cache_folder, replacing
 from generator.text import one_line
 
-SECONDS = 60.0
-
 
 class Expander:
     def __init__(self, program: str, seconds: float) -> None:
@@ -28,7 +26,7 @@ class Expander:
         self._build = f"{os.path.realpath(program)} {built.st_size} {built.st_mtime_ns}"
 
     @classmethod
-    def find(cls, named: str | None, seconds: float = SECONDS) -> "Expander | None":
+    def find(cls, named: str | None, seconds: float) -> "Expander | None":
         """The named program, else the one on PATH, else none."""
         name = os.path.expanduser(named or "expand_replay")
         program = shutil.which(name) or (named and shutil.which(os.path.abspath(name)))

@@ -11,7 +11,7 @@ import msgspec
 from generator import limits
 from generator.episodes.decoding import decode, json_text
 from generator.episodes.episode import Source
-from generator.errors import BadFile, CrewriftError, Warn
+from generator.errors import BadFile, CrewriftError, Warn, shown
 from generator.files import read_bytes
 from generator.text import printable
 
@@ -99,6 +99,22 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
     return found
 
 
+def one_source(path: Path, warn: Warn) -> Source:
+    """The episode at `path`, which may have nothing but its events or its replay."""
+    if path.is_dir():
+        folder = os.path.abspath(path)
+        source = folder_source(folder, os.path.basename(folder), set(os.listdir(folder)))
+        if source.request or source.results or source.events or source.replay:
+            return source
+    sources = find_episodes([path], warn).sources
+    if len(sources) != 1:
+        example = (
+            f", such as {shown(sources[0].folder)}" if sources else ", which has a results.json or an events.jsonl"
+        )
+        raise CrewriftError(f"{path} holds {len(sources):,} episodes. Give one episode's folder{example}.")
+    return sources[0]
+
+
 def folder_source(folder: str, name: str, files: set[str]) -> Source:
     at = folder + os.sep
     replay = None
@@ -107,7 +123,7 @@ def folder_source(folder: str, name: str, files: set[str]) -> Source:
             replay = at + candidate
             break
     return Source(
-        name if name.isascii() and name.isprintable() else _text(name),
+        name if name.isascii() and name.isprintable() else folder_name(name),
         folder,
         at + "episode.json" if "episode.json" in files else None,
         at + "results.json" if "results.json" in files else None,
@@ -118,7 +134,7 @@ def folder_source(folder: str, name: str, files: set[str]) -> Source:
     )
 
 
-def _text(name: str) -> str:
+def folder_name(name: str) -> str:
     """A file name as a person would type it, in any locale and on any file system."""
     return printable(unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")))
 
@@ -127,7 +143,7 @@ def _loose_source(path: str, neighbours: Iterable[str]) -> Source:
     folder, file = os.path.split(path)
     stem = os.path.splitext(file)[0]
     replay = os.path.join(folder, f"{stem}.replay") if f"{stem}.replay" in neighbours else None
-    return Source(_text(stem), folder, None, path, replay=replay)
+    return Source(folder_name(stem), folder, None, path, replay=replay)
 
 
 def _search_files(folder: str, files: set[str], found: Found, downloads: dict[str, str], warn: Warn) -> None:

@@ -59,6 +59,8 @@ class Meeting(Struct, frozen=True, omit_defaults=True, gc=False):
     """False when the events stop before the outcome."""
     votes: tuple[tuple[int, Vote], ...] = ()
     chat: tuple[tuple[int, str], ...] = ()
+    cast: tuple[tuple[int, int], ...] = ()
+    """(voter, tick). For a timeout, the tick of the tally."""
 
 
 class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):

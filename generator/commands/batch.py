@@ -1,0 +1,34 @@
+"""`crewrift-gen batch`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from generator.commands.console import warn
+from generator.commands.options import PATH, ReportOptions, report_options
+
+
+@click.command("batch")
+@click.argument("folders", nargs=-1, required=True, type=PATH, metavar="DIR...")
+@click.option("--policy", metavar="NAME[:vN]", help="The subject. Default: the archive's, else the most frequent.")
+@click.option("--version", metavar="N", help="One version of the subject.")
+@click.option("--max-pages", type=click.IntRange(0), default=50, show_default=True, metavar="N", help="Episode pages.")
+@report_options
+def command(folders: tuple[Path, ...], policy: str | None, version: str | None, max_pages: int, **shared: Any) -> None:
+    """Report on a batch of episodes.
+
+    Each DIR is searched at any depth, so a parent of several downloads pools them.
+    """
+    from generator.analysis.batch import analyse_batch
+    from generator.analysis.own_metrics import own_metrics
+    from generator.analysis.subject import Wanted
+    from generator.archive.recording import new_record
+    from generator.commands.reporting import Reporting, folder_names, require
+
+    reporting = Reporting(ReportOptions(**shared))
+    episodes, _ = reporting.read(folders)
+    require(any(episode.cause is None for episode in episodes), episodes, folders)
+    wanted = Wanted(policy, version, reporting.settings.policy)
+    figures = analyse_batch(episodes, wanted, own_metrics(reporting.settings.metrics, episodes, warn), max_pages)
+    reporting.finish(new_record(figures, episodes, folder_names(folders), len(episodes)), episodes, {})

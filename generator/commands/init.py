@@ -1,0 +1,33 @@
+"""`crewrift-gen init`"""
+
+from pathlib import Path
+
+import click
+
+from generator.commands.console import say, warn
+from generator.commands.options import archive_option
+from generator.errors import shown
+
+
+@click.command("init")
+@click.option("--source", metavar="URL", help="Where the workflow installs this tool from. Default: where you did.")
+@archive_option
+def command(source: str | None, folder: Path | None) -> None:
+    """Make an archive and its GitHub Pages workflow.
+
+    In an archive, it adds what is missing. It overwrites nothing.
+    """
+    from generator.archive import scaffold
+    from generator.archive.layout import Archive
+    from generator.archive.workflow import write_workflow
+
+    archive = Archive.locate(folder)
+    with archive.locked():
+        written = scaffold.create(archive) + write_workflow(archive, source, warn)
+    if not written:
+        say(f"The archive in {archive.root} has all its files; nothing was changed.")
+        return
+    say("\n".join(f"- Wrote {shown(path)}" for path in written))
+    say(
+        "\nNext: `crewrift-gen batch DIR && mkdocs serve`. To publish, set the repository's Pages source to GitHub Actions."
+    )

@@ -1,0 +1,164 @@
+"""The charts of reports and histories, in Altair. Each is compiled once; a page carries only its rows.
+
+Colours are the theme's CSS variables, so one drawing serves the light scheme, the dark one and print.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import altair as alt
+
+Chart = Any
+"""Altair has a class for each way of combining charts, and they share no useful base."""
+
+INK, MUTED, RULE, PAPER, TINT = (f"var(--{name})" for name in ("ink", "muted", "rule", "paper", "tint"))
+CREW, IMPOSTER, GOOD, BAD, GOLD = (f"var(--{name})" for name in ("crew", "imposter", "good", "bad", "gold"))
+ROLES = ["crew", "imposter"]
+LABEL_WIDTH = alt.ExprRef(expr="narrow ? 110 : 230")
+
+
+def data(name: str = "rows") -> Chart:
+    return alt.Chart(alt.NamedData(name=name))
+
+
+def role_color(legend: bool = True) -> Any:
+    color = alt.Color("role:N", title=None).scale(domain=ROLES, range=[CREW, IMPOSTER])
+    return color if legend else color.legend(None)
+
+
+def role_shape(legend: bool = True) -> Any:
+    shape = alt.Shape("role:N", title=None).scale(domain=ROLES, range=["circle", "diamond"])
+    return shape if legend else shape.legend(None)
+
+
+def names(field: str = "name") -> Any:
+    """Rows in the order given. The page's `own` names are bold."""
+    bold = alt.ExprRef(expr="indexof(own, datum.value) >= 0 ? 700 : 400")
+    return alt.Y(f"{field}:N", sort=None, title=None).axis(labelFontWeight=bold, labelLimit=LABEL_WIDTH, grid=False)
+
+
+def styled(chart: Chart) -> Chart:
+    font = "'Merriweather Sans', 'Segoe UI', system-ui, sans-serif"
+    text = {"labelColor": INK, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12, "titleFontWeight": 400}
+    return (
+        chart.add_params(alt.param("own", value=[]), alt.param("narrow", value=False))
+        .properties(autosize={"type": "fit-x", "contains": "padding"}, padding=4)
+        .configure(font=font, background="transparent", aria=False)
+        .configure_view(stroke=None)
+        .configure_axis(domain=False, ticks=False, gridColor=RULE, labelPadding=6, **text)
+        .configure_legend(orient="top", symbolOpacity=1, **text)
+        .configure_text(color=INK, fontSize=11)
+    )
+
+
+def _intervals(x: Any) -> Chart:
+    base = data().encode(
+        y=names(), yOffset=alt.YOffset("role:N").scale(domain=ROLES), color=role_color(), tooltip="tip:N"
+    )
+    bars = base.mark_rule(strokeWidth=2, opacity=0.55).encode(x=x("low:Q"), x2="high:Q")
+    points = base.mark_point(filled=True, size=70, opacity=1).encode(x=x("value:Q"), shape=role_shape())
+    return (bars + points).properties(height=alt.Step(32, **{"for": "position"}))
+
+
+def win_rates() -> Chart:
+    return _intervals(lambda field: alt.X(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=5))
+
+
+def ratings() -> Chart:
+    return _intervals(lambda field: alt.X(field, title="Rating: log-odds against an average policy").axis(tickCount=5))
+
+
+def matchups() -> Chart:
+    switch = alt.binding_radio(name=" ", options=["both", *ROLES], labels=["Both roles", "As crew", "As imposter"])
+    view = alt.param("side", value="both", bind=switch)
+    order = alt.ExprRef(expr="order")
+    base = (
+        data()
+        .transform_filter("datum.side == side")
+        .encode(
+            x=alt.X("opponent:N", title="Opponent, on the other side")
+            .scale(domain=order)
+            .axis(orient="top", labelAngle=-35, labelAlign="left", labelLimit=110),
+            y=names().scale(domain=order),
+            tooltip="tip:N",
+        )
+    )
+    shades = [f"var(--heat-{step})" for step in range(5)]
+    color = alt.Color("value:Q", title="Win rate").scale(type="threshold", domain=[0.2, 0.3, 0.5, 0.65], range=shades)
+    cells = base.mark_rect(stroke=PAPER, strokeWidth=2).encode(
+        color=color.legend(format="%", orient="bottom", gradientLength=180),
+        opacity=alt.when("datum.thin").then(alt.value(0.3)).otherwise(alt.value(1)),
+    )
+    labels = base.mark_text().encode(
+        text="label:N", color=alt.when("datum.thin").then(alt.value(MUTED)).otherwise(alt.value(INK))
+    )
+    return (cells + labels).add_params(view, alt.param("order", value=[])).properties(height=alt.Step(30))
+
+
+def histogram() -> Chart:
+    series = alt.ExprRef(expr="series")
+    legend = alt.Legend(labelLimit=300)
+    return (
+        data()
+        .mark_bar()
+        .encode(
+            x=alt.X("bin:O", sort=None, title=None).axis(labelAngle=0, labelOverlap=True),
+            xOffset=alt.XOffset("series:N").scale(domain=series),
+            y=alt.Y("share:Q", title="Share of seats").axis(format="%", tickCount=3),
+            color=alt.Color("series:N", title=None, legend=legend).scale(
+                domain=series, range=alt.ExprRef(expr="colors")
+            ),
+            tooltip="tip:N",
+        )
+        .add_params(alt.param("series", value=[]), alt.param("colors", value=[]))
+        .properties(height=120)
+    )
+
+
+def changes() -> Chart:
+    def x(field: str) -> Any:
+        return alt.X(field, title="← worse · change in standard deviations · better →").axis(tickCount=5)
+
+    verdicts = ["improved", "regressed", "noise", "n/a"]
+    labels = alt.Legend(
+        labelExpr="datum.value == 'noise' ? 'within noise' : datum.value == 'n/a' ? 'no verdict' : datum.value",
+        columns=alt.ExprRef(expr="narrow ? 2 : 4"),
+    )
+    color = alt.Color("verdict:N", title=None, legend=labels).scale(domain=verdicts, range=[GOOD, BAD, INK, MUTED])
+    shape = alt.Shape("verdict:N", title=None).scale(
+        domain=verdicts, range=["triangle-right", "triangle-left", "circle", "square"]
+    )
+    base = data().encode(y=names(), color=color, tooltip="tip:N")
+    zero = data().transform_aggregate(n="count()").mark_rule(color=MUTED).encode(x=alt.datum(0))
+    bars = base.mark_rule(strokeWidth=2, opacity=0.6).encode(x=x("low:Q"), x2="high:Q")
+    points = base.mark_point(filled=True, size=80, opacity=1).encode(x=x("value:Q"), shape=shape)
+    return (bars + zero + points).properties(height=alt.Step(24))
+
+
+def history() -> Chart:
+    x = (
+        alt.X("time:T", title=None)
+        .scale(type="utc", padding=24)
+        .axis(format="%-d %b", tickCount="day", labelOverlap=True, grid=False)
+    )
+
+    def y(field: str) -> Any:
+        return alt.Y(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=4)
+
+    shades = [CREW, IMPOSTER, GOLD, GOOD, INK]
+    shapes = ["circle", "diamond", "square", "triangle-up", "cross", "triangle-down"]
+    base = data().encode(x=x, tooltip="tip:N")
+    color = alt.Color("version:N", title=None, sort=None, legend=alt.Legend(columns=3, symbolLimit=12)).scale(
+        range=shades
+    )
+    field = base.mark_tick(color=MUTED, orient="horizontal", size=16, thickness=2).encode(y=y("field:Q"))
+    bars = base.mark_rule(opacity=0.45).encode(y=y("low:Q"), y2="high:Q", color=color)
+    points = base.mark_point(filled=True, size=60, opacity=1).encode(
+        y=y("value:Q"), color=color, shape=alt.Shape("version:N", title=None, sort=None).scale(range=shapes)
+    )
+    return (field + bars + points).properties(height=190)
+
+
+CHARTS: dict[str, Callable[[], Chart]] = {
+    chart.__name__: chart for chart in (win_rates, ratings, matchups, histogram, changes, history)
+}

@@ -1,0 +1,74 @@
+"""Keeping other people's text as text, in Markdown, in attributes and in addresses."""
+
+import html
+import json
+import re
+from functools import lru_cache
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from generator.text import one_line, printable
+
+# Only what can be syntax, so that `crewborg:v70` and `imposter_no_kills` stay readable in the Markdown itself.
+_SYNTAX = re.compile(
+    r"[\\`*\[\]<>|{}~]|&(?! )"  # anywhere
+    r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore that is not inside a word
+    r"|\A#|\A[-+=:!?](?!\w)|\A\d+(?=[.)](?: |\Z))"  # what could open a heading, a list or a rule
+    r"|[!#]\Z"  # what could make an image of the next link, or close a heading
+)
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ,.:;()%'/-]*")
+
+
+@lru_cache(maxsize=8192)
+def markdown(text: str) -> Markup:
+    """Numeric entities hold in every position, where backslashes and named entities do not."""
+    if _PLAIN.fullmatch(text):
+        return Markup(text)
+    return Markup(_SYNTAX.sub(lambda match: "".join(f"&#{ord(char)};" for char in match[0]), one_line(text)))
+
+
+def attribute(text: str) -> Markup:
+    """For a raw HTML block, in an attribute or between tags."""
+    return Markup(html.escape(one_line(text)).replace("[", "&#91;"))
+
+
+def front_matter(title: str) -> Markup:
+    """The theme writes `title:` into <title> and the nav as it is, so it must be HTML already."""
+    return Markup(json.dumps(str(attribute(title)), ensure_ascii=False))
+
+
+def code(key: str) -> Markup:
+    """Entities do not work between backticks, so only one of our own keys may stand there."""
+    return Markup(f"`{key}`") if re.fullmatch(r"[A-Za-z0-9_:-]+", key) else markdown(key)
+
+
+def address(url: str) -> Markup:
+    """A link's target. Any scheme but https and http is made a harmless relative address."""
+    safe = "/%?=&#@+,:;" if url.startswith(("https://", "http://")) else "/#"
+    return Markup(url if re.fullmatch(r"https://[\w./%?=&#:-]*", url, re.ASCII) else quote(url, safe=safe))
+
+
+def data(value: object) -> Markup:
+    """JSON for a single-quoted attribute. With no entity in it, Markdown passes over it quickly."""
+    text = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    for char in "<>&'":
+        text = text.replace(char, f"\\u{ord(char):04x}")
+    return Markup(text.replace("](", "]\\u0028"))
+
+
+def prose(text: str) -> Markup:
+    """A person's Markdown as one line of clean HTML. Images go: they would make readers' browsers call other hosts."""
+    import markdown as converter
+    import nh3
+
+    try:
+        body = converter.markdown(
+            printable(text), extensions=["tables", "fenced_code", "toc"], extension_configs={"toc": {"baselevel": 3}}
+        )
+    except RecursionError:
+        body = f"<p>{html.escape(printable(text))}</p>"
+    tags = nh3.ALLOWED_TAGS - {"img", "map", "area", "div", "h1", "h2", "article", "header", "footer", "nav", "aside"}
+    clean = nh3.clean(body, tags=tags, url_schemes={"https", "http", "mailto"})
+    one_block = clean.replace("\n", "&#10;").replace("[", "&#91;")
+    return Markup(f'<div class="prose">{one_block}</div>')
