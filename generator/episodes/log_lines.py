@@ -1,0 +1,59 @@
+"""A log's bytes to its lines, in constant memory. Some collectors save a whole log as one Python bytes literal."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+LINE_BYTES = 1 << 16
+"""The rest of a longer line is dropped."""
+
+_OPENING = re.compile(rb"""(?:\xef\xbb\xbf)?b(["'])""")
+_ESCAPE = rb"""\\(?:x[0-9a-fA-F]{2}|[\\'"nrt])"""
+# The second branch takes an escape that the end of a piece may have cut in two.
+_TOKEN = re.compile(_ESCAPE + rb"""|(?P<cut>\\(?:x[0-9a-fA-F]?)?\Z)|["']""")
+_LETTERS = {b"\\n": b"\n", b"\\r": b"\r", b"\\t": b"\t"}
+
+
+def read_lines(stream: IO[bytes]) -> Iterator[str]:
+    """The lines that are not blank, without their ends. One that was cut ends in an ellipsis."""
+    start = b""
+    for piece in _pieces(stream):
+        *whole, start = (start + piece).split(b"\n")
+        start = start[: LINE_BYTES + 1]
+        for line in whole:
+            if text := line[:LINE_BYTES].decode("utf-8-sig", "replace").rstrip():
+                yield text + "…" if len(line) > LINE_BYTES else text
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    """The log with its literals unescaped, and a line feed to finish."""
+    while piece := stream.readline(LINE_BYTES):
+        opening = _OPENING.match(piece)
+        quote = opening[1] if opening else b""
+        piece = piece[opening.end() :] if opening else piece
+        while True:
+            more = b"" if piece.endswith(b"\n") else stream.readline(LINE_BYTES)
+            cut = b""
+            if quote:
+                piece, cut, quote = _unescape(piece, quote)
+            yield piece
+            if not more:
+                break
+            piece = cut + more
+    yield b"\n"
+
+
+def _unescape(piece: bytes, quote: bytes) -> tuple[bytes, bytes, bytes]:
+    """The plain bytes, an unfinished escape, and the quote if the literal is still open."""
+    plain = bytearray()
+    done = 0
+    for match in _TOKEN.finditer(piece):
+        token = match[0]
+        plain += piece[done : match.start()]
+        done = match.end()
+        if match["cut"]:
+            return bytes(plain), token, quote
+        if token == quote:
+            return bytes(plain) + piece[done:], b"", b""
+        plain += bytes([int(token[2:], 16)]) if len(token) == 4 else _LETTERS.get(token, token[-1:])
+    return bytes(plain) + piece[done:], b"", quote

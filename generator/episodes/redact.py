@@ -1,0 +1,90 @@
+"""Makes a line of a private log safe to print: no credentials and no terminal control codes.
+
+Hiding too much is the lesser harm, so a value whose end is unclear is hidden to the end of the line.
+Every repeat below is possessive, bounded or unable to fail, which keeps the time linear.
+"""
+
+import re
+
+from generator.text import printable
+
+HIDDEN = "[redacted]"
+
+# Any number of backslashes, because JSON is nested in JSON strings. `\token` is a name, not a tab.
+_ESCAPE = re.compile(
+    r"(?<!\\)(\\++)(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|x([0-9][0-9a-fA-F])|(033|[bfnr/]|t(?!oken)))"
+)
+# A window title or a link, raw or escaped. It may end in a backslash, which would seem to start another escape.
+_TITLE = re.compile(r"\x1b\][^\x07\x1b]*+\x1b\\|(?<!\\)(\\++)(u001b|x1b)\][^\\]*+\1\2\1\1")
+_SHORT_ESCAPES = {"033": "\x1b", "b": "\b", "f": "\f", "r": "\r", "n": " ", "t": " ", "/": "/"}
+# Only the usual sequences go whole: taking any letter as the end of one could take the first letter of a name.
+_SEQUENCE = re.compile(
+    r"(?:\x1b\[|\x9b)[0-9;:?]++[A-HJKmhl]|\x1b\[[HJKm]?|\x1b\(B|\x1b\][^\x07\x1b]*+(?:\x07|\x1b\\)"
+    r"|[\n\xad\u200b-\u200d\u2060]"
+)
+
+_NAME = (
+    r"(?:(?:token(?!s\\*+[\"']?[:=] ?\d{1,7}\b)|secret|passw|credential|signature|api_?key|(?:access|private)_?key)"
+    r"[\w-]{0,30}+|keys?|sig|auth|pass|pwd|jwt|session_?id)"
+)
+_IS = r"""\\*+["']?\]?\s*+(?:=>|[:=]|%3[ad]|%253d)\s*+"""
+_QUOTED = r"""b?(?P<quote>\\*+["']).*?(?:(?<!\\)(?P=quote)|$)"""
+# A bare value may run into the next pair, as in `key=a,secret: "b c"`, and must then take that value too.
+_BARE = (
+    r"""(?:(?!b["'])[^\s&,"'\\\[{(]|(?<![:=\s])[b\[{(]|,(?![\s"'\\])|\\++(?!["'])|(?<=\w)["'](?=\w)|(?<=[:=])\s++)*+"""
+)
+_VALUE = rf"{_BARE}(?:(?<=[:=\s>])(?:{_QUOTED}|[\[{{(].*))?"
+_SECRETS = [
+    re.compile(pattern, re.IGNORECASE | re.DOTALL)
+    for pattern in (
+        rf"{_NAME}{_IS}(?P<secret>(?:(?:basic|token)\s++)?{_VALUE})",
+        rf"(?:authorization|cookies?|passphrase|password(?=:)){_IS}(?P<secret>{_QUOTED}|.*)",
+        rf"""[(\[]b?\\*+["'][\w-]{{0,30}}(?:{_NAME}|authorization|cookie)\\*+["'],\s*+(?P<secret>{_QUOTED})""",
+        rf"--[\w-]{{0,30}}(?:token|key|secret|password)\s++(?P<secret>{_QUOTED}|\S++)",
+        rf"""bearer(?:\s|%20)*+(?P<secret>(?<=\s){_QUOTED}|[^\s"'\\]++)""",
+        # The ellipsis ends a line that was cut, perhaps before its @.
+        r"://(?P<secret>[^\s/]+)(?:@|…$)",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>.*)",
+        r"(?P<secret>(?<![a-z])(?:sk-[\w\0-]{8,}|ply_[\w\0-]{4,}))",
+        r"(?-i:(?P<secret>(?:A[KS]IA|AIza|gh[opsur]_|github_pat_|xox[abprs]-|[rs]k_live_|hf_|eyJ)[\w\0.-]{16,}))",
+    )
+]
+
+
+def redact(line: str) -> str:
+    line = _without_codes(line)
+    # All patterns see the same text, so that one cannot hide the name by which another finds its value.
+    spans = sorted(match.span("secret") for pattern in _SECRETS for match in pattern.finditer(line) if match["secret"])
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        if start > done or not parts:
+            parts += line[done:start], HIDDEN
+        done = max(done, end)
+    return printable("".join(parts) + line[done:])
+
+
+def _without_codes(line: str) -> str:
+    """Codes are removed, not blanked, so that a name or a secret that one splits is whole again."""
+    line = _ESCAPE.sub(_character, _TITLE.sub("\0", line))
+    line = _SEQUENCE.sub("\0", line)
+    pieces = "".join(old if old == new else "\0" for old, new in zip(line, printable(line), strict=True)).split("\0")
+    joined = "".join(pieces)
+    # These two count only at the start of a word ("task-", "reply_"), so a code before them stays as a break.
+    start = 0
+    for index, piece in enumerate(pieces):
+        if start and piece and joined.startswith(("sk-", "ply_"), start):
+            pieces[index] = "\0" + piece
+        start += len(piece)
+    return "".join(pieces)
+
+
+def _character(escape: re.Match[str]) -> str:
+    backslashes, wide, narrow, short = escape.groups()
+    character = _SHORT_ESCAPES[short] if short else chr(int(wide or narrow, 16))
+    # A quote stays escaped, or it would seem to end the value that holds it.
+    if character in "\"'":
+        return backslashes + character
+    # Each level of nesting doubles an escape's backslashes; those beyond a power of two belong to the text.
+    size = len(backslashes)
+    return character if character == "/" else backslashes[: size & (size - 1)] + character
