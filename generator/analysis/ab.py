@@ -13,7 +13,7 @@ from generator.analysis.figures import FEWEST_TO_TEST, HOLDS, AbFigures, ArmFigu
 from generator.analysis.matching import WARNING_ALPHA
 from generator.analysis.metrics import OPS_KEY
 from generator.analysis.picks import picks
-from generator.analysis.spreads import bin_edges, norms, spread
+from generator.analysis.spreads import Bins, norms, spread
 from generator.analysis.verdicts import Judgement, judge
 from generator.episodes.episode import ROLES
 from generator.text import count, listing, printable
@@ -118,8 +118,8 @@ def _pools(run: Run, arm: Arm, focus: Focus) -> tuple[list[Pool], bool | None]:
 
 def _spreads(run: Run, metric: str, role: Scope) -> list[Spread | None]:
     values = [run.columns[metric].values(arm.chosen[role])[1] for arm in run.arms]
-    edges = bin_edges(np.concatenate(values))
-    return [spread(arm, edges) for arm in values]
+    bins = Bins.over(np.concatenate(values))
+    return [spread(arm, bins) for arm in values]
 
 
 def _arm(arm: Arm, pools: list[Pool], spreads: list[Spread | None]) -> ArmFigures:

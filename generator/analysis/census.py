@@ -20,7 +20,7 @@ def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
 
 
 def causes_in_words(causes: dict[Cause, int]) -> str:
-    return listing([f"{number:,} {CAUSES[cause][0]}" for cause, number in causes.items()])
+    return listing([f"{CAUSES[cause][0]} ({number:,})" for cause, number in causes.items()])
 
 
 def census_in_words(counts: Counts) -> str:

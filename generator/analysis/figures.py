@@ -110,7 +110,10 @@ class Spread(Struct, frozen=True):
     q3: float
     high: float
     mean: float
-    bins: list[tuple[float, int]]
+    first: float
+    width: float
+    counts: list[int]
+    """Seats in each bin, the first of which starts at `first`."""
 
 
 class Norms(Struct, frozen=True):

@@ -1,34 +1,44 @@
 """Distributions of per-seat values."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from generator.analysis.figures import Norms, Spread
 from generator.analysis.metrics import is_whole
 from generator.analysis.seats import Seats
-from generator.analysis.stats import Floats, Mask
+from generator.analysis.stats import Floats, Mask, round_down
 from generator.episodes.episode import ROLES
 
 _MOST_BINS = 16
 
 
-def bin_edges(values: Floats) -> Floats | None:
-    """None where each value can have a bar of its own."""
-    if not len(values) or (np.ptp(values) < _MOST_BINS and is_whole(values)) or np.ptp(values) <= 1e-9 * abs(values[0]):
-        return None
-    return np.linspace(values.min(), values.max(), _MOST_BINS // 2 + 3)
+@dataclass(frozen=True)
+class Bins:
+    first: float
+    width: float
+    count: int
+
+    @classmethod
+    def over(cls, values: Floats) -> "Bins":
+        """A bar for each whole number where they are few, else bars of a round width."""
+        low, span = (float(values.min()), float(np.ptp(values))) if len(values) else (0.0, 0.0)
+        if span <= 1e-9 * abs(low) or (span < _MOST_BINS and is_whole(values)):
+            return cls(low, 1, int(span) + 1 if span < _MOST_BINS else 1)
+        width = round_down(2.5 * span / _MOST_BINS)
+        first = math.floor(low / width) * width
+        return cls(first, width, int((low + span - first) / width + 1e-9) + 1)
 
 
-def spread(values: Floats, edges: Floats | None) -> Spread | None:
-    """Each bin is labelled by its value, or by its middle when there are `edges`."""
+def spread(values: Floats, bins: Bins | None = None) -> Spread | None:
     if not len(values):
         return None
-    if edges is None:
-        labels, counts = np.unique(values, return_counts=True)
-    else:
-        labels, counts = (edges[1:] + edges[:-1]) / 2, np.histogram(values, edges)[0]
+    bins = bins or Bins.over(values)
+    places = np.clip((values - bins.first) / bins.width + 1e-9, 0, bins.count - 1).astype(np.intp)
+    counts = np.bincount(places, minlength=bins.count).tolist()
     low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
-    bins = list(zip(labels.tolist(), counts.tolist(), strict=True))
-    return Spread(len(values), low, q1, median, q3, high, float(values.mean()), bins)
+    return Spread(len(values), low, q1, median, q3, high, float(values.mean()), bins.first, bins.width, counts)
 
 
 def norms(seats: Seats, policy: str, among: Mask, arm: int = 0) -> list[Norms]:
@@ -41,7 +51,7 @@ def norms(seats: Seats, policy: str, among: Mask, arm: int = 0) -> list[Norms]:
         measures |= {"tasks": seats.tasks} if role == "crew" else {"kills": seats.kills}
         measures |= {"votes": seats.votes, "skips": seats.skips, "missed_votes": seats.missed_votes}
         known = {key: column[chosen][~np.isnan(column[chosen])] for key, column in measures.items()}
-        spreads = {key: summary for key, values in known.items() if (summary := spread(values, bin_edges(values)))}
+        spreads = {key: summary for key, values in known.items() if (summary := spread(values))}
         if spreads:
             found.append(Norms(policy, role, spreads, arm))
     return found

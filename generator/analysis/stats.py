@@ -174,3 +174,9 @@ def robust_z(values: Floats, least_scale: float) -> Floats:
     offsets = values - np.median(values)
     scale = 1.4826 * float(np.median(np.abs(offsets))) or 1.2533 * float(np.abs(offsets).mean())
     return offsets / max(scale, least_scale)
+
+
+def round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return max((step * power for step in (2, 5) if step * power <= value), default=power)

@@ -1,6 +1,5 @@
 """Each metric's change and verdict, and the run's decision."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -98,15 +97,9 @@ def _delta(run: Run, metric: str, role: Scope, target: bool) -> Delta:
     if not gap.se:
         return delta
     detectable = POWER * gap.se
-    smaller = _round_down(0.6 * detectable)
+    smaller = stats.round_down(0.6 * detectable)
     episodes = 2 / sum(1 / max(len(arm.games), 1) for arm in run.arms) * (detectable / smaller) ** 2
     return replace(delta, detectable=detectable, smaller=smaller, episodes_for_smaller=int(float(f"{episodes:.2g}")))
-
-
-def _round_down(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return max((step * power for step in (2, 5) if step * power <= value), default=power)
 
 
 def _with_verdict(delta: Delta, p: float, alpha: float, info: MetricInfo, guarded: bool) -> Delta:

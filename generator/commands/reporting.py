@@ -111,5 +111,5 @@ def require(usable: bool, episodes: Sequence[Episode], folders: Sequence[Path]) 
         causes = causes_in_words(by_cause(episode.cause for episode in episodes))
         raise CrewriftError(
             f"{listing(list(map(str, folders)), most=3)} has nothing to report on: {count(len(episodes), 'episode')} "
-            f"found and none is clean ({causes}). Wait for the games or the download to end, or run them again."
+            f"found and none is clean. Excluded: {causes}. Wait for the games or the download to end, or run them again."
         )

@@ -51,7 +51,11 @@ def tally_interval(tally: Tally) -> tuple[float, float]:
 
 
 def tally_text(tally: Tally) -> str:
-    return " to ".join(map(percent, tally_interval(tally)))
+    return percent_range(tally_interval(tally))
+
+
+def percent_range(ci: tuple[float, float]) -> str:
+    return "–".join(map(percent, ci)).replace("%", "", 1)
 
 
 def win_rates(figures: BatchFigures) -> Drawing:
@@ -102,21 +106,16 @@ def matchups(figures: BatchFigures) -> Drawing:
     return result | {"minWidth": 150 + 38 * len(labels)}
 
 
-def histogram(series: Sequence[tuple[str, str, Spread | None]]) -> Drawing:
+def histogram(series: Sequence[tuple[str, str, Spread]]) -> Drawing:
     """Each series is a name, the name of a theme colour, and a spread."""
-    bars = sorted((value, name, seats, s.seats) for name, _, s in series if s for value, seats in s.bins)
-    ranges = any(not float(value).is_integer() for value, *_ in bars)
-    rows = [
-        (
-            whole(value),
-            name,
-            round(seats / of, 3),
-            f"{name}: {seats} of {of} seats {'near' if ranges else 'at'} {whole(value)}",
-        )
-        for value, name, seats, of in bars
-    ]
-    params = {"series": [name for name, _, _ in series], "colors": [f"var(--{color})" for _, color, _ in series]}
-    return drawing("histogram", params, rows=table("bin series share tip", rows))
+    rows = []
+    for name, color, spread in series:
+        for index, seats in enumerate(spread.counts):
+            start, end = (whole(spread.first + edge * spread.width) for edge in (index, index + 1))
+            place = f"at {start}" if spread.width == 1 else f"from {start} to under {end}"
+            tip = f"{name}: {seats} of {spread.seats} seats {place}"
+            rows.append((start, name, f"var(--{color})", round(seats / spread.seats, 3), tip))
+    return drawing("histogram", rows=table("bin series color share tip", rows))
 
 
 def changes(figures: AbFigures, role: Scope) -> Drawing:

@@ -86,7 +86,7 @@ def matchups() -> Chart:
     shades = [f"var(--heat-{step})" for step in range(5)]
     color = alt.Color("value:Q", title="Win rate").scale(type="threshold", domain=[0.2, 0.3, 0.5, 0.65], range=shades)
     cells = base.mark_rect(stroke=PAPER, strokeWidth=2).encode(
-        color=color.legend(format="%", orient="bottom", gradientLength=180),
+        color=color.legend(format=".0%", orient="bottom", gradientLength=240),
         opacity=alt.when("datum.thin").then(alt.value(0.3)).otherwise(alt.value(1)),
     )
     labels = base.mark_text().encode(
@@ -96,21 +96,17 @@ def matchups() -> Chart:
 
 
 def histogram() -> Chart:
-    series = alt.ExprRef(expr="series")
-    legend = alt.Legend(labelLimit=300)
+    color = alt.Color("series:N", title=None).scale(range={"field": "color"}).legend(labelLimit=300)
     return (
         data()
         .mark_bar()
         .encode(
-            x=alt.X("bin:O", sort=None, title=None).axis(labelAngle=0, labelOverlap=True),
-            xOffset=alt.XOffset("series:N").scale(domain=series),
+            x=alt.X("bin:O", sort=None, title=None).axis(labelAngle=0, labelOverlap=True, labelSeparation=6),
+            xOffset="series:N",
             y=alt.Y("share:Q", title="Share of seats").axis(format="%", tickCount=3),
-            color=alt.Color("series:N", title=None, legend=legend).scale(
-                domain=series, range=alt.ExprRef(expr="colors")
-            ),
+            color=color,
             tooltip="tip:N",
         )
-        .add_params(alt.param("series", value=[]), alt.param("colors", value=[]))
         .properties(height=120)
     )
 

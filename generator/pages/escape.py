@@ -25,7 +25,18 @@ def markdown(text: str) -> Markup:
     """Numeric entities hold in every position, where backslashes and named entities do not."""
     if _PLAIN.fullmatch(text):
         return Markup(text)
-    return Markup(_SYNTAX.sub(lambda match: "".join(f"&#{ord(char)};" for char in match[0]), one_line(text)))
+    escaped = _SYNTAX.sub(lambda match: "".join(f"&#{ord(char)};" for char in match[0]), one_line(text))
+    return _spaced_like(text, escaped)
+
+
+def terminal(text: str) -> Markup:
+    """Nothing is syntax there but control codes."""
+    return _spaced_like(text, one_line(text))
+
+
+def _spaced_like(text: str, core: str) -> Markup:
+    """Templates print phrases such as ` in Med Bay`, whose outer spaces matter."""
+    return Markup(f"{' ' * text.startswith(' ')}{core}{' ' * (text.endswith(' ') and bool(core))}")
 
 
 def attribute(text: str) -> Markup:

@@ -7,7 +7,7 @@ from generator.analysis.figures import Norms, Place
 from generator.episodes.timeline import CORRIDOR, GameMap, Room, Timeline, stays
 from generator.pages.chart_data import Drawing, drawing, table
 from generator.pages.game import Game, SeatView
-from generator.text import TICKS_A_SECOND, count, moment, whole
+from generator.text import TICKS_A_SECOND, clock, count, moment, whole
 
 MEASURES = {
     "score": "Score",
@@ -49,7 +49,12 @@ def _over_play(name: str, timeline: Timeline, own: Sequence[str] = (), **tables:
     meetings = [
         (timeline.played(m.tick), f"M{n}", f"Meeting {n}, {moment(m.tick)}") for n, m in enumerate(timeline.meetings, 1)
     ]
-    params = {"length": length, "marks": list(range(0, length + 1, step)), "own": own}
+    marks = list(range(0, length + 1, step))
+    ticks = [
+        (timeline.start or 0) + at + sum(m.end - m.tick for m in timeline.meetings if timeline.played(m.tick) < at)
+        for at in marks
+    ]
+    params = {"length": length, "marks": marks, "clocks": list(map(clock, ticks)), "own": own}
     return drawing(name, params, meetings=table("at label tip", meetings), **tables)
 
 
@@ -74,7 +79,7 @@ def lanes(game: Game, timeline: Timeline) -> Drawing:
         [names[slot] for slot in game.own_slots],
         seats=table("slot name role at tip", seats),
         tasks=table("slot at tick", tasks),
-        events=table("slot at kind tip", events),
+        events=table("slot at kind tip", reversed(events)),
     ) | {"minWidth": 520}
 
 

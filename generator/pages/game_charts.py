@@ -45,9 +45,11 @@ def norms() -> Chart:
 
 
 def _play_time(field: str = "at:Q") -> Any:
-    axis = alt.Axis(labelExpr=_clock("datum.value"), values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True)
+    axis = alt.Axis(
+        labelExpr="clocks[indexof(marks, datum.value)]", values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True
+    )
     scale = alt.Scale(domain=alt.ExprRef(expr="[0, length]"), nice=False)
-    return alt.X(field, title="Time in play; meetings take no width", axis=axis, scale=scale)
+    return alt.X(field, title="Replay time; meetings take no width", axis=axis, scale=scale)
 
 
 def _over_play(*layers: Chart) -> Chart:
@@ -55,14 +57,15 @@ def _over_play(*layers: Chart) -> Chart:
     rules = meetings.mark_rule(color=GOLD, strokeWidth=2, strokeDash=[4, 3])
     numbers = meetings.mark_text(baseline="bottom", y=-3, color=MUTED).encode(text="label:N")
     return alt.layer(*layers[:1], rules, numbers, *layers[1:]).add_params(
-        alt.param("length", value=1), alt.param("marks", value=[])
+        alt.param("length", value=1), alt.param("marks", value=[]), alt.param("clocks", value=[])
     )
 
 
 def lanes() -> Chart:
     lane = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name"])
+    side = alt.when("datum.role == 'imposter'").then(alt.value(IMPOSTER)).otherwise(alt.value(CREW))
     lives = data("seats").mark_rule(strokeWidth=7, opacity=0.3)
-    lives = lives.encode(y=names(), x=_play_time(), x2=alt.datum(0), color=role_color(), tooltip="tip:N")
+    lives = lives.encode(y=names(), x=_play_time(), x2=alt.datum(0), stroke=side, tooltip="tip:N")
     tasks = (
         data("tasks")
         .transform_lookup("slot", lane)
@@ -71,23 +74,12 @@ def lanes() -> Chart:
         .encode(y=names(), x=_play_time(), tooltip="tip:N")
     )
     kinds = ["kill", "body", "ejected", "called meeting"]
-    shape = alt.Shape("kind:N", title=None).scale(domain=kinds, range=["diamond", CROSS, "triangle-down", "circle"])
-    fill = alt.Fill("kind:N", title=None).scale(domain=kinds, range=[IMPOSTER, INK, INK, GOLD])
-    events = (
-        data("events").transform_lookup("slot", lane).mark_point(size=120, opacity=1, stroke=PAPER, strokeWidth=0.8)
-    )
-    events = events.encode(
-        y=names(),
-        x=_play_time(),
-        shape=shape.legend(columns=alt.ExprRef(expr="narrow ? 2 : 4")),
-        fill=fill,
-        tooltip="tip:N",
-    )
-    return (
-        _over_play(lives, tasks, events)
-        .resolve_scale(color="independent", fill="independent")
-        .properties(height=alt.Step(26))
-    )
+    legend = alt.Legend(title=None)
+    shape = alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=["diamond", CROSS, "triangle-down", "circle"])
+    fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=[IMPOSTER, INK, INK, GOLD])
+    events = data("events").transform_lookup("slot", lane).mark_point(size=130, opacity=1, strokeWidth=0)
+    events = events.encode(y=names(), x=_play_time(), shape=shape, fill=fill, tooltip="tip:N")
+    return _over_play(lives, tasks, events).properties(height=alt.Step(26))
 
 
 def race() -> Chart:

@@ -26,7 +26,7 @@ _UNSEARCHED = re.compile("<!-- search ends here -->.*", re.DOTALL)
 """An episode is found by its opening. Its chat and its neighbours' names would only bury the right result."""
 
 
-class CrewriftPlugin(BasePlugin[Any]):  # type: ignore[no-untyped-call]
+class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def __init__(self) -> None:
         self._reuse: Reuse | None = None
         self._whole: str | None = None

@@ -1,7 +1,6 @@
 """The Jinja environment. Whatever a template prints is escaped for Markdown, unless a filter has made it safe."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
@@ -24,6 +23,10 @@ def _amount(value: float | None) -> str:
     return phrases.NONE if value is None else text.whole(value)
 
 
+def _fixed(value: float | None) -> str:
+    return phrases.NONE if value is None else f"{value:,.2f}".replace("-", "−")
+
+
 def _signed(value: float) -> str:
     return f"{value:+.2f}".replace("-", "−")
 
@@ -38,7 +41,7 @@ class Templates:
     def __init__(self, overrides: Path | None, *, terminal: bool = False) -> None:
         """An archive's copy of a template wins over the installed one. For a `terminal`, nothing is escaped."""
         self.folders = [overrides, INSTALLED] if overrides else [INSTALLED]
-        safe: Callable[[str], Markup] = (lambda value: Markup(text.one_line(value))) if terminal else escape.markdown
+        safe = escape.terminal if terminal else escape.markdown
         self._environment = environment = Environment(
             loader=FileSystemLoader(self.folders, encoding="utf-8-sig"),
             autoescape=True,
@@ -55,7 +58,7 @@ class Templates:
             environment.filters[function.__name__] = function
         for helper in (text.percent, text.number, text.whole, text.listing, text.day, text.minute, text.moment):
             environment.filters[helper.__name__] = helper
-        environment.filters |= {"amount": _amount, "signed": _signed, "won": _won}
+        environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed, "won": _won}
         environment.globals |= {
             "LISTED": LISTED,
             "COMMON_FLAGS": COMMON,

@@ -127,7 +127,7 @@
       param.value = { ...params, narrow: width < 560 }[param.name] ?? param.value;
       if (param.name === "tick") Object.assign(param.bind, { min: moments[0], max: moments.at(-1) });
     }
-    figure.drawn = await vegaEmbed(canvas, spec, { renderer: "svg", actions: false, bind: controls });
+    figure.drawn = await vegaEmbed(canvas, spec, { renderer: "svg", actions: false, logLevel: 1, bind: controls });
     if (moments) stepper(figure.drawn.view, controls, moments);
     if (!controls.querySelector("input")) controls.remove();
   }

@@ -1,0 +1,1 @@
+"""Speed and calibration benchmarks. docs/performance.md and docs/statistics.md have the figures."""

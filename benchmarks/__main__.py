@@ -1,0 +1,42 @@
+"""`python -m benchmarks [PART...]` prints the table in docs/performance.md."""
+
+import argparse
+import os
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import commands, fetch, site
+from benchmarks.timing import Result
+from tests.support.recordings import unpack
+
+
+def downloads(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
+    for work, ours, baseline in fetch.measure(recordings, scratch):
+        yield Result(work, ours, baseline, 0.25)
+
+
+PARTS = {
+    "large": commands.large,
+    "small": commands.small,
+    "events": commands.events,
+    "site": site.site,
+    "fetch": downloads,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Time crewrift-gen beside its baselines.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a new one, so new inputs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"no part {', '.join(unknown)}")
+    print(f"Seed {arguments.seed}\n\n| Work | Ours | Baseline | Ratio | Goal | Met |\n|---|--:|--:|--:|--:|---|")
+    with tempfile.TemporaryDirectory() as top:
+        os.environ["XDG_CACHE_HOME"] = f"{top}/cache"
+        recordings = unpack(Path(top, "recordings"))
+        for name in arguments.parts or PARTS:
+            with tempfile.TemporaryDirectory(dir=top) as scratch:
+                for result in PARTS[name](recordings, Path(scratch), arguments.seed):
+                    print(result.row(), flush=True)

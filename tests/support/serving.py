@@ -1,0 +1,75 @@
+"""Servers on loopback: a built site, and `mkdocs serve`."""
+
+import contextlib
+import functools
+import http.server
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import httpx
+
+from tests.support.cli import environment
+
+
+class _Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@contextlib.contextmanager
+def static_site(folder):
+    """Yields the folder's address. Its parent is what is served, so the site lives under a sub-path."""
+    folder = Path(folder)
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=folder.parent))
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}/{folder.name}/"
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+class Preview:
+    def __init__(self, address, process, log, patience):
+        self.address, self._process, self._log, self._patience = address, process, log, patience
+
+    def get(self, path):
+        return httpx.get(self.address + path, timeout=self._patience, trust_env=False).text
+
+    def log(self):
+        return Path(self._log).read_text()
+
+    def wait_for(self, path, text):
+        deadline = time.monotonic() + self._patience
+        while time.monotonic() < deadline and self._process.poll() is None:
+            with contextlib.suppress(httpx.TransportError):
+                if text in (page := self.get(path)):
+                    return page
+            time.sleep(0.05)
+        raise AssertionError(f"{path} never showed {text!r}:\n{self.log()}")
+
+
+@contextlib.contextmanager
+def mkdocs_serve(folder, patience=90):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    with tempfile.NamedTemporaryFile() as log:
+        process = subprocess.Popen(
+            ["mkdocs", "serve", "-a", address], cwd=folder, env=environment(), stdout=log, stderr=log
+        )
+        try:
+            preview = Preview(f"http://{address}/", process, log.name, patience)
+            preview.wait_for("", "Latest reports")
+            yield preview
+        finally:
+            process.send_signal(signal.SIGINT)  # so that it removes its temporary site
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(10)
+            process.kill()
+            process.wait()
