@@ -44,7 +44,8 @@ class Result:
         ratio = self.ours / self.baseline
         digits = 2 if self.unit == "s" else 0
         ours, baseline = (f"{value:,.{digits}f} {self.unit}" for value in (self.ours, self.baseline))
-        return f"| {self.work} | {ours} | {baseline} | {ratio:.2f} | {self.most:.2f} | {'yes' if ratio <= self.most else 'no'} |"
+        met = "yes" if ratio <= self.most else "no"
+        return f"| {self.work} | {ours} | {baseline} | {ratio:.2f} | {self.most:.2f} | {met} |"
 
 
 def run(folder: Path, *command: object) -> Cost:

@@ -28,15 +28,22 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
             os.close(descriptor)
     except OSError as error:
         raise BadFile(path, f"cannot be read ({error.strerror})") from None
+    return data if len(data) < _FIRST_READ else _within(data, limit, path)
+
+
+def _within(data: bytes, limit: int, path: str | Path) -> bytes:
     if len(data) > limit:
         raise BadFile(path, f"is larger than the limit of {limit // limits.MIB} MiB")
     return data
 
 
 def read_text(path: str | Path, encoding: str = "utf-8-sig") -> str:
-    """A text file that a person wrote, with its line ends as they are."""
+    """A text file that a person wrote, with its line ends as they are. It may be a pipe."""
     try:
-        return read_bytes(path, limits.TEXT_BYTES).decode(encoding)
+        with open(path, "rb") as stream:
+            return _within(stream.read(limits.TEXT_BYTES + 1), limits.TEXT_BYTES, path).decode(encoding)
+    except OSError as error:
+        raise BadFile(path, f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadFile(path, "is not UTF-8 text; save it as UTF-8", line) from None

@@ -7,7 +7,7 @@ import numpy as np
 
 from generator.analysis import phrases, stats
 from generator.analysis.arms import Arm, Run
-from generator.analysis.census import by_cause, census
+from generator.analysis.census import census
 from generator.analysis.decision_text import decision_sentence
 from generator.analysis.figures import FEWEST_TO_TEST, HOLDS, AbFigures, ArmFigures, Check, Pool, Scope, Spread
 from generator.analysis.matching import WARNING_ALPHA
@@ -15,7 +15,7 @@ from generator.analysis.metrics import OPS_KEY
 from generator.analysis.picks import picks
 from generator.analysis.spreads import Bins, norms, spread
 from generator.analysis.verdicts import Judgement, judge
-from generator.episodes.episode import ROLES
+from generator.episodes.episode import ROLES, by_cause
 from generator.text import count, listing, printable
 
 Focus = list[tuple[str, Scope]]

@@ -101,9 +101,8 @@ def _notes(seats: Seats, own: dict[str, PolicyFigures]) -> list[str]:
         if few:
             notes.append(f"Small sample: {label} has under {SMALL_SAMPLE} appearances in a role ({listing(few)}).")
         if figures.ops_failures:
-            notes.append(
-                f"{label}'s own seat failed in {figures.ops_failures:,} of the {figures.ops.over:,.0f} episodes that it ran in."
-            )
+            ran = count(figures.ops.over, "episode")
+            notes.append(f"{label}'s own seat failed in {figures.ops_failures:,} of the {ran} that it ran in.")
     if other := int((seats.in_win_points != (seats.score_scheme == "win_points"))[seats.starts].sum()):
         used, unused = (
             ("win points", "the reward") if seats.score_scheme == "win_points" else ("the reward", "win points")

@@ -31,7 +31,8 @@ def decision_sentence(run: Run, judged: Judgement) -> str:
             )
         case "insufficient":
             aim = listing([f"{name(d)} ({d.n_base} and {d.n_cand})" for d in deciding if d.target]) or "any play metric"
-            return f"There are too few episodes to judge {cand} against {base} on {aim}: a test needs {FEWEST_TO_TEST} in each arm."
+            need = f"a test needs {FEWEST_TO_TEST} in each arm"
+            return f"There are too few episodes to judge {cand} against {base} on {aim}: {need}."
         case "better":
             return f"{cand} beats {base}: {moved('improved')}, and no core metric got worse beyond noise."
         case "mixed":

@@ -29,6 +29,10 @@ def _odd_reward(seat: Seat, odd: Outliers) -> str:
     return f"earned a reward of {whole(seat.of('reward'))}, against its median of {median} in a {seat.outcome}"
 
 
+def _leak(seat: Seat, _: Outliers) -> str:
+    return f"leaked {whole(seat.of('penalty') - 10 * seat.of('missed_votes'))} points for standing still"
+
+
 def _missed(seat: Seat, _: Outliers) -> str:
     missed = seat.of("missed_votes")
     meetings = missed + seat.of("votes") + seat.of("skips")
@@ -53,8 +57,7 @@ FLAGS = (
          _missed),
     Flag("penalty_leak", "2 or more points were lost beyond missed votes, which means standing still.",
          lambda s, _: s.penalty - 10 * s.missed_votes >= 2,
-         lambda seat, _: f"leaked {whole(seat.of('penalty') - 10 * seat.of('missed_votes'))} points beyond missed votes",
-         needs="reward"),
+         _leak, needs="reward"),
     Flag("score_low", "The reward is a robust z of 2 or more below the policy's median for that role and outcome.",
          lambda _, odd: odd.reward.z <= -2,
          _odd_reward, needs="reward"),

@@ -11,7 +11,7 @@ from generator.analysis import stats
 from generator.analysis.arms import Arm, Run
 from generator.analysis.figures import FEWEST_TO_TEST, Check
 from generator.analysis.stats import STRICT_ALPHA, Fit, Indexes, Mask
-from generator.episodes.episode import ROLES, Setting
+from generator.episodes.episode import ROLES, Setting, unpack_settings
 from generator.text import count, listing, minute, percent, whole
 
 STALE_HOURS = 24
@@ -102,8 +102,8 @@ def _sides(run: Run, match: Match, others: Mask) -> None:
         base, cand = (_seats_a_game(run, chosen, others & seats.imposter) for chosen in games)
         if unlike := sorted(_unlike(base, cand)):
             match.warnings["sides"] = (
-                f"Different sides: with the subject as {role}, {listing(unlike, most=4)} played imposter far more often "
-                "in one arm. That alone can move its results."
+                f"Different sides: with the subject as {role}, {listing(unlike, most=4)} played imposter far more "
+                "often in one arm. That alone can move its results."
             )
 
 
@@ -143,9 +143,8 @@ def _rules(arm: Arm) -> dict[str, Counter[str]]:
     for roles, episodes in Counter(episode.roles for episode in arm.clean).items():
         rules["seats"][str(len(roles))] += episodes
         rules["imposters"][str(roles.count("i"))] += episodes
-    shared = {id(episode.settings): episode.settings for episode in arm.clean}
-    for key, episodes in Counter(id(episode.settings) for episode in arm.clean).items():
-        for name, value in (shared[key] or {}).items():
+    for packed, episodes in Counter([episode.packed_settings for episode in arm.clean]).items():
+        for name, value in unpack_settings(packed).items():
             rules.setdefault(name, Counter())[_setting(value)] += episodes
     return rules
 

@@ -44,11 +44,14 @@ class Outliers:
         role = 2 * seats.policy + seats.imposter
         outcome = 3 * role + 2 * (seats.win == 1) + (seats.lost == 1)
         self.reward = _distance(seats, seats.reward, outcome, among & ~np.isnan(seats.win), _FEWEST_FOR_REWARD)
+        told = among & ~np.isnan(seats.events.length)
         self._features = {
-            name: _distance(seats, getattr(seats.events, name), role, among, _FEWEST_FOR_FEATURES, duration)
-            for name, (_, duration) in _FEATURES.items()
+            name: _distance(seats, getattr(seats.events, name), role, told, _FEWEST_FOR_FEATURES, duration)
+            for name, (_, duration) in (_FEATURES.items() if told.any() else ())
         }
-        self.unusual: Mask = np.max([np.abs(d.z) for d in self._features.values()], axis=0) >= UNUSUAL_Z
+        self.unusual: Mask = np.zeros(len(seats), bool)
+        for distance in self._features.values():
+            self.unusual |= np.abs(distance.z) >= UNUSUAL_Z
 
     def oddest(self, seat: int) -> str:
         """Such as `alive 180 ticks, median 3,000`."""

@@ -20,9 +20,7 @@ def own_metrics(declared: Mapping[str, Declared], episodes: Sequence[Episode], w
         raise CrewriftError(f"mkdocs.yml declares {listing(taken)}, which is built in. Give your metric another key.")
     given = [episode.own_metrics for episode in episodes if episode.own_metrics]
     if undeclared := sorted({key for metrics in given for key in metrics} - declared.keys()):
-        warn(
-            f"metrics.json holds {listing(undeclared)}; declare under extra.crewrift.metrics in mkdocs.yml to report on it"
-        )
+        warn(f"metrics.json holds {listing(undeclared)}, not declared under extra.crewrift.metrics in mkdocs.yml")
     metrics = []
     for key, spec in declared.items():
         arrays = [metrics[key] for metrics in given if key in metrics]

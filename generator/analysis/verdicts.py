@@ -103,7 +103,8 @@ def _delta(run: Run, metric: str, role: Scope, target: bool) -> Delta:
 
 
 def _with_verdict(delta: Delta, p: float, alpha: float, info: MetricInfo, guarded: bool) -> Delta:
-    assert delta.ci is not None and delta.p_raw is not None
+    assert delta.ci is not None
+    assert delta.p_raw is not None
     good = (sum(delta.ci) > 0) == (info.better == "higher")
     if p < alpha:
         return replace(delta, p=p, verdict="improved" if good else "regressed")

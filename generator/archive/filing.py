@@ -104,7 +104,7 @@ class Filing:
         return edit.result(), lost
 
     def _edited(self, reasons: Reasons) -> Reasons:
-        entries = {self._about(entry): entry for entry in sorted(reversed(reasons.entries), key=lambda e: bool(e.text))}
+        entries = {self._about(entry): entry for entry in sorted(reasons.entries, key=lambda e: bool(e.text))}
         edit = Edit(reasons)
         for about, text in self._words.items():
             if about in entries:

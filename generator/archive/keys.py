@@ -21,17 +21,19 @@ def with_keys(rows: Sequence[Row], earlier: Mapping[int, str]) -> list[Row]:
     taken = {*REPORT_KEYS, *earlier.values()}
     keyed = list(rows)
     for index, row in enumerate(rows):
-        key = earlier.get(index, row.dir)
-        if index not in earlier and (
+        key = row.dir
+        if index in earlier:
+            key = earlier[index]
+        elif (
             row.own_id is None
-            or key in taken
-            or folders[key.lower()] > 1
-            or key != key.strip()
             or row.cause == "duplicate"
+            or key in taken
+            or key != key.strip()
+            or folders[key.lower()] > 1
         ):
             key = next(key for key in _suffixed(row, index) if key not in taken)
             taken.add(key)
-        if key != row.key:
+        if key != row.dir:
             keyed[index] = replace(row, own_key=key)
     return keyed
 

@@ -25,6 +25,14 @@ def is_plain_name(name: str) -> bool:
     return _NAME.fullmatch(name) is not None and name.lower() not in ("index", "index.md", "index.html", "readme")
 
 
+def check_name(name: str) -> None:
+    if not is_plain_name(name):
+        raise CrewriftError(
+            f"{name!r} cannot be a report's name. Use up to 120 letters, digits, dots, dashes and underscores, "
+            "and not `index`. Any text can be its --title."
+        )
+
+
 @dataclass(frozen=True)
 class Archive:
     root: Path

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from generator.archive import record_file
-from generator.archive.layout import Archive, is_plain_name
+from generator.archive.layout import Archive
 from generator.archive.record import Head, Record, Row
 from generator.archive.recording import mark
 from generator.errors import BadFile, CrewriftError, NewerFormat
@@ -16,14 +16,6 @@ class Place:
     earlier: Record | None = None
     replaces: bool = False
     """Whether what has this name is another report, whose reasons may lose their episodes."""
-
-
-def check_name(name: str) -> None:
-    if not is_plain_name(name):
-        raise CrewriftError(
-            f"{name!r} cannot be a report's name. Use up to 120 letters, digits, dots, dashes and underscores, "
-            "and not `index`. Any text can be its --title."
-        )
 
 
 def same_question(a: Head, b: Head) -> bool:

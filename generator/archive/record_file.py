@@ -1,9 +1,10 @@
 """Records as files: one JSON object, a key a line."""
 
-import msgspec
-from msgspec.structs import asdict, replace
 from pathlib import Path
 from typing import TypeVar
+
+import msgspec
+from msgspec.structs import asdict, replace
 
 from generator import limits
 from generator.analysis.figures import AbFigures, BatchFigures

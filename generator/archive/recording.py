@@ -60,10 +60,8 @@ def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
                 e.tasks_per_player,
             )
         )
-    # Equal maps are one object, and comparing those is much quicker than hashing them.
-    maps = {id(e.game_map): e.game_map for e in episodes if e.game_map}
-    commonest = Counter([id(e.game_map) for e in episodes if e.game_map]).most_common(1)
-    return Stored(list(codes), rows, maps=[maps[key] for key, _ in commonest])
+    commonest = Counter([e.game_map for e in episodes if e.game_map]).most_common(1)
+    return Stored(list(codes), rows, maps=[game_map for game_map, _ in commonest])
 
 
 def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str]) -> Card:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from generator.archive.keys import Keys
-from generator.archive.reasons import Reasons, read_reasons
 from generator.archive.layout import Archive
+from generator.archive.reasons import Reasons, read_reasons
 from generator.archive.record import Head, Record
 from generator.errors import BadFile, Warn
 

@@ -37,29 +37,32 @@ def command(
     Each folder is one arm, and may pool several requests. They may be the same folder when both versions played in
     the same games.
     """
+    from generator.commands.reading import Job, collect, folder_names
+    from generator.files import read_text
+
+    job = Job(ReportOptions(**shared))
+    words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
+    folders = [base_dir] if base_dir.resolve() == cand_dir.resolve() else [base_dir, cand_dir]
+    loadings = [job.start_reading([folder]) for folder in folders]
+
     from generator.analysis.ab import analyse_ab, gate_refusal
     from generator.analysis.arms import ArmInput, Run
     from generator.analysis.own_metrics import own_metrics
     from generator.analysis.subject import ab_subjects, seated
     from generator.archive.recording import new_record
-    from generator.commands.reporting import Reporting, folder_names, require
-    from generator.files import read_text
+    from generator.commands.reporting import publish
 
-    reporting = Reporting(ReportOptions(**shared))
-    words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
-    base = reporting.read([base_dir])
-    read = base, base if cand_dir.exists() and cand_dir.samefile(base_dir) else reporting.read([cand_dir])
-    for (episodes, _), folder in zip(read, (base_dir, cand_dir), strict=True):
-        require(any(episode.ran for episode in episodes), episodes, [folder])  # an arm that only crashed is a result
-    subjects = ab_subjects(seated(read[0][0]), seated(read[1][0]), baseline, candidate)
-    arms = [
-        ArmInput(policy, episodes, planned or sum(found.planned.values()) or None)
-        for policy, (episodes, found) in zip(subjects, read, strict=True)
-    ]
-    run = Run(arms[0], arms[1], own_metrics(reporting.settings.metrics, read[0][0] + read[1][0], warn))
+    loaded = [collect(loading, lambda episode: episode.ran) for loading in loadings]  # only crashes is a result too
+    base, cand = loaded[0], loaded[-1]
+    baseline, candidate = ab_subjects(seated(base.episodes), seated(cand.episodes), baseline, candidate)
+    run = Run(
+        ArmInput(baseline, base.episodes, planned or base.planned),
+        ArmInput(candidate, cand.episodes, planned or cand.planned),
+        own_metrics(job.settings.metrics, base.episodes + cand.episodes, warn),
+    )
     figures = analyse_ab(run, target)
-    record = new_record(figures, run.episodes, folder_names([base_dir, cand_dir]), len(read[0][0]))
-    reporting.finish(record, run.episodes, words)
+    record = new_record(figures, run.episodes, folder_names([base_dir, cand_dir]), len(base.episodes))
+    publish(job, record, run.episodes, words)
     if gate and (refusal := gate_refusal(figures)):
         tell(f"The gate is closed: {refusal}.")
         raise SystemExit(1)

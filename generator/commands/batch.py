@@ -20,15 +20,18 @@ def command(folders: tuple[Path, ...], policy: str | None, version: str | None, 
 
     Each DIR is searched at any depth, so a parent of several downloads pools them.
     """
+    from generator.commands.reading import Job, collect, folder_names
+
+    job = Job(ReportOptions(**shared))
+    loading = job.start_reading(folders)
+
     from generator.analysis.batch import analyse_batch
     from generator.analysis.own_metrics import own_metrics
     from generator.analysis.subject import Wanted
     from generator.archive.recording import new_record
-    from generator.commands.reporting import Reporting, folder_names, require
+    from generator.commands.reporting import publish
 
-    reporting = Reporting(ReportOptions(**shared))
-    episodes, _ = reporting.read(folders)
-    require(any(episode.cause is None for episode in episodes), episodes, folders)
-    wanted = Wanted(policy, version, reporting.settings.policy)
-    figures = analyse_batch(episodes, wanted, own_metrics(reporting.settings.metrics, episodes, warn), max_pages)
-    reporting.finish(new_record(figures, episodes, folder_names(folders), len(episodes)), episodes, {})
+    episodes = collect(loading, lambda episode: episode.cause is None).episodes
+    wanted = Wanted(policy, version, job.settings.policy)
+    figures = analyse_batch(episodes, wanted, own_metrics(job.settings.metrics, episodes, warn), max_pages)
+    publish(job, new_record(figures, episodes, folder_names(folders), len(episodes)), episodes, {})

@@ -1,5 +1,7 @@
 """Output. Names and chat come from other people, so nothing reaches a terminal with its control codes."""
 
+from collections.abc import Sequence
+
 import click
 
 from generator.text import printable
@@ -18,22 +20,8 @@ def warn(text: str) -> None:
     tell(f"warning: {text}")
 
 
-class Warnings:
-    """Warns about each episode's files, up to a screenful. Leaving the `with` block says how many more there were."""
-
-    _MOST = 20
-
-    def __init__(self) -> None:
-        self._count = 0
-
-    def __call__(self, text: str) -> None:
-        self._count += 1
-        if self._count <= self._MOST:
-            warn(text)
-
-    def __enter__(self) -> None:
-        self._count = 0
-
-    def __exit__(self, *_: object) -> None:
-        if self._count > self._MOST:
-            warn(f"and {self._count - self._MOST:,} more about episodes' files; the report lists every excluded one")
+def warn_of_episodes(warnings: Sequence[str], most: int = 20) -> None:
+    for text in warnings[:most]:
+        warn(text)
+    if len(warnings) > most:
+        warn(f"and {len(warnings) - most:,} more about episodes' files; the report lists every excluded one")

@@ -23,8 +23,8 @@ def command(
     """
     from generator.analysis.subject import Wanted, own_slots
     from generator.archive.layout import Archive
-    from generator.commands.outputs import check_output, find_expander
-    from generator.episodes.event_source import EventSource
+    from generator.commands.paths import check_output, find_expander
+    from generator.episodes.event_source import for_fact_sheet
     from generator.episodes.find import one_source
     from generator.episodes.logs import read_excerpt
     from generator.episodes.read import read_episode
@@ -35,7 +35,7 @@ def command(
     archive = Archive.nearby(folder)
     check_output(archive, json_file)
     source = one_source(episode_dir, warn)
-    episode = EventSource(find_expander(archive, expand_replay), warn).read(read_episode(source, warn))
+    episode = for_fact_sheet(read_episode(source, warn), find_expander(archive, expand_replay), warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
         slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)])

@@ -19,7 +19,8 @@ def command(name: str, out: Path, folder: Path | None) -> None:
     """
     from generator.archive import record_file
     from generator.archive.layout import Archive
-    from generator.commands.outputs import check_output, write_export
+    from generator.commands.paths import check_output
+    from generator.commands.reporting import write_export
     from generator.pages.site import Renderer
 
     archive = Archive.open(folder)

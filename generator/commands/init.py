@@ -28,6 +28,4 @@ def command(source: str | None, folder: Path | None) -> None:
         say(f"The archive in {archive.root} has all its files; nothing was changed.")
         return
     say("\n".join(f"- Wrote {shown(path)}" for path in written))
-    say(
-        "\nNext: `crewrift-gen batch DIR && mkdocs serve`. To publish, set the repository's Pages source to GitHub Actions."
-    )
+    say("\nNext: `crewrift-gen batch DIR && mkdocs serve`. To publish, set the Pages source to GitHub Actions.")

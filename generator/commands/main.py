@@ -45,5 +45,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # A report allocates millions of small values and almost no cycles; frequent collections only rescan them.
-    gc.set_threshold(500_000)
-    cli()
+    gc.set_threshold(2_000_000)
+    try:
+        cli()
+    finally:
+        gc.freeze()  # spares the last collection, at exit

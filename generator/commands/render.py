@@ -26,6 +26,5 @@ def command(folder: Path | None) -> None:
     with archive.locked():
         pages = Renderer(archive, warn).site() | {assets.PATH: assets.chart_script()}
         write_pages(archive.content, pages, warn)
-    say(
-        f"Rendered {count(sum(path.endswith('.md') for path in pages), 'page')}.\n\n{shown(archive.content / 'index.md')}"
-    )
+    written = count(sum(path.endswith(".md") for path in pages), "page")
+    say(f"Rendered {written}.\n\n{shown(archive.content / 'index.md')}")

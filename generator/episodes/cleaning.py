@@ -9,7 +9,7 @@ from generator.episodes.episode import Cause, Episode, Results, Setting
 
 
 def exclusion(
-    results: Results, roles: str, failed: bool, settings: Mapping[str, Setting] | None, tasks_per_player: int | None
+    results: Results, roles: str, failed: bool, settings: Mapping[str, Setting], tasks_per_player: int | None
 ) -> Cause | None:
     """The first cause that applies to an episode that has results."""
     if results.connect_timeout and any(results.connect_timeout):

@@ -1,12 +1,15 @@
 """An episode as the other layers see it, whatever files it came from."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from generator import limits
 from generator.episodes.timeline import GameMap, Role, Timeline
+from generator.text import listing
 
 Cause = Literal[
     "unreadable",
@@ -64,7 +67,7 @@ class Results(Struct, frozen=True, gc=False):
 NO_RESULTS = Results(())
 
 
-class Source(Struct, frozen=True, gc=False):
+class Source(Struct, frozen=True, gc=False, array_like=True):
     """Where an episode's files are."""
 
     name: str
@@ -85,7 +88,7 @@ class OwnMetric(Struct, frozen=True):
     """Given as numerators and denominators rather than as values."""
 
 
-class Episode(Struct, frozen=True, gc=False):
+class Episode(Struct, frozen=True, gc=False, array_like=True):
     source: Source
     identity: str
     cause: Cause | None
@@ -103,7 +106,8 @@ class Episode(Struct, frozen=True, gc=False):
     """The seats that timed out, or the one that the platform blamed for a failure."""
     finished: bool = False
     tasks_per_player: int | None = None
-    settings: Mapping[str, Setting] | None = None
+    packed_settings: str = ""
+    """As one string, which a whole request shares and which is quick to compare and to copy."""
     coworld_id: str | None = None
     game_version: str | None = None
     replay_url: str | None = None
@@ -111,11 +115,35 @@ class Episode(Struct, frozen=True, gc=False):
     timeline: Timeline | None = None
     game_map: GameMap | None = None
     own_metrics: Mapping[str, OwnMetric] | None = None
+    events_done: bool = False
+    """Its events have been read in full detail, or cannot be read."""
+
+    @property
+    def settings(self) -> Mapping[str, Setting]:
+        return unpack_settings(self.packed_settings)
 
     @property
     def ran(self) -> bool:
         """Whether it counts towards Ops%: it has results or a seat to blame, and is no copy."""
         return self.cause != "duplicate" and bool(self.roles or self.at_fault)
+
+
+def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
+    counted = Counter(causes)
+    return {cause: counted[cause] for cause in CAUSES if counted[cause]}
+
+
+def causes_in_words(causes: dict[Cause, int]) -> str:
+    return listing([f"{CAUSES[cause][0]} ({number:,})" for cause, number in causes.items()])
+
+
+def pack_settings(settings: Mapping[str, Setting]) -> str:
+    return json.encode(settings, order="sorted").decode() if settings else ""
+
+
+@lru_cache(maxsize=256)
+def unpack_settings(packed: str) -> Mapping[str, Setting]:
+    return json.decode(packed or "{}", type=dict[str, Setting])
 
 
 def task_quota(known: int | None, tasks: Counts | None) -> int:

@@ -1,6 +1,7 @@
 """Replay links, built offline and only from addresses that are safe to publish."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 _SITE = "https://softmax.com/observatory"
@@ -28,11 +29,18 @@ def episode_uuid(identity: str, id: str | None) -> str | None:
     return identity if id and not identity.startswith("ereq_") and _ID.fullmatch(identity) else None
 
 
+@lru_cache(maxsize=16)
+def _encoded(place: str) -> str:
+    """A batch's replays share their folder, and encoding it is most of the cost of a link."""
+    return quote(place, safe="")
+
+
 def offline_link(coworld_id: str | None, replay_url: str | None, identity: str, id: str | None) -> str | None:
     """The watch page of a public replay, else a request's own page, else nothing."""
     if coworld_id and replay_url and _ID.fullmatch(coworld_id) and is_public(replay_url):
         episode = f"&episode_id={identity}" if episode_uuid(identity, id) else ""
-        return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={quote(replay_url, safe='')}{episode}"
+        place, _, file = replay_url.rpartition("/")
+        return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={_encoded(place)}%2F{quote(file, safe='')}{episode}"
     if id and id.startswith("ereq_") and _ID.fullmatch(id):
         return f"{_SITE}/v2?tab=overview&detail=episode-request:{id}"
     return None

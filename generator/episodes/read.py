@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from generator.episodes import request as requests
 from generator.episodes.cleaning import exclusion, mark_duplicates, timed_out
 from generator.episodes.decoding import json_text
-from generator.episodes.episode import NO_RESULTS, Cause, Episode, Source
+from generator.episodes.episode import NO_RESULTS, Cause, Episode, Source, unpack_settings
 from generator.episodes.own_metrics import read_own_metrics
 from generator.episodes.results import display_name, fingerprint, parse_results, sides
 from generator.errors import BadFile, Warn
@@ -48,8 +48,9 @@ def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
 
     status = request.status.lower() if request.status else None
     failed = status in _FAILED or (source.error_info is not None and status != "completed")
-    settings = requests.settings(request)
-    quota = int(settings.get("tasksPerPlayer", 0)) if settings else 0
+    packed_settings = requests.packed_settings(request)
+    settings = unpack_settings(packed_settings)
+    quota = int(settings.get("tasksPerPlayer", 0))
     tasks_per_player = quota if quota > 0 else None
     roles = wins = ""
     cause: Cause | None = "no_results"
@@ -85,7 +86,7 @@ def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
         at_fault=at_fault,
         finished=bool(roles) or failed or status == "completed",
         tasks_per_player=tasks_per_player,
-        settings=settings,
+        packed_settings=packed_settings,
         coworld_id=request.coworld_id or (tags.coworld_id if tags else None),
         game_version=request.coworld_version,
         replay_url=request.replay_url,

@@ -1,6 +1,5 @@
 """episode.json, in the shape of a request row (`participants`) or of a recorded episode (`policy_results`)."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -10,7 +9,7 @@ from msgspec import Raw, Struct
 
 from generator import limits
 from generator.episodes.decoding import decode, json_text
-from generator.episodes.episode import Setting
+from generator.episodes.episode import Setting, pack_settings
 from generator.errors import BadFile
 
 
@@ -117,18 +116,18 @@ def created(request: Request) -> int | None:
     return int(value)
 
 
-def settings(request: Request) -> Mapping[str, Setting] | None:
+def packed_settings(request: Request) -> str:
     config = request.game_config
     if not config:
-        return None
+        return ""
     # These change from game to game. Without them, a whole request shares one cache entry.
     for key in ("seed", "players", "slots", "tokens"):
         config.pop(key, None)
-    return _rules(_ENCODER.encode(config)) or None
+    return _rules(_ENCODER.encode(config))
 
 
 @lru_cache(maxsize=256)
-def _rules(config: bytes) -> Mapping[str, Setting]:
+def _rules(config: bytes) -> str:
     """The numbers and switches, and the map. Other text may be a secret, and seeds are not settings."""
     rules: dict[str, Setting] = {}
     for key, value in decode(Raw(config), _ANYTHING, "game_config").items():
@@ -140,4 +139,4 @@ def _rules(config: bytes) -> Mapping[str, Setting]:
             and not any(w in key.lower() for w in ("seed", "token"))
         ):
             rules[key] = value if isinstance(value, bool) else float(value)
-    return rules
+    return pack_settings(rules)

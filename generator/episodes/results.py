@@ -16,10 +16,10 @@ _REPEAT = re.compile(r" \(\d+\)$")
 
 def parse_results(text: str | msgspec.Raw, path: str) -> Results:
     results = decode(text, _DECODER, path)
-    seats = len(results.scores)
-    for index, column in enumerate(msgspec.structs.astuple(results)):
-        if column is not None and len(column) != seats:
-            raise BadFile(path, f"has {seats} scores but {len(column)} values of {Results.__struct_fields__[index]}")
+    if len({len(column) for column in msgspec.structs.astuple(results) if column is not None}) > 1:
+        sizes = {name: len(column) for name, column in msgspec.structs.asdict(results).items() if column is not None}
+        odd = next(name for name, size in sizes.items() if size != sizes["scores"])
+        raise BadFile(path, f"has {sizes['scores']} scores but {sizes[odd]} values of {odd}")
     return results
 
 

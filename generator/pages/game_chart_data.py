@@ -31,7 +31,8 @@ def norms(seat: SeatView, usual: Norms) -> Drawing:
                 round((x - low) / (high - low), 3) if high > low else 0.5
                 for x in (low, s.q1, s.median, s.q3, high, value)
             ]
-            tip = f"{whole(value)} here; median {whole(s.median)}, middle half {whole(s.q1)} to {whole(s.q3)}, of {s.seats} seats"
+            middle = f"middle half {whole(s.q1)} to {whole(s.q3)}"
+            tip = f"{whole(value)} here; median {whole(s.median)}, {middle}, of {s.seats} seats"
             rows.append((f"{MEASURES[key]}: {whole(value)}", *places, whole(low), whole(high), tip))
     return drawing("norms", rows=table("name start q1 median q3 end value low high tip", rows))
 

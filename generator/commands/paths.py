@@ -1,14 +1,10 @@
-"""Files that a user names on the command line."""
+"""Files and programs that a user names on the command line."""
 
 from pathlib import Path
 
 from generator.archive.layout import Archive
-from generator.commands.console import tell
 from generator.episodes.expander import Expander
 from generator.errors import CrewriftError
-from generator.files import write
-from generator.pages.report import Report
-from generator.pages.templates import Templates
 
 _INPUTS = {"episode.json", "results.json", "metrics.json", "events.jsonl", "replay.json", "mkdocs.yml"}
 
@@ -21,15 +17,6 @@ def check_output(archive: Archive, path: Path | None, suffix: str | None = None)
         raise CrewriftError(f"{path} should end in {suffix}: --out writes one web page.")
     if path.name in _INPUTS or {archive.records.resolve(), archive.reasons.resolve()} & set(path.resolve().parents):
         raise CrewriftError(f"{path} is where an episode, a record or a reason is kept. Choose another file to write.")
-
-
-def write_export(report: Report, templates: Templates, path: Path) -> None:
-    from generator.pages.export import export_page, interesting
-
-    write(path, export_page(report, templates).encode())
-    tell(f"Wrote {path}.")
-    if report.record.head.kind == "batch":
-        write(path.with_suffix(".interesting.json"), interesting(report.record))
 
 
 def find_expander(archive: Archive, named: str | None) -> Expander | None:

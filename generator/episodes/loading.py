@@ -1,0 +1,66 @@
+"""Folders to episodes, in a process of its own.
+
+Reading a large batch takes about as long as importing the statistics libraries, so the two run side by side, as do
+the arms of an A/B run.
+"""
+
+import contextlib
+import multiprocessing
+from collections.abc import Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import msgspec
+
+from generator.episodes.episode import Episode
+from generator.episodes.event_source import with_timelines
+from generator.episodes.expander import Expander
+from generator.episodes.find import find_episodes
+from generator.episodes.read import read_episodes
+
+
+class Loaded(msgspec.Struct, frozen=True):
+    episodes: list[Episode]
+    planned: int | None
+    """The sizes of the requests that were fetched here, added up."""
+    other_files: int
+    warnings: list[str]
+
+
+def load(folders: Sequence[Path], events: bool, expander: Expander | None) -> Loaded:
+    warnings: list[str] = []
+    found = find_episodes(folders, warnings.append)
+    episodes = read_episodes(found.sources, warnings.append)
+    if events:
+        episodes = with_timelines(episodes, expander, warnings.append)
+    return Loaded(episodes, sum(found.planned.values()) or None, found.other_files, warnings)
+
+
+class Loading:
+    """`load`, started now and collected later."""
+
+    def __init__(self, folders: Sequence[Path], events: bool, expander: Expander | None) -> None:
+        self.folders = folders
+        self._job = folders, events, expander
+        self._pipe, sending = multiprocessing.Pipe(duplex=False)
+        self._worker = multiprocessing.Process(target=_send, args=(self._pipe, sending, *self._job), daemon=True)
+        self._worker.start()
+        sending.close()
+
+    def result(self) -> Loaded:
+        try:
+            with self._pipe:
+                return msgspec.msgpack.decode(self._pipe.recv_bytes(), type=Loaded)
+        except (EOFError, OSError):
+            return load(*self._job)  # the worker met an error; meeting it again here raises it where it can be shown
+        finally:
+            self._worker.terminate()
+            self._worker.join()
+
+
+def _send(
+    receiving: Connection, sending: Connection, folders: Sequence[Path], events: bool, expander: Expander | None
+) -> None:
+    receiving.close()  # so that a write fails, rather than waits, if the parent is killed
+    with contextlib.suppress(Exception, KeyboardInterrupt):
+        sending.send_bytes(msgspec.msgpack.encode(load(folders, events, expander)))
