@@ -47,6 +47,12 @@ def read_reasons(path: Path) -> Reasons:
     return parse(read_text(path, "utf-8"), path) if path.exists() else Reasons(path)
 
 
+def read_title(path: Path) -> str:
+    """Indexes need every report's title, and most files have none to parse for."""
+    source = read_text(path, "utf-8") if path.exists() else ""
+    return parse(source, path).text("title") if re.search(r"""title["']?\s*:""", source) else ""
+
+
 def read_given(path: Path) -> Reasons:
     """The file of `--reasons`: YAML, or JSON, whose escapes and tabs YAML does not all accept."""
     text = read_text(path)

@@ -1,5 +1,6 @@
 """Records as files: one JSON object, a key a line."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -67,7 +68,7 @@ def heads(archive: Archive, warn: Warn) -> list[Head]:
     return latest_first(found)
 
 
-def latest_first(found: list[Head]) -> list[Head]:
+def latest_first(found: Iterable[Head]) -> list[Head]:
     return sorted(found, key=lambda head: (-(head.card.last or 0), head.name))
 
 

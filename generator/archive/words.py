@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from generator.archive.keys import Keys
 from generator.archive.layout import Archive
-from generator.archive.reasons import Reasons, read_reasons
+from generator.archive.reasons import Reasons, read_title
 from generator.archive.record import Head, Record
 from generator.errors import BadFile, Warn
 
@@ -34,7 +34,7 @@ def titles(archive: Archive, reports: Iterable[Head], warn: Warn) -> dict[str, s
     found = {}
     for head in reports:
         try:
-            found[head.name] = read_reasons(archive.reasons_path(head.name)).text("title")
+            found[head.name] = read_title(archive.reasons_path(head.name))
         except BadFile as error:
             warn(str(error))
     return found

@@ -38,7 +38,7 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
 
         record, renderer = filing.record, Renderer(archive, warn)
         report = renderer.report(record)
-        reports = record_file.latest_first([record.head, *(head for head in reports if head.name != place.name)])
+        reports = [record.head, *(head for head in reports if head.name != place.name)]
         pages = report_pages(report, renderer.templates) | renderer.front(reports)
         write_pages(archive.content, pages, warn, paths.changed_by(place.name))
     if options.json:

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from urllib.parse import quote
 
+import msgspec
 from markupsafe import Markup
 
 from generator.text import one_line, printable
@@ -18,6 +19,7 @@ _SYNTAX = re.compile(
     r"|[!#]\Z"  # what could make an image of the next link, or close a heading
 )
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ,.:;()%'/-]*")
+_PLAIN_ADDRESS = re.compile(r"https://[\w./%?=&#:-]*|[\w./-]*", re.ASCII)
 
 
 @lru_cache(maxsize=8192)
@@ -57,12 +59,12 @@ def code(key: str) -> Markup:
 def address(url: str) -> Markup:
     """A link's target. Any scheme but https and http is made a harmless relative address."""
     safe = "/%?=&#@+,:;" if url.startswith(("https://", "http://")) else "/#"
-    return Markup(url if re.fullmatch(r"https://[\w./%?=&#:-]*", url, re.ASCII) else quote(url, safe=safe))
+    return Markup(url if _PLAIN_ADDRESS.fullmatch(url) else quote(url, safe=safe))
 
 
 def data(value: object) -> Markup:
     """JSON for a single-quoted attribute. With no entity in it, Markdown passes over it quickly."""
-    text = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    text = printable(msgspec.json.encode(value).decode())
     for char in "<>&'":
         text = text.replace(char, f"\\u{ord(char):04x}")
     return Markup(text.replace("](", "]\\u0028"))

@@ -9,6 +9,7 @@ from generator.text import slug
 FOLDERS = {"batch": "batches", "ab": "ab"}
 ASSETS = "report-assets"
 GLOSSARY = f"{ASSETS}/glossary.md"
+POLICIES = "policies/index.md"
 CSV = "table.csv"
 
 

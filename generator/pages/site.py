@@ -1,6 +1,6 @@
 """The renderer: an archive's records and reasons to every page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from generator.archive import record_file
@@ -9,7 +9,9 @@ from generator.archive.reasons import Reasons, read_reasons
 from generator.archive.record import Head, Record
 from generator.archive.words import titles, words_for
 from generator.errors import BadFile, Warn
-from generator.pages.front import front_pages
+from generator.pages import paths
+from generator.pages.front import Listed, front_pages
+from generator.pages.policies import policy_pages
 from generator.pages.report import Pages, Report, report_pages
 from generator.pages.templates import Templates
 
@@ -48,15 +50,23 @@ class Renderer:
         if reports is None:
             reports = [self.stored_report(path) for path in self.archive.record_paths()]
         loaded = [report for report in reports if report]
-        heads = record_file.latest_first([head for head, _, _ in loaded])
-        pages = front_pages(self.archive, heads, {head.name: title for head, title, _ in loaded}, self.templates)
+        pages = self._spanning([head for head, _, _ in loaded], {head.name: title for head, title, _ in loaded}, True)
         for _, _, own in loaded:
             pages |= own
         return pages
 
     def front(self, heads: Sequence[Head]) -> Pages:
-        """The pages that span reports, without loading any report in full."""
-        return front_pages(self.archive, heads, titles(self.archive, heads, self._warn), self.templates)
+        """The pages that span reports, for the disk, without loading any report in full.
+
+        Histories take long in a large archive, so they are only kept current once `render` has put them there.
+        """
+        histories = (self.archive.content / paths.POLICIES).exists()
+        return self._spanning(heads, titles(self.archive, heads, self._warn), histories)
+
+    def _spanning(self, heads: Sequence[Head], written: Mapping[str, str], histories: bool) -> Pages:
+        listed = {h.name: Listed(h, written.get(h.name) or h.default_title) for h in record_file.latest_first(heads)}
+        pages = front_pages(self.archive, listed, self.templates)
+        return pages | policy_pages(self.archive, listed, self.templates) if histories else pages
 
     def _survive(self, error: BadFile) -> None:
         if not self._preview:
