@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.browser import Visitor
 from tests.support.cli import Workplace
 from tests.support.recordings import unpack
 
@@ -36,3 +38,31 @@ def recordings(tmp_path_factory):
 def work(tmp_path):
     """An empty folder in which to run commands."""
     return Workplace(tmp_path / "archive")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("browser tests need `chromium` on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(chromium):
+    """`visit(**context_options)` gives a Visitor."""
+    visitors = []
+
+    def new(**options):
+        visitors.append(Visitor(chromium, **options))
+        return visitors[-1]
+
+    yield new
+    for visitor in visitors:
+        visitor.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []
