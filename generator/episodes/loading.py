@@ -31,6 +31,10 @@ def load(folders: Sequence[Path], events: bool, expander: Expander | None) -> Lo
     warnings: list[str] = []
     found = find_episodes(folders, warnings.append)
     episodes = read_episodes(found.sources, warnings.append)
+    # By time, so that how the folders are named or split changes no figure, even in its last digit.
+    episodes.sort(
+        key=lambda episode: (episode.created or 0, episode.identity if episode.created else episode.source.name)
+    )
     if events:
         episodes = with_timelines(episodes, expander, warnings.append)
     return Loaded(episodes, sum(found.planned.values()) or None, found.other_files, warnings)
