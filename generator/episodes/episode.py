@@ -50,7 +50,7 @@ Ratios = tuple[tuple[float, float] | None, ...]
 class Results(Struct, frozen=True, gc=False):
     """results.json: arrays by slot. None, for an array or within one, means unknown."""
 
-    scores: Annotated[Scores, Meta(min_length=1, max_length=limits.SEATS)]
+    scores: Annotated[Scores, Meta(max_length=limits.SEATS)]
     names: tuple[str | None, ...] | None = None
     win: Marks | None = None
     imposter: Marks | None = None

@@ -16,6 +16,8 @@ _REPEAT = re.compile(r" \(\d+\)$")
 
 def parse_results(text: str | msgspec.Raw, path: str) -> Results:
     results = decode(text, _DECODER, path)
+    if not results.scores:
+        raise BadFile(path, "has no scores")
     if len({len(column) for column in msgspec.structs.astuple(results) if column is not None}) > 1:
         sizes = {name: len(column) for name, column in msgspec.structs.asdict(results).items() if column is not None}
         odd = next(name for name, size in sizes.items() if size != sizes["scores"])
