@@ -51,7 +51,7 @@ def moment(tick: int) -> str:
 
 def percent(rate: float) -> str:
     """Whole percents, except where rounding would turn a rare event into never or always."""
-    return f"{rate:.1%}" if 0 < rate < 0.01 or 0.99 < rate < 1 else f"{rate:.0%}"
+    return f"{rate:.1%}" if 0 < rate < 0.01 or 0.99 < rate < 1 else f"{math.floor(100 * rate + 0.5 + 1e-9)}%"
 
 
 def number(value: float, sign: str = "") -> str:

@@ -141,17 +141,12 @@ def history() -> Chart:
     def y(field: str) -> Any:
         return alt.Y(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=4)
 
-    shades = [CREW, IMPOSTER, GOLD, GOOD, INK]
-    shapes = ["circle", "diamond", "square", "triangle-up", "cross", "triangle-down"]
     base = data().encode(x=x, tooltip="tip:N")
-    color = alt.Color("version:N", title=None, sort=None, legend=alt.Legend(columns=3, symbolLimit=12)).scale(
-        range=shades
-    )
+    legend = alt.Legend(columns=alt.ExprRef(expr="narrow ? 2 : 6"), symbolLimit=12)
+    color = alt.Color("version:N", title=None, sort=None, legend=legend).scale(range=[CREW, IMPOSTER, GOLD, GOOD, INK])
     field = base.mark_tick(color=MUTED, orient="horizontal", size=16, thickness=2).encode(y=y("field:Q"))
     bars = base.mark_rule(opacity=0.45).encode(y=y("low:Q"), y2="high:Q", color=color)
-    points = base.mark_point(filled=True, size=60, opacity=1).encode(
-        y=y("value:Q"), color=color, shape=alt.Shape("version:N", title=None, sort=None).scale(range=shapes)
-    )
+    points = base.mark_point(filled=True, size=60, opacity=1).encode(y=y("value:Q"), color=color)
     return (field + bars + points).properties(height=190)
 
 

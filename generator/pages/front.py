@@ -9,7 +9,7 @@ from generator.archive.layout import Archive
 from generator.archive.record import Head
 from generator.episodes.episode import policy_name
 from generator.pages import paths
-from generator.pages.report import Pages
+from generator.pages.paths import Pages
 from generator.pages.templates import Templates
 
 

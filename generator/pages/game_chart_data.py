@@ -48,7 +48,7 @@ def _over_play(name: str, timeline: Timeline, own: Sequence[str] = (), **tables:
     length = max(timeline.played(timeline.end), 1)
     step = 30 * TICKS_A_SECOND * math.ceil(length / (30 * TICKS_A_SECOND * 8))
     meetings = [
-        (timeline.played(m.tick), f"M{n}", f"Meeting {n}, {moment(m.tick)}") for n, m in enumerate(timeline.meetings, 1)
+        (timeline.played(m.tick), str(n), f"Meeting {n}, {moment(m.tick)}") for n, m in enumerate(timeline.meetings, 1)
     ]
     marks = list(range(0, length + 1, step))
     ticks = [

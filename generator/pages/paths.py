@@ -12,6 +12,9 @@ GLOSSARY = f"{ASSETS}/glossary.md"
 POLICIES = "policies/index.md"
 CSV = "table.csv"
 
+Pages = dict[str, str]
+"""Text by path within content/."""
+
 
 def report_folder(head: Head) -> str:
     return f"{FOLDERS[head.kind]}/{head.name}"

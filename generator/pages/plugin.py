@@ -17,7 +17,7 @@ from generator.archive.layout import RENDERED, Archive
 from generator.errors import CrewriftError
 from generator.pages import assets
 from generator.pages.disk import is_rendered
-from generator.pages.report import Pages
+from generator.pages.paths import Pages
 from generator.pages.reuse import Reuse
 from generator.pages.site import Renderer
 

@@ -11,7 +11,7 @@ from generator.archive.record import Head
 from generator.episodes.episode import policy_name, policy_order
 from generator.pages import paths
 from generator.pages.front import Listed
-from generator.pages.report import Pages
+from generator.pages.paths import Pages
 from generator.pages.templates import Templates
 
 

@@ -11,12 +11,10 @@ from generator.archive.words import Words
 from generator.errors import BadFile
 from generator.pages import paths
 from generator.pages.game import Game
+from generator.pages.paths import Pages
 from generator.pages.table_csv import table_csv
 from generator.pages.templates import Templates
 from generator.text import listing
-
-Pages = dict[str, str]
-"""Text by path within content/."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from generator.archive.record import Head
-from generator.pages.report import Pages
+from generator.pages.paths import Pages
 from generator.pages.site import Renderer
 
 _Converted = dict[str, tuple[str | None, dict[str, Any]]]

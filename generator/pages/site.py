@@ -11,8 +11,9 @@ from generator.archive.words import titles, words_for
 from generator.errors import BadFile, Warn
 from generator.pages import paths
 from generator.pages.front import Listed, front_pages
+from generator.pages.paths import Pages
 from generator.pages.policies import policy_pages
-from generator.pages.report import Pages, Report, report_pages
+from generator.pages.report import Report, report_pages
 from generator.pages.templates import Templates
 
 

@@ -82,7 +82,7 @@ class Templates:
 
     def page(self, template: str, path: str, /, **values: object) -> str:
         """A page of the site. Its stamp is added here, so that no override can leave it out."""
-        page = self.render(template, **values)
+        page = self.render(template, **values).lstrip()
         meta, body = page[4:].split("\n---\n", 1) if page.startswith("---\n") and "\n---\n" in page else ("", page)
         body = re.sub(r"\n{3,}", "\n\n", body).strip("\n")
         return f"---\n# {paths.stamp(path)}\n{meta or 'title: Report'}\n---\n\n{body}\n"

@@ -34,11 +34,11 @@ class Workplace:
         assert status in (None, result.exit_code), result.output
         return Done(result.exit_code, result.stdout, result.stderr)
 
-    def spawn(self, program, *args, status=0, env=None, **options):
+    def spawn(self, program, *args, status=0, env=None, cwd=None, **options):
         """A real process: crewrift-gen, mkdocs, zensical or git."""
         done = subprocess.run(
             [program, *map(str, args)],
-            cwd=self.root,
+            cwd=cwd or self.root,
             env=environment(env),
             capture_output=True,
             encoding="utf-8",

@@ -37,7 +37,7 @@
     const names = headings.map((heading) => heading.textContent);
     const rows = [...(table.tBodies[0]?.rows ?? [])];
     for (const cell of rows.flatMap((row) => [...row.cells])) {
-      const long = cell.style.textAlign !== "right" && cell.textContent.length > 48;
+      const long = cell.style.textAlign !== "right" && cell.textContent.length > 56;
       cell.className = long ? "long" : tone(names[cell.cellIndex] ?? "", cell);
     }
     for (const heading of rows.length > 1 ? headings : []) {
@@ -115,7 +115,7 @@
     const width = Math.max(figure.clientWidth, minWidth);
     figure.drawn?.finalize();
     figure.querySelectorAll(":scope > div").forEach((old) => old.remove());
-    const canvas = element("div", { role: "img", ariaLabel: figure.querySelector("figcaption").textContent });
+    const canvas = element("div", { className: "canvas" });
     const controls = element("div", { className: "controls" });
     figure.prepend(controls, canvas);
 
@@ -127,7 +127,8 @@
       param.value = { ...params, narrow: width < 560 }[param.name] ?? param.value;
       if (param.name === "tick") Object.assign(param.bind, { min: moments[0], max: moments.at(-1) });
     }
-    figure.drawn = await vegaEmbed(canvas, spec, { renderer: "svg", actions: false, logLevel: 1, bind: controls });
+    figure.drawn = await vegaEmbed(canvas, spec, { renderer: "svg", actions: false, bind: controls });
+    Object.assign(canvas, { role: "img", ariaLabel: figure.querySelector("figcaption").textContent });
     if (moments) stepper(figure.drawn.view, controls, moments);
     if (!controls.querySelector("input")) controls.remove();
   }

@@ -1,0 +1,54 @@
+"""The import rule, and what each command may load."""
+
+import ast
+import sys
+
+import pytest
+
+from tests.support.games import games
+from tests.support.recordings import PROJECT
+
+RANK = {"episodes": 1, "analysis": 2, "observatory": 2, "archive": 3, "pages": 4, "commands": 5}
+"""Modules directly under generator/ are plumbing, and rank 0."""
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import, which this test cannot follow"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_a_layer_imports_only_from_those_below_it():
+    edges = {
+        (path.relative_to(PROJECT).parts[1], name.split(".")[1])
+        for path in (PROJECT / "generator").rglob("*.py")
+        for name in imports(path)
+        if name.startswith("generator.")
+    }
+    assert ("pages", "archive") in edges
+    assert {path.name for path in (PROJECT / "generator").glob("[!_]*/") if path.is_dir()} == RANK.keys()
+    assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) <= RANK[b]] == []
+
+
+SLOW = {"numpy", "scipy", "scipy.stats", "jinja2", "altair", "vl_convert", "httpx", "mkdocs", "markdown", "tqdm"}
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("--help", set()),
+        ("batch --help", set()),
+        ("list", set()),
+        ("check", set()),
+        ("batch games", {"numpy", "scipy", "jinja2"}),
+    ],
+)
+def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, allowed):
+    games(work.root / "games", 2)
+    work.run("batch", "games")
+    start = "from generator.commands.main import main; main()"
+    log = work.spawn(sys.executable, "-X", "importtime", "-c", start, *command.split()).err
+    assert {line.rpartition("|")[2].strip() for line in log.splitlines()} & SLOW == allowed
