@@ -64,6 +64,7 @@ def test_zensical_builds_a_working_site_from_the_rendered_pages(work, recordings
     visitor, folder = visit(), record["flagged"][0]["episode_dir"]
     with static_site(work.root / "site") as address:
         page = visitor.open(address)
+        page.get_by_role("navigation", name="Sections").get_by_role("link", name="Batches").click()
         page.get_by_role("link", name=title).click()
         assert page.inner_text("h1") == title
         assert "won 34 of 75 as crew" in page.inner_text("article")

@@ -15,7 +15,7 @@ from generator.text import one_line, printable
 _SYNTAX = re.compile(
     r"[\\`*\[\]<>|{}~]|&(?! )"  # anywhere
     r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore that is not inside a word
-    r"|\A#|\A[-+=:!?](?!\w)|\A\d+(?=[.)](?: |\Z))"  # what could open a heading, a list or a rule
+    r"|\A#|\A[-+=!?](?!\w)|\A\d+(?=[.)](?: |\Z))"  # what could open a heading, a list or a rule
     r"|[!#]\Z"  # what could make an image of the next link, or close a heading
 )
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ,.:;()%'/-]*")

@@ -124,6 +124,8 @@ def test_search_finds_an_episode_by_its_whole_or_short_id_or_its_reason(site, vi
     visitor, id = visit(), site.annotated["episode_id"]
     for query in (id, id[:8], site.annotated["episode_dir"], "dawdled reactor"):
         assert visitor.search(site.address, query)[0] == episode(site.league), query
+    without_a_page = site.league["flagged"][-1]["episode_id"]
+    assert visitor.search(site.address, without_a_page) == ["batches/league/"]
 
 
 def test_search_for_a_flag_passes_over_pages_that_only_have_its_words(site, visit):

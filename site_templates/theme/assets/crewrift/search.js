@@ -58,6 +58,9 @@ function search(query) {
   const terms = query.normalize().toLowerCase().split(/[\s"]+/).filter(Boolean);
   if (!terms.length) return [];
   const found = pages.map((page) => [score(page, terms), page]).filter(([points]) => points);
+  // An episode with no page is listed by its folder's name, which has only the start of its id.
+  const id = !found.length && query.match(/([0-9a-f]{8})-[0-9a-f]{4}-/i);
+  if (id) return search(id[1]);
   // Addresses start with a date, so ties go to the latest report.
   found.sort(([a, first], [b, second]) => b - a || (first.address < second.address ? 1 : -1));
   return found.slice(0, MOST_RESULTS).map(([points, page]) => {
