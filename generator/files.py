@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -54,10 +54,10 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """A stream that becomes `path` only if the block succeeds. `durable` also makes it survive a power cut."""
     if path.is_symlink():
         path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
     # Hidden, so that neither MkDocs nor an episode search picks it up after a kill.
     partial = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as stream:
             yield stream
             if durable:
@@ -69,7 +69,8 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     except OSError as error:
         raise BadFile(path, f"cannot be written ({error.strerror}); it is unchanged") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write(path: Path, data: bytes, *, durable: bool = True) -> None:

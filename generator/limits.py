@@ -8,6 +8,11 @@ SEATS = 64
 POLICIES = 1_000
 JSON_BYTES = 4 * MIB
 """episode.json, results.json and metrics.json."""
+NAME_LENGTH = 200
+"""Characters in an id, or in the name of a policy, a player or a room."""
+OWN_METRICS = 200
+"""In one metrics.json."""
+MANIFEST_BYTES = 64 * MIB
 TEXT_BYTES = 8 * MIB
 """Reasons, findings and mkdocs.yml."""
 RECORD_BYTES = 256 * MIB
@@ -15,8 +20,13 @@ EVENTS_BYTES = 512 * MIB
 EVENT_LINE_BYTES = 1 * MIB
 GAME_EVENTS = 5_000
 """Completed tasks, votes and meetings in one game."""
+ROOMS = 200
 LOG_BYTES = 1024 * MIB
 """A log, or what a telemetry zip expands to."""
+LOG_LINE_BYTES = 1 << 16
+"""The rest of a longer line is dropped."""
+ZIP_LIST_BYTES = 1 * MIB
+"""A zip's list of files."""
 YAML_DEPTH = 32
 YAML_NODES = 100_000
 """With every alias expanded."""

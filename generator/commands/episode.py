@@ -19,7 +19,8 @@ def command(
 ) -> None:
     """Tell what happened in one episode.
 
-    Prints the fact sheet, and the policy's own log lines at each key moment. It needs no archive.
+    Prints the fact sheet, and the policy's own log lines at each key moment. DIR is the episode's folder, or a file of
+    its results, events or replay. It needs no archive.
     """
     from generator.analysis.subject import Wanted, own_slots
     from generator.archive.layout import Archive
@@ -38,10 +39,10 @@ def command(
     episode = for_fact_sheet(read_episode(source, warn), find_expander(archive, expand_replay), warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
-        slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)])
+        slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)], source.name)
         for slot in game.own_slots
         if game.timeline
     }
     if json_file:
         write(json_file, fact_sheet.as_json(game))
-    say(fact_sheet.as_text(game, logs, Templates(archive.templates, terminal=True)))
+    say(fact_sheet.as_text(episode, game, logs, Templates(archive.templates, terminal=True)))

@@ -40,17 +40,17 @@ def timed_out(results: Results) -> tuple[int, ...]:
 def mark_duplicates(episodes: Iterable[Episode]) -> list[Episode]:
     """Of the folders that hold one episode, count the first that says most about it."""
     kept = list(episodes)
+    # A request row has both ids; the same game may be here under either one alone.
+    games = {episode.id: episode.identity for episode in kept if episode.id != episode.identity and episode.id}
     holder: dict[str, int] = {}
     for index, episode in enumerate(kept):
         if not episode.ran:
             continue
-        # A request row has both ids; the same game may be here under either one alone.
-        earlier = holder.get(episode.identity, holder.get(episode.id or ""))
-        if earlier is not None:
-            loser, index = (earlier, index) if _detail(episode) > _detail(kept[earlier]) else (index, earlier)
+        game = games.get(episode.identity, episode.identity)
+        earlier = holder.setdefault(game, index)
+        if earlier != index:
+            loser, holder[game] = (earlier, index) if _detail(episode) > _detail(kept[earlier]) else (index, earlier)
             kept[loser] = replace(kept[loser], cause="duplicate" if kept[loser].roles else "no_results", at_fault=())
-            holder[kept[earlier].identity] = index
-        holder[episode.identity] = holder[episode.id or episode.identity] = index
     return kept
 
 

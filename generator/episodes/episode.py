@@ -39,6 +39,7 @@ ROLES: tuple[Role, Role] = ("crew", "imposter")
 ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
 """The letters of `Episode.roles`."""
 
+Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Counts = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | None, ...]
 Marks = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | bool | None, ...]
 Scores = tuple[Annotated[float, Meta(ge=-1e12, le=1e12)] | None, ...]
@@ -51,7 +52,7 @@ class Results(Struct, frozen=True, gc=False):
     """results.json: arrays by slot. None, for an array or within one, means unknown."""
 
     scores: Annotated[Scores, Meta(max_length=limits.SEATS)]
-    names: tuple[str | None, ...] | None = None
+    names: tuple[Name | None, ...] | None = None
     win: Marks | None = None
     imposter: Marks | None = None
     crew: Marks | None = None

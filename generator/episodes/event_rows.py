@@ -1,23 +1,23 @@
 """The rows that `expand_replay --format jsonl` writes, streamed from a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
 from generator import limits
+from generator.episodes.episode import Name
 from generator.errors import BadFile
 
 _Slot = Annotated[int, Meta(ge=0, lt=limits.SEATS)]
 _Size = Annotated[float, Meta(ge=-1e6, le=1e6)]
-_Name = Annotated[str, Meta(max_length=200)]
 _CHUNK = 1 << 17
 
 
 class RoomValue(Struct):
-    name: _Name
+    name: Name
     x: _Size
     y: _Size
     w: _Size
@@ -31,18 +31,18 @@ class Value(Struct, gc=False):
     actor_role: str | None = None
     role: str | None = None
     label: str | None = None
-    room: _Name | None = None
+    room: Name | None = None
     victim_slot: _Slot | None = None
     body_owner_slot: _Slot | None = None
     target_slot: _Slot | None = None
     text: str | None = None
     amount: _Size | None = None
-    reason: _Name | None = None
+    reason: Name | None = None
     complete: bool | None = None
     config: dict[str, object] | None = None
     width: _Size | None = None
     height: _Size | None = None
-    rooms: Annotated[list[RoomValue], Meta(max_length=200)] | None = None
+    rooms: Annotated[list[RoomValue], Meta(max_length=limits.ROOMS)] | None = None
 
 
 class Row(Struct, gc=False):
@@ -52,12 +52,19 @@ class Row(Struct, gc=False):
     value: Value | None = None
 
 
+class _Kind(Struct):
+    key: str
+
+
 _DECODER = msgspec.json.Decoder(Row, strict=False)
 _UNDECODABLE = (msgspec.DecodeError, RecursionError, UnicodeError)
 
 
-def read_rows(path: str) -> Iterator[list[Row]]:
-    """The rows, a chunk at a time. A last line that is cut off, as in a download under way, just ends them."""
+def read_rows(path: str, used: Container[str]) -> Iterator[list[Row]]:
+    """The rows, a chunk at a time. A last line that is cut off, as in a download under way, just ends them.
+
+    A row whose key is not `used` may hold anything: the game adds kinds of row, and they reuse the names of fields.
+    """
     try:
         if not os.path.isfile(path) or os.path.getsize(path) > limits.EVENTS_BYTES:
             raise BadFile(path, f"is not a file within the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
@@ -71,7 +78,7 @@ def read_rows(path: str) -> Iterator[list[Row]]:
                 try:
                     yield _DECODER.decode_lines(chunk)
                 except _UNDECODABLE:
-                    yield list(_one_by_one(chunk, path, line))
+                    yield list(_one_by_one(chunk, path, line, used))
                 line += chunk.count("\n")
     except UnicodeError:
         raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
@@ -79,12 +86,14 @@ def read_rows(path: str) -> Iterator[list[Row]]:
         raise BadFile(path, f"cannot be read ({error.strerror})") from None
 
 
-def _one_by_one(chunk: str, path: str, first: int) -> Iterator[Row]:
+def _one_by_one(chunk: str, path: str, first: int, used: Container[str]) -> Iterator[Row]:
     lines = chunk.split("\n")
     for index, line in enumerate(lines):
         try:
-            if line.strip():
+            if line.strip() and msgspec.json.decode(line, type=_Kind).key in used:
                 yield _DECODER.decode(line)
+        except RecursionError:
+            raise BadFile(path, "nests too deeply", first + index) from None
         except _UNDECODABLE as error:
             if index < len(lines) - 1 or not line.startswith("{"):
                 problem = f"is not a row of `expand_replay --format jsonl`: {error}"

@@ -32,14 +32,20 @@ def with_whole_timelines(episodes: Sequence[Episode], expander: Expander | None,
 
 def for_pages(episodes: Sequence[Episode], expander: Expander | None, warn: Warn) -> list[Episode]:
     """With whole timelines, of a size fit to store."""
-    whole = with_whole_timelines(episodes, expander, warn)
-    return [replace(e, timeline=fit(e.timeline)) if e.timeline else e for e in whole]
+    fitted = []
+    for episode in with_whole_timelines(episodes, expander, warn):
+        timeline = episode.timeline and fit(episode.timeline)
+        if episode.timeline and not timeline:
+            warn(f"{episode.source.name}: its timeline is too long for a page; `crewrift-gen episode` prints it")
+        fitted.append(replace(episode, timeline=timeline))
+    return fitted
 
 
 def for_fact_sheet(episode: Episode, expander: Expander | None, warn: Warn) -> Episode:
     [episode] = with_whole_timelines([episode], expander, warn)
     if not episode.policies:
-        raise CrewriftError(f"{episode.source.name} has neither results nor events that can be read.")
+        cure = " Name the game's program with --expand-replay." if episode.source.replay and not expander else ""
+        raise CrewriftError(f"{episode.source.name} has neither results nor events that can be read.{cure}")
     return episode
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ from generator.errors import BadFile
 
 _NO_VALUE = Value()
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}
-_CHAT_LINES, _CHAT_LENGTH, _SCORE_REASONS, _ROOMS = 12, 200, 12, 200
+_CHAT_LINES, _CHAT_LENGTH, _SCORE_REASONS = 12, 200, 12
 
 
 class Events(Struct, frozen=True):
@@ -57,14 +58,15 @@ def read_events(path: str, seats: int = 0, *, detail: bool = True) -> Events:
     """Without `detail`, tracks, task ticks and chat are left out: statistics need none of them."""
     game = _Game(path, seats)
     handlers = game.handlers(detail)
-    for rows in read_rows(path):
-        for row in rows:
-            # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
-            if game.over is not None and row.ts > game.over and not row.key.startswith("trace_"):
-                continue
-            game.last = row.ts
-            if handler := handlers.get(row.key):
-                handler(row.ts, -1 if row.player is None else row.player, row.value or _NO_VALUE)
+    for row in chain.from_iterable(read_rows(path, game.handlers(detail=True))):
+        # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
+        if game.over is not None and row.ts > game.over and not row.key.startswith("trace_"):
+            continue
+        game.last = row.ts
+        if handler := handlers.get(row.key):
+            handler(row.ts, -1 if row.player is None else row.player, row.value or _NO_VALUE)
+            if row.key == "trace_complete":  # a second run, appended to the file, would count every score twice
+                break
     if game.last is None:
         raise BadFile(path, "has no events")
     return game.finish()
@@ -222,7 +224,7 @@ class _Game:
 
     def enter(self, tick: int, slot: int, value: Value) -> None:
         room = self.rooms.get(value.room or "", CORRIDOR)
-        if room == CORRIDOR and value.room and len(self.rooms) < _ROOMS:
+        if room == CORRIDOR and value.room and len(self.rooms) < limits.ROOMS:
             room = self.rooms[value.room] = len(self.rooms)
         self.move(self.actor(slot, value), tick, room)
 

@@ -44,7 +44,7 @@ class Expander:
         except OSError as error:
             raise BadFile(replay, f"cannot be read ({error.strerror})") from None
         cached = cache_folder("events") / f"{digest.hexdigest()}.jsonl"
-        if not cached.exists():
+        if not os.path.exists(cached):
             with replacing(cached, durable=False) as output:
                 self._run(replay, output)
         return str(cached)

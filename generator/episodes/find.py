@@ -3,7 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -16,6 +16,8 @@ from generator.files import read_bytes
 from generator.text import printable
 
 _REPLAYS = ("replay.json", "replay", "replay.json.z")
+_PARTS = {"episode.json", "results.json", "events.jsonl", "metrics.json", *_REPLAYS}
+"""Naming one of these files means the episode whose folder holds it."""
 _NOT_RESULTS = {"index.json", "watch_state.json", "download.json", "config.json", "metrics.json", "error_info.json"}
 
 
@@ -52,10 +54,10 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
         if not root.exists():
             raise CrewriftError(f"{root} does not exist. Give the folder that holds the episode folders.")
         path = os.path.abspath(root)
-        if root.is_dir() or root.name in ("results.json", "episode.json"):
+        if root.is_dir() or root.name in _PARTS:
             waiting.append(path if root.is_dir() else os.path.dirname(path))
         else:
-            found.sources.append(_loose_source(path, ()))
+            found.sources.append(_loose_source(path))
 
     def visit(folder: str, real: str, name: str, in_episode: bool) -> list[tuple[str, str, str, bool]]:
         files, folders = set(), []
@@ -75,9 +77,10 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
             warn(f"{folder} cannot be searched ({error.strerror})")
         if "episode.json" in files or "results.json" in files:
             found.sources.append(folder_source(folder, name, files))
-            in_episode = True
-        elif not in_episode:
-            _search_files(folder, files, found, downloads, warn)
+        # Without an episode.json, a results.json may be only the first of several results saved side by side.
+        if not in_episode and "episode.json" not in files:
+            _search_files(folder, files - _PARTS if "results.json" in files else files, found, downloads, warn)
+        in_episode = in_episode or "episode.json" in files or "results.json" in files
         folders.sort(reverse=True)
         return [(f"{folder}{os.sep}{inner}", f"{real}{os.sep}{inner}", inner, in_episode) for inner in folders]
 
@@ -101,8 +104,13 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
 
 def one_source(path: Path, warn: Warn) -> Source:
     """The episode at `path`, which may have nothing but its events or its replay."""
-    if path.is_dir():
-        folder = os.path.abspath(path)
+    if path.is_file() and path.suffix in (".replay", ".jsonl") and path.name not in _PARTS:
+        results = path.with_suffix(".json")
+        source = _loose_source(os.path.abspath(results))
+        events = os.path.abspath(path) if path.suffix == ".jsonl" else None
+        return msgspec.structs.replace(source, results=source.results if results.exists() else None, events=events)
+    if path.is_dir() or (path.name in _PARTS and path.exists()):
+        folder = os.path.abspath(path if path.is_dir() else path.parent)
         source = folder_source(folder, os.path.basename(folder), set(os.listdir(folder)))
         if source.request or source.results or source.events or source.replay:
             return source
@@ -139,11 +147,11 @@ def folder_name(name: str) -> str:
     return printable(unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")))
 
 
-def _loose_source(path: str, neighbours: Iterable[str]) -> Source:
-    folder, file = os.path.split(path)
-    stem = os.path.splitext(file)[0]
-    replay = os.path.join(folder, f"{stem}.replay") if f"{stem}.replay" in neighbours else None
-    return Source(folder_name(stem), folder, None, path, replay=replay)
+def _loose_source(path: str) -> Source:
+    base = os.path.splitext(path)[0]
+    folder, stem = os.path.split(base)
+    replay = f"{base}.replay"
+    return Source(folder_name(stem), folder, None, path, replay=replay if os.path.exists(replay) else None)
 
 
 def _search_files(folder: str, files: set[str], found: Found, downloads: dict[str, str], warn: Warn) -> None:
@@ -157,7 +165,7 @@ def _search_files(folder: str, files: set[str], found: Found, downloads: dict[st
             elif file == "manifest.jsonl":
                 downloads.update(_manifest(path))
             elif file.lower().endswith(".json") and file not in _NOT_RESULTS and _holds_results(path):
-                found.sources.append(_loose_source(path, files))
+                found.sources.append(_loose_source(path))
             else:
                 found.other_files += 1
         except BadFile as error:
@@ -179,7 +187,7 @@ def _holds_results(path: str) -> bool:
 def _manifest(path: str) -> dict[str, str]:
     """Each downloaded file's episode request, by the last two parts of its path: the folder may have moved."""
     files = {}
-    for line in read_bytes(path, 64 * limits.MIB).splitlines():
+    for line in read_bytes(path, limits.MANIFEST_BYTES).splitlines():
         try:
             download = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=_Download)
         except (ValueError, RecursionError):

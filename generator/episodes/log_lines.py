@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-LINE_BYTES = 1 << 16
-"""The rest of a longer line is dropped."""
+from generator.limits import LOG_LINE_BYTES
 
 _OPENING = re.compile(rb"""(?:\xef\xbb\xbf)?b(["'])""")
 _ESCAPE = rb"""\\(?:x[0-9a-fA-F]{2}|[\\'"nrt])"""
@@ -19,20 +18,20 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
     start = b""
     for piece in _pieces(stream):
         *whole, start = (start + piece).split(b"\n")
-        start = start[: LINE_BYTES + 1]
+        start = start[: LOG_LINE_BYTES + 1]
         for line in whole:
-            if text := line[:LINE_BYTES].decode("utf-8-sig", "replace").rstrip():
-                yield text + "…" if len(line) > LINE_BYTES else text
+            if text := line[:LOG_LINE_BYTES].decode("utf-8-sig", "replace").rstrip():
+                yield text + "…" if len(line) > LOG_LINE_BYTES else text
 
 
 def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
     """The log with its literals unescaped, and a line feed to finish."""
-    while piece := stream.readline(LINE_BYTES):
+    while piece := stream.readline(LOG_LINE_BYTES):
         opening = _OPENING.match(piece)
         quote = opening[1] if opening else b""
         piece = piece[opening.end() :] if opening else piece
         while True:
-            more = b"" if piece.endswith(b"\n") else stream.readline(LINE_BYTES)
+            more = b"" if piece.endswith(b"\n") else stream.readline(LOG_LINE_BYTES)
             cut = b""
             if quote:
                 piece, cut, quote = _unescape(piece, quote)

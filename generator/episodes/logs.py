@@ -43,11 +43,15 @@ class LogExcerpt(msgspec.Struct, frozen=True):
     notes: list[str]
 
 
-def read_excerpt(folder: Path, slot: int, ticks: Sequence[int]) -> LogExcerpt:
-    """From the first usable of the seat's zips and log. What is wrong with a file becomes a note, never an error."""
+def read_excerpt(folder: Path, slot: int, ticks: Sequence[int], name: str = "") -> LogExcerpt:
+    """From the first usable of the seat's zips and logs. What is wrong with a file becomes a note, never an error.
+
+    `name` is the episode's: the official client saves many episodes' logs in one folder, each under its request's id.
+    """
     notes = []
     zip_name = f"policy_artifact_{slot}.zip"
-    for source in (f"artifacts/{zip_name}", zip_name, f"logs/policy_agent_{slot}.log"):
+    flat = f"{name}-policy_agent_{slot}"
+    for source in (f"{flat}.zip", f"artifacts/{zip_name}", zip_name, f"{flat}.log", f"logs/policy_agent_{slot}.log"):
         if os.path.lexists(folder / source):
             try:
                 with _opened(folder / source) as stream:
@@ -56,15 +60,16 @@ def read_excerpt(folder: Path, slot: int, ticks: Sequence[int]) -> LogExcerpt:
                 notes.append(f"{source} {error.problem}.")
             else:
                 return LogExcerpt(source, lines, notes + remarks)
-    return LogExcerpt(None, {tick: [] for tick in ticks}, notes or [f"Seat {slot} has no log or telemetry zip."])
+    return LogExcerpt(None, {tick: [] for tick in ticks}, notes)
 
 
 class _ZipSource(io.FileIO):
     """`zipfile` loads the list of members in one read, whatever its size."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > limits.MIB:
-            raise BadFile(str(self.name), "has a list of files larger than the limit of 1 MiB")
+        if size and size > limits.ZIP_LIST_BYTES:
+            most = limits.ZIP_LIST_BYTES // limits.MIB
+            raise BadFile(str(self.name), f"has a list of files larger than the limit of {most} MiB")
         return super().read(size)
 
 

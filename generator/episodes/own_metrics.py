@@ -5,6 +5,7 @@ import math
 
 import msgspec
 
+from generator import limits
 from generator.episodes.decoding import json_text
 from generator.episodes.episode import OwnMetric
 from generator.errors import BadFile, Warn
@@ -21,10 +22,14 @@ def read_own_metrics(path: str, seats: int, warn: Warn) -> dict[str, OwnMetric]:
     try:
         # Not msgspec: Python's own json.dump writes NaN for a missing value, and users' scripts do.
         content = json.loads(json_text(path))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise BadFile(path, "nests too deeply") from None
+    except ValueError as error:
         raise BadFile(path, f"is cut off or is not JSON: {error}") from None
     if not isinstance(content, dict):
         raise BadFile(path, 'must map names to arrays, as in {"follows": [3, 0, ...]}')
+    if len(content) > limits.OWN_METRICS:
+        raise BadFile(path, f"has more than the limit of {limits.OWN_METRICS} metrics")
     metrics = {}
     for key, value in content.items():
         if isinstance(value, list | dict):  # anything else is a note or a version, not a metric

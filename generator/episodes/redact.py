@@ -5,6 +5,7 @@ Every repeat below is possessive, bounded or unable to fail, which keeps the tim
 """
 
 import re
+from collections.abc import Iterator
 
 from generator.text import printable
 
@@ -27,7 +28,8 @@ _NAME = (
     r"(?:(?:token(?!s\\*+[\"']?[:=] ?\d{1,7}\b)|secret|passw|credential|signature|api_?key|(?:access|private)_?key)"
     r"[\w-]{0,30}+|keys?|sig|auth|pass|pwd|jwt|session_?id)"
 )
-_IS = r"""\\*+["']?\]?\s*+(?:=>|[:=]|%3[ad]|%253d)\s*+"""
+# A bare % counts, because a control code before the 3D of %3D makes it a sequence, which is removed.
+_IS = r"""\\*+["']?\]?\s*+(?:=>|[:=]|%(?:(?:25)?3[ad])?)\s*+"""
 _QUOTED = r"""b?(?P<quote>\\*+["']).*?(?:(?<!\\)(?P=quote)|$)"""
 # A bare value may run into the next pair, as in `key=a,secret: "b c"`, and must then take that value too.
 _BARE = (
@@ -54,7 +56,7 @@ _SECRETS = [
 def redact(line: str) -> str:
     line = _without_codes(line)
     # All patterns see the same text, so that one cannot hide the name by which another finds its value.
-    spans = sorted(match.span("secret") for pattern in _SECRETS for match in pattern.finditer(line) if match["secret"])
+    spans = sorted(span for pattern in _SECRETS for span in _spans(pattern, line) if span[0] < span[1])
     parts: list[str] = []
     done = 0
     for start, end in spans:
@@ -62,6 +64,18 @@ def redact(line: str) -> str:
             parts += line[done:start], HIDDEN
         done = max(done, end)
     return printable("".join(parts) + line[done:])
+
+
+def _spans(pattern: re.Pattern[str], line: str) -> Iterator[tuple[int, int]]:
+    """A name inside a value may mean that its quote was never closed, so the value's end is unclear."""
+    resume = end = 0
+    while match := pattern.search(line, resume):
+        if match.start() < end:
+            yield match.start(), len(line)
+            return
+        start, end = match.span("secret")
+        yield start, end
+        resume = start if start > match.start() else end
 
 
 def _without_codes(line: str) -> str:

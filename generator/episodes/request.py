@@ -1,28 +1,30 @@
 """episode.json, in the shape of a request row (`participants`) or of a recorded episode (`policy_results`)."""
 
+import contextlib
+import re
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from generator import limits
 from generator.episodes.decoding import decode, json_text
-from generator.episodes.episode import Setting, pack_settings
+from generator.episodes.episode import Name, Setting, pack_settings
 from generator.errors import BadFile
 
 
 class _Participant(Struct, gc=False):
     position: int | None = None
     kind: str | None = None
-    policy_name: str | None = None
+    policy_name: Name | None = None
     version: int | None = None
-    label: str | None = None
+    label: Name | None = None
 
 
 class _Policy(Struct, gc=False):
-    name: str | None = None
+    name: Name | None = None
     version: int | None = None
 
 
@@ -37,19 +39,19 @@ class _PolicyResult(Struct, gc=False):
 
 
 class _Tags(Struct, gc=False):
-    coworld_id: str | None = None
-    experience_request_id: str | None = None
+    coworld_id: Name | None = None
+    experience_request_id: Name | None = None
 
 
 class Request(Struct, gc=False):
     """The fields that we use. Whatever else the file holds, such as user ids and error text, is never decoded."""
 
-    id: str | None = None
-    episode_id: str | None = None
+    id: Name | None = None
+    episode_id: Name | None = None
     status: str | None = None
     created_at: str | float | None = None
-    coworld_id: str | None = None
-    coworld_version: str | None = None
+    coworld_id: Name | None = None
+    coworld_version: Name | None = None
     replay_url: str | None = None
     tags: _Tags | None = None
     participants: list[_Participant] | None = None
@@ -61,6 +63,8 @@ class Request(Struct, gc=False):
 
 
 _DECODER = msgspec.json.Decoder(Request, strict=False)
+_Rule: Any = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)] | bool
+_NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 _ENCODER = msgspec.json.Encoder()
 _ANYTHING: "msgspec.json.Decoder[dict[str, Any]]" = msgspec.json.Decoder()
 
@@ -111,6 +115,8 @@ def created(request: Request) -> int | None:
         value = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
     elif value > 1e11:  # milliseconds
         value /= 1000
+    elif value < 1e9:  # not seconds since 1970, but perhaps 20260810 or a spreadsheet's count of days
+        raise ValueError(value)
     if not 0 <= value < 1e11:
         raise ValueError(value)
     return int(value)
@@ -133,10 +139,7 @@ def _rules(config: bytes) -> str:
     for key, value in decode(Raw(config), _ANYTHING, "game_config").items():
         if key == "mapPath" and isinstance(value, str):
             rules["map"] = value.replace("\\", "/").rpartition("/")[2].partition(".")[0]
-        elif (
-            isinstance(value, int | float)
-            and abs(value) < 1e15
-            and not any(w in key.lower() for w in ("seed", "token"))
-        ):
-            rules[key] = value if isinstance(value, bool) else float(value)
+        elif len(key) <= limits.NAME_LENGTH and not _NOT_A_RULE.search(key):
+            with contextlib.suppress(msgspec.ValidationError):
+                rules[key] = msgspec.convert(value, _Rule, strict=False)
     return pack_settings(rules)

@@ -28,8 +28,13 @@ def thin_moves(moves: Moves) -> Moves:
     return [move for index, move in enumerate(moves) if index not in dropped]
 
 
-def fit(timeline: Timeline) -> Timeline:
-    """Within STORED_BYTES, by giving up brief visits and then the ends of chat lines. Facts are never dropped."""
+def fit(timeline: Timeline) -> Timeline | None:
+    """Within STORED_BYTES, by giving up brief visits and then the ends of chat lines.
+
+    None when the rest is still too large: a timeline that lacked some tasks or votes would tell a false story.
+    """
+    # The ticks of votes only place log lines, which no page has.
+    timeline = replace(timeline, meetings=tuple(replace(meeting, cast=()) for meeting in timeline.meetings))
     length = 128
     while len(msgspec.json.encode(timeline)) > STORED_BYTES:
         longest = max((len(seat.track) for seat in timeline.seats), default=0)
@@ -43,7 +48,7 @@ def fit(timeline: Timeline) -> Timeline:
             )
             timeline = replace(timeline, meetings=meetings, thinned=True)
         else:
-            break
+            return None
     return timeline
 
 

@@ -18,11 +18,12 @@ def game_of(episode: Episode, own_slots: list[int]) -> Game:
 
 
 def _features(game: Game) -> list[dict[str, int | None]]:
-    return [features._asdict() for features in seat_features(game.timeline)] if game.timeline else []
+    played = game.timeline and game.timeline.start is not None
+    return [features._asdict() for features in seat_features(game.timeline)] if game.timeline and played else []
 
 
-def as_text(game: Game, logs: Mapping[int, LogExcerpt], templates: Templates) -> str:
-    text = templates.render("fact_sheet.md.j2", game=game, logs=logs, features=_features(game), replay=game.row.link)
+def as_text(episode: Episode, game: Game, logs: Mapping[int, LogExcerpt], templates: Templates) -> str:
+    text = templates.render("fact_sheet.md.j2", episode=episode, game=game, logs=logs, features=_features(game))
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
@@ -35,6 +36,7 @@ def as_json(game: Game) -> bytes:
                 "slot": seat.slot,
                 "policy": seat.policy,
                 "role": seat.role,
+                "won": seat.won,
                 "fate": told.fate if told else "unknown",
                 "killer_slot": told and told.killer,
                 "tick": told and told.tick,
@@ -60,6 +62,9 @@ def as_json(game: Game) -> bytes:
         "episode_id": game.row.id,
         "excluded": game.row.cause,
         "complete": bool(timeline and timeline.complete),
+        "hash_failed": bool(timeline and timeline.hash_failed),
+        "start_tick": timeline and timeline.start,
+        "end_tick": timeline and timeline.end,
         "subject_slots": game.own_slots,
         "seats": seats,
         "meetings": meetings,

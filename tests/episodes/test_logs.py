@@ -90,7 +90,7 @@ def test_a_log_without_timed_lines_is_no_source(tmp_path, content, note):
 
 def test_another_seats_log_is_not_used(tmp_path):
     save(tmp_path, "[0:10] hello\n")
-    assert read_excerpt(tmp_path, 1, [240]) == LogExcerpt(None, {240: []}, ["Seat 1 has no log or telemetry zip."])
+    assert read_excerpt(tmp_path, 1, [240]) == LogExcerpt(None, {240: []}, [])
 
 
 @pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: path.symlink_to(path)])
@@ -154,7 +154,7 @@ def test_a_literal_is_never_evaluated_and_need_not_be_closed(tmp_path):
 
 @given(st.binary(max_size=40) | st.text("\\'\"xn\n\ré", max_size=20).map(str.encode), st.integers(0, 40))
 def test_a_literal_reads_as_its_bytes_wherever_a_piece_ends(content, shift):
-    log = b"." * (log_lines.LINE_BYTES - 3 - shift) + b"\n." + content.replace(b"\nb", b"\n.")
+    log = b"." * (limits.LOG_LINE_BYTES - 3 - shift) + b"\n." + content.replace(b"\nb", b"\n.")
     assert list(log_lines.read_lines(io.BytesIO(repr(log).encode()))) == list(log_lines.read_lines(io.BytesIO(log)))
 
 
@@ -208,6 +208,11 @@ CREDENTIALS = [
     f'key=a,secret: "b {FAKE}"',
     f"secret: token: {FAKE}",
     f"password=a,b'c{FAKE}",
+    f"token=' password=a,b'c{FAKE}",
+    f"token=' password=' {FAKE}'",
+    f"token=' 'password': {FAKE}",
+    f"token%\x9b3D{FAKE}",
+    f"token%2\x1b[53D{FAKE}",
     f"-----BEGIN PRIVATE KEY----- {FAKE}",
     json.dumps({"key": 5, "password": f'a" {FAKE}'}),
     json.dumps({"password": "a\\", "token": FAKE}),
