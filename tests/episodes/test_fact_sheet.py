@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.episodes.helpers import LOST_AS_CREW, case, copy, facts, meeting, save_rows, whole_game
+from tests.episodes.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, save_rows, whole_game
 from tests.support.games import game
 
 LOG = "[0:20] far from any moment\n[6:04] fleeing \x1b]0;title\x07\x1b[2Jto wss://host.invalid/?token=FAKE\n    up\n"
@@ -70,6 +70,18 @@ def test_an_excluded_episode_names_the_seat_at_fault(work, recordings):
     folder, truth = case(recordings, "connect_timeout_one")
     [late] = [seat for seat in truth["seats"] if seat["fate"] == "never_connected"]
     assert f"At fault: {late['policy']} in seat {late['slot']}" in work.run("episode", folder).out
+
+
+def test_the_events_know_the_winner_that_wiped_results_lost(work, recordings):
+    folder, truth = case(recordings, "leave_on_game_over_screen_all")
+    assert f"By the events, the {truth['outcome']}s won." in work.run("episode", folder).out
+
+
+def test_the_first_of_several_games_is_told_with_its_own_roles(work, recordings):
+    folder, _ = case(recordings, "max_games_3")
+    dealt = {row["player"]: row["value"]["role"] for row in read_rows(folder) if row["key"] == "player_manifest"}
+    assert {seat["slot"]: seat["role"] for seat in facts(work, folder)["seats"]} == dealt
+    assert "the first game's" in work.last.out
 
 
 @pytest.mark.parametrize("path", ["results.json", "episode.json", "events.jsonl", ".."])
