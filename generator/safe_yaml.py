@@ -11,7 +11,7 @@ from generator.errors import BadFile
 from generator.files import read_text
 
 
-def events(text: str, path: Path) -> Iterator[Any]:
+def events(text: str, path: Path, cure: str = "") -> Iterator[Any]:
     """The parser's events. A syntax error becomes a BadFile with its line, and never quotes the file."""
     try:
         yield from yaml.parse(text, yaml.CBaseLoader)
@@ -21,11 +21,14 @@ def events(text: str, path: Path) -> Iterator[Any]:
         if "tab character" in str(error.problem) or mark is None:
             mark = error.problem_mark
         line = mark.line + 1 if mark else None
-        hint = "; indent with spaces, not tabs" if line and "\t" in "".join(text.split("\n")[line - 1 : line]) else ""
-        raise BadFile(path, f"is not valid YAML: {error.problem}{hint}", line) from None
+        if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
+            cure = "indent with spaces, not tabs"
+        raise BadFile(path, f"is not valid YAML: {error.problem}{cure and f'; {cure}'}", line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         raise BadFile(path, f"is not valid YAML: {error.reason}", line) from None
+    except UnicodeDecodeError:  # from the %-escapes of a tag
+        raise BadFile(path, "is not valid YAML: a word that starts with ! is no tag") from None
 
 
 def load(path: Path) -> Any:

@@ -14,6 +14,10 @@ from generator.archive.reasons import Reasons, read_reasons
 from generator.archive.record import Record
 from generator.archive.words import words_for
 from generator.errors import BadFile
+from generator.files import read_text
+
+_LITTER = ("~", ".bak", ".orig", ".pyc", "Thumbs.db")
+"""What editors and systems leave behind."""
 
 
 @dataclass(frozen=True)
@@ -40,28 +44,27 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
             yield from (Finding(fault, fails=False) for fault in _warnings(record, reasons, sentences))
         elif reasons:
             yield from map(Finding, reasons.problems)
-    for path in archive.reasons_paths():
-        if path.stem not in names:
+    yield from map(Finding, _without_report(archive, names))
+    for path in _ignored(archive):
+        if not (path.name.startswith(".") or path.name.endswith(_LITTER) or is_rendered(path)):
+            yield Finding(BadFile(path, "is your own file, but git ignores this path, so no clone has it; move it", 1))
+
+
+def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
+    """Also those in a subfolder or with a suffix in capitals, which no page would ever show."""
+    used = {archive.reasons / f"{name}{suffix}" for name in names for suffix in (".yml", ".yaml")}
+    for path in sorted(set(archive.reasons.rglob("[!.]*")) - used):
+        if path.suffix.lower() in (".yml", ".yaml") and not path.is_relative_to(archive.reasons / "retired"):
             near = difflib.get_close_matches(path.stem, names, 1)
             cure = (
-                f"; did you mean {near[0]}{path.suffix}?"
-                if near
-                else "; commit its record, or move it to reasons/retired/"
+                f"did you mean reasons/{near[0]}.yml?" if near else "commit its record, or move it to reasons/retired/"
             )
-            yield Finding(BadFile(path, f"has no report{cure}", 1))
-    for path in _ignored(archive):
-        if (
-            not path.name.startswith(".")
-            and path.name != "Thumbs.db"
-            and path.name[-1] != "~"
-            and not is_rendered(path)
-        ):
-            yield Finding(BadFile(path, "is your own file, but git ignores this path, so no clone has it; move it", 1))
+            yield BadFile(path, f"has no report; {cure}", 1)
 
 
 def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, str]]) -> Iterator[BadFile]:
     """`sentences` remembers each sentence's episode and place, across the archive."""
-    keys, rows = Keys(record.stored.rows), record.stored.rows
+    keys, rows = Keys(record.stored), record.stored.rows
     lines: dict[int, int] = {}
     written = set()
     for entry in reasons.entries:
@@ -82,11 +85,15 @@ def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, 
 
 def _ignored(archive: Archive) -> list[Path]:
     """Files that git would leave behind. Outside a repository, those that it will ignore."""
-    folders = [folder for folder in (archive.content, archive.reasons) if folder.is_dir()]
-    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *map(str, folders)]
+    folders = [
+        os.path.relpath(folder, archive.root) for folder in (archive.content, archive.reasons, archive.templates)
+    ]
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *folders]
     try:
         listed = subprocess.run(command, cwd=archive.root, capture_output=True, check=True).stdout
-        return [archive.root / os.fsdecode(name) for name in listed.split(b"\0") if name and folders]
+        return [archive.root / os.fsdecode(name) for name in listed.split(b"\0") if name]
     except (OSError, subprocess.CalledProcessError):
-        tops = [archive.content / name for name in RENDERED]
+        rules = archive.content / ".gitignore"
+        lines = read_text(rules).splitlines() if rules.exists() else []
+        tops = [archive.content / name for name in RENDERED if f"/{name}" in lines]
         return sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())

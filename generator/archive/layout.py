@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from generator.archive.settings import Config, read_config
 from generator.errors import BadFile, CrewriftError
+from generator.files import write
 
 NEW = Path(__file__).with_name("new")
 """What a new archive is made from."""
@@ -125,7 +126,8 @@ class Archive:
         """As in MkDocs, `edit_uri` is the address for editing the content folder."""
         if not self.config.repo_url:
             return None
-        content = self.config.edit_uri or f"edit/main/{Path(os.path.relpath(self.content, self.repository)).as_posix()}"
+        within = Path(os.path.relpath(self.content, self.repository)).as_posix()
+        content = self.config.edit_uri or f"edit/main/{quote(within)}"
         folder = urljoin(f"{self.config.repo_url.rstrip('/').removesuffix('.git')}/", f"{content.rstrip('/')}/")
         return urljoin(folder, Path(os.path.relpath(reasons, self.content)).as_posix())
 
@@ -137,9 +139,23 @@ class Archive:
         cache = self.root / ".cache"
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / "crewrift.lock"):
-            if not (cache / ".gitignore").exists():
-                (cache / ".gitignore").write_text("*\n")
-            yield
+            writing = cache / "writing"
+            if writing.exists():  # the last writer was killed
+                self._remove_partial_files()
+            writing.touch()
+            try:
+                write(cache / ".gitignore", b"*\n", durable=False)
+                yield
+            finally:
+                writing.unlink(missing_ok=True)
+
+    def _remove_partial_files(self) -> None:
+        pattern = f".{'[0-9a-f]' * 12}.partial"
+        trees = self.content, self.reasons, self.templates
+        folders = self.root, self.root / ".cache", self.root / "tools", self.repository / ".github" / "workflows"
+        for paths in [*(tree.rglob(pattern) for tree in trees), *(folder.glob(pattern) for folder in folders)]:
+            for path in paths:
+                path.unlink(missing_ok=True)
 
 
 def _config_file(folder: Path) -> Path | None:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
+from generator import text
 from generator.archive import record_file
 from generator.archive.layout import Archive
 from generator.archive.record import Head, Record, Row
@@ -22,25 +24,35 @@ def same_question(a: Head, b: Head) -> bool:
     return (a.kind, a.card.subjects, a.card.target) == (b.kind, b.card.subjects, b.card.target)
 
 
-def successors(earlier: Sequence[Row], rows: Sequence[Row]) -> dict[int, int]:
+def successors(earlier: Sequence[Row], rows: Sequence[Row], *, guess: bool = True) -> dict[int, int]:
     """For each earlier row, the row that is the same episode now.
 
-    An episode that was still running or downloading may have gained an identity since, so its id or folder serves.
+    An episode that was still running or downloading may have gained an identity since. Then its id serves, or its
+    folder and results, or, as a `guess` where it had neither id nor results, its folder alone.
     """
+    if not earlier:
+        return {}
     exact = {(row.identity, row.dir, row.cause): index for index, row in enumerate(rows)}
-    known = {
-        name: index for index, row in enumerate(rows) if row.cause != "duplicate" for name in (row.id, row.identity)
-    }
-    folders = {row.dir: index for index, row in enumerate(rows)}
+    counted = sorted((pair for pair in enumerate(rows) if pair[1].cause != "duplicate"), key=lambda p: bool(p[1].roles))
+    known = {name: index for index, row in counted for name in (row.id, row.identity)}
     found = {}
     for old, row in enumerate(earlier):
-        options = exact.get((row.identity, row.dir, row.cause)), known.get(row.identity), known.get(row.id or "")
-        new = next((index for index in options if index is not None), None)
-        if new is None and not row.roles and row.id is None:
-            new = folders.get(row.dir)
-        if new is not None:
+        new = exact.get((row.identity, row.dir, row.cause), known.get(row.identity, known.get(row.id or "")))
+        if new is not None and (guess or row.roles or row.id):
             found[old] = new
+    unclaimed: dict[str, list[int]] = {}
+    for index in set(range(len(rows))).difference(found.values()):
+        unclaimed.setdefault(rows[index].dir, []).append(index)
+    for old, row in enumerate(earlier):
+        if old not in found and row.id is None and (guess or row.roles):
+            alike = [i for i in unclaimed.get(row.dir, []) if not row.roles or _outcome(rows[i]) == _outcome(row)]
+            if len(alike) == 1:
+                found[old] = alike[0]
     return found
+
+
+def _outcome(row: Row) -> tuple[object, ...]:
+    return row.roles, row.wins, row.scores, row.tasks, row.kills, row.votes, row.skips, row.missed_votes
 
 
 def _grows_into(earlier: Record, record: Record) -> bool:
@@ -54,18 +66,25 @@ def _grows_into(earlier: Record, record: Record) -> bool:
 
 
 def place(archive: Archive, record: Record, reports: Sequence[Head], name: str | None, replace: bool) -> Place:
-    if name is None:
-        candidates = [head for head in reports if same_question(head, record.head)]
-        marks = set(map(mark, record.stored.rows)) if candidates else set()
-        loaded = [record_file.load(archive.record_path(h.name)) for h in candidates if marks.issuperset(h.card.marks)]
-        grown = [earlier for earlier in loaded if _grows_into(earlier, record)]
+    if name is not None:
+        return _named(archive, record, name, replace)
+    candidates = [head for head in reports if same_question(head, record.head)]
+    rows = record.stored.rows if candidates else []
+    marks = {mark(name) for row in rows for name in (row.identity, row.id) if name}
+    # Only a report whose episodes are mostly here is worth loading. The others of them may have gained an id.
+    likely = [head for head in candidates if 2 * sum(map(marks.__contains__, head.card.marks)) >= len(head.card.marks)]
+    loaded = (record_file.load(archive.record_path(head.name)) for head in likely)
+    grown = [earlier for earlier in loaded if _grows_into(earlier, record)]
+    if len(grown) > 1:
         # A pool of two reports matches both. Run again, it matches itself too, and must not become a fourth.
         same = [earlier for earlier in grown if _grows_into(record, earlier)]
-        same = [earlier for earlier in same if earlier.head.name == record.head.name] or same
-        for choice in (grown, same):
-            if len(choice) == 1:
-                return Place(choice[0].head.name, choice[0])
-    return _named(archive, record, name or record.head.name, replace)
+        grown = [earlier for earlier in same if earlier.head.name.startswith(record.head.name)][:1] or same
+    if len(grown) == 1:
+        return Place(grown[0].head.name, grown[0])
+    # A report that has grown keeps the name that its first episodes, run alone, would get again.
+    taken = {head.name.lower() for head in reports}
+    names = (f"{record.head.name}-{number}" if number > 1 else record.head.name for number in count(1))
+    return _named(archive, record, next(name for name in names if name.lower() not in taken), replace)
 
 
 def _named(archive: Archive, record: Record, name: str, replace: bool) -> Place:
@@ -84,6 +103,10 @@ def _named(archive: Archive, record: Record, name: str, replace: bool) -> Place:
         return Place(name, earlier)
     if not replace:
         lacks = len(earlier.stored.rows) - len(successors(earlier.stored.rows, record.stored.rows))
-        why = f"has {lacks} episodes that this run lacks" if lacks else "has another kind, subject, arms or target"
+        why = (
+            f"has {text.count(lacks, 'episode')} that this run lacks"
+            if lacks
+            else "has another kind, subject, arms or target"
+        )
         raise CrewriftError(f"The report {name} {why}. Choose another --name, or add --replace.")
     return Place(name, earlier, replaces=True)

@@ -9,24 +9,31 @@ from typing import Any
 
 import yaml
 
-from generator import safe_yaml
+from generator import limits, safe_yaml
 from generator.errors import BadFile
 from generator.files import read_text
 
 LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 """What YAML counts as one."""
-_BLOCK = 'write `"key": |-` and put the sentence on an indented line below'
+_NULLS = ("~", "null", "Null", "NULL")
+_CUT = re.compile(r"[ \t]+#|[ \t]*\r?\n +#\S")
+"""After a sentence: a comment on its line, or an indented next line such as `#3 early`."""
+_ALL_CUT = re.compile(r"(?:[|>][-+]?)?(?:[ \t]*\r?\n)?[ \t]+#\S")
+"""In place of a sentence. With a space after the `#`, it was meant as a comment."""
+_BLOCK = 'write `"key": |-` and put the sentence on the lines below, indented by two spaces'
+_TOO_MANY = f"is past the limit of {limits.YAML_NODES:,} keys"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     key: str
     text: str
-    line: int
-    start: int
-    key_end: int
-    end: int
-    """Offsets into the file's text."""
+    line: int = 0
+    floor: int = 0
+    """Where the entry before ends. This and the next three are offsets into the file's text."""
+    start: int = 0
+    value_start: int = 0
+    end: int = 0
     block: bool = False
 
 
@@ -59,43 +66,48 @@ def read_given(path: Path) -> Reasons:
     if path.suffix.lower() != ".json" and not re.match(r'\s*\{\s*"', text):
         return parse(text, path)
     try:
-        pairs = json.loads(text, object_pairs_hook=tuple)
+        pairs = json.loads(text, object_pairs_hook=tuple, strict=False)
     except json.JSONDecodeError as error:
         raise BadFile(path, f"is not valid JSON: {error.msg}", error.lineno) from None
     except (ValueError, RecursionError):
         raise BadFile(path, "nests too deeply, or has too long a number") from None
-    if not isinstance(pairs, tuple) or not all(isinstance(value, str | None) for _, value in pairs):
-        raise BadFile(path, 'must be of the form {"<episode folder>": "sentence"}')
-    return Reasons(path, text, [Entry(key, (value or "").strip(), 0, 0, 0, 0) for key, value in pairs])
+    form = 'must be of the form {"<episode folder>": "sentence"}'
+    if not isinstance(pairs, tuple):
+        raise BadFile(path, form)
+    if len(pairs) > limits.YAML_NODES:
+        raise BadFile(path, _TOO_MANY)
+    for key, value in pairs:
+        if not isinstance(value, str | None):
+            raise BadFile(path, f'{form}, and the value of "{key}" is no sentence')
+    return Reasons(path, text, [Entry(key.strip(), (value or "").strip()) for key, value in pairs])
 
 
 def parse(source: str, path: Path) -> Reasons:
     reasons = Reasons(path, source)
-    first = int(source.startswith("\ufeff"))
-    starts = [first, *(match.end() for match in LINE_END.finditer(source)), len(source)]
+    body = source.lstrip("\ufeff")
+    skipped = end = len(source) - len(body)
     seen: dict[str, int] = {}
-    for key, value in _pairs(safe_yaml.events(source[first:], path), path):
-        start, key_end, end = (
-            starts[mark.line] + mark.column for mark in (key.start_mark, key.end_mark, value.end_mark)
-        )
-        plain = not value.style
-        text = "" if plain and value.value in ("~", "null") else value.value.strip()
+    for key, value in _pairs(safe_yaml.events(body, path, _BLOCK), path):
         line, name = key.start_mark.line + 1, key.value.strip()
-        end = key_end + len(source[key_end:end].rstrip())
-        reasons.entries.append(Entry(name, text, line, start, key_end, end, value.style in ("|", ">")))
+        if len(reasons.entries) == limits.YAML_NODES:
+            raise BadFile(path, _TOO_MANY, line)
+        plain, block = not value.style, value.style in ("|", ">")
+        text = "" if plain and value.value in _NULLS else value.value.strip()
+        floor, start, value_start = end, skipped + key.start_mark.index, skipped + value.start_mark.index
+        end = value_start + len(body[value.start_mark.index : value.end_mark.index].rstrip(" \t\r\n\x85\u2028\u2029"))
+        reasons.entries.append(Entry(name, text, line, floor, start, value_start, end, block))
 
-        problem = None
         if name in seen:
-            problem = f'duplicate key "{name}", first on line {seen[name]}; merge the two'
-        elif value.anchor or value.tag:
-            problem = f"YAML takes a first word that starts with & or ! for markup, and drops it; {_BLOCK}"
-        elif plain and (cut := re.compile(r"[ \t]+#(.?)").match(source, end)) and (text or cut[1].strip()):
-            problem, line = (
-                f'the sentence is cut short by " #", which starts a comment; {_BLOCK}',
-                value.end_mark.line + 1,
+            reasons.problems.append(
+                BadFile(path, f'duplicate key "{name}", first on line {seen[name]}; merge the two', line)
             )
-        if problem:
-            reasons.problems.append(BadFile(path, problem, line))
+        if value.anchor or value.tag:
+            problem = f"YAML takes a first word that starts with & or ! for markup, and drops it; {_BLOCK}"
+            reasons.problems.append(BadFile(path, problem, value.start_mark.line + 1))
+        elif cut := (plain and _CUT.match(source, end)) if text else _ALL_CUT.match(source, value_start):
+            at = (value.end_mark.line if text else value.start_mark.line) + 1 + cut[0].count("\n")
+            problem = f'the sentence is cut short by " #", which starts a comment; {_BLOCK}'
+            reasons.problems.append(BadFile(path, problem, at))
         seen.setdefault(name, line)
     return reasons
 
@@ -113,7 +125,7 @@ def _pairs(events: Iterator[Any], path: Path) -> Iterator[tuple[Any, Any]]:
             if key is not None:
                 yield key, event
             key = event if key is None else None
-        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", None) != ""):
+        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", None) not in ("", *_NULLS)):
             found = "an alias" if isinstance(event, yaml.AliasEvent) else "a list or a mapping"
             problem = (
                 f"has {found} where a sentence should be" if inside else "must be one mapping of keys to sentences"

@@ -113,6 +113,8 @@ class Stored(Struct, frozen=True):
     """The report's commonest map comes first."""
     timelines: dict[str, Told] = {}
     """By identity."""
+    aliases: dict[str, int] = {}
+    """The row of each key in the reasons file that a later download made ambiguous, or gave to another episode."""
 
     def link(self, row: Row) -> str | None:
         return self.links.get(row.identity) or row.link

@@ -1,5 +1,6 @@
 """Records as files: one JSON object, a key a line."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -37,9 +38,13 @@ def load(path: Path) -> Record:
     head = _head(data, path)
     figures = _decode(data, BatchFigures, path) if head.kind == "batch" else _decode(data, AbFigures, path)
     stored = _decode(data, Stored, path)
-    codes = {code for row in stored.rows for code in row.policies}
-    if not codes <= set(range(len(stored.names))) or any(not 0 <= f.row < len(stored.rows) for f in figures.flagged):
-        raise BadFile(path, "does not load: it refers to episodes or policies that it lacks. Restore it from git")
+    references = [
+        ({code for row in stored.rows for code in row.policies}, len(stored.names)),
+        ({item.row for item in figures.flagged} | set(stored.aliases.values()), len(stored.rows)),
+        ({told.map for told in stored.timelines.values() if told.map is not None}, len(stored.maps)),
+    ]
+    if any(not 0 <= index < size for indexes, size in references for index in indexes):
+        raise BadFile(path, "does not load: it refers to episodes or policies that it lacks. Restore it from git", 1)
     return Record(head, figures, stored)
 
 
@@ -79,11 +84,10 @@ def _read(path: Path) -> bytes:
 def _head(data: bytes, path: Path) -> Head:
     version = _decode(data, _Version, path).format
     if version > FORMAT:
-        raise NewerFormat(
-            path, f"is in the newer format {version}, and this release reads {FORMAT}. Upgrade crewrift-gen"
-        )
+        problem = f"is in the newer format {version}, and this release reads {FORMAT}. Upgrade crewrift-gen"
+        raise NewerFormat(path, problem, 1)
     if not is_plain_name(path.stem):
-        raise BadFile(path, "needs a name of letters, digits, dots, dashes and underscores")
+        raise BadFile(path, "needs a name of letters, digits, dots, dashes and underscores", 1)
     return replace(_decode(data, Head, path), name=path.stem)  # renaming the file renames the report
 
 
@@ -91,6 +95,6 @@ def _decode(data: bytes, type: type[T], path: Path) -> T:
     try:
         return msgspec.json.decode(data, type=type)
     except (ValueError, RecursionError) as error:
-        raise BadFile(
-            path, f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
-        ) from None
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        problem = f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
+        raise BadFile(path, problem, data.count(b"\n", 0, int(place[1]) if place else 0) + 1) from None

@@ -86,12 +86,12 @@ def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str])
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
         tallies=[tally([row for row in clean if row.arm == arm], stored.names) for arm in range(2 if ab else 1)],
-        marks=[mark(row) for row in clean],
+        marks=[mark(row.identity) for row in clean],
     )
 
 
-def mark(row: Row) -> int:
-    return crc32(row.identity.encode())
+def mark(identity: str) -> int:
+    return crc32(identity.encode())
 
 
 def _default_name(card: Card, rows: list[Row]) -> str:

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from generator.archive.editing import has_own_words
 from generator.archive.layout import Archive
-from generator.archive.reasons import read_reasons
-from generator.errors import BadFile
 from generator.files import write
 
 
@@ -23,12 +21,9 @@ def remove_report(archive: Archive, name: str) -> list[Path]:
     retired = []
     for path in archive.reasons_paths():
         if path.stem == name:
-            try:
-                worth_keeping = has_own_words(read_reasons(path))
-            except BadFile:
-                worth_keeping = True
-            if worth_keeping:
-                retired.append(retire(archive, name, path.read_bytes()))
+            data = path.read_bytes()
+            if has_own_words(data.decode(errors="replace")):
+                retired.append(retire(archive, name, data))
             path.unlink()
     archive.record_path(name).unlink(missing_ok=True)
     return retired

@@ -1,18 +1,25 @@
 """A new archive's files. Nothing that exists is overwritten."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from generator.archive.layout import NEW, RENDERED, Archive
 from generator.files import write
 
 
-def create(archive: Archive) -> list[Path]:
+def create(archive: Archive, is_rendered: Callable[[Path], bool]) -> list[Path]:
     """Write what is missing, and return those paths."""
+
+    def holds_own_files(top: Path) -> bool:
+        return any(path.is_file() and not is_rendered(path) for path in (top, *top.rglob("[!.]*")))
+
+    # Git must go on seeing what the user already has in the renderer's places, such as a home page.
+    ignored = [name for name in RENDERED if not holds_own_files(archive.content / name)]
     files = {
-        archive.root / ".gitignore": "/site/\n.DS_Store\n",
+        archive.root / ".gitignore": "/site/\n.DS_Store\n.*.partial\n",
         # These rules sit beside what they cover, so that they hold in a repository that has its own at the top.
         archive.content / ".gitignore": "# Rendered from records and reasons.\n"
-        + "".join(f"/{name}\n" for name in RENDERED)
+        + "".join(f"/{name}\n" for name in ignored)
         + ".*.partial\n",
         archive.records / ".gitattributes": "*.json linguist-generated=true\n",
         archive.reasons / ".gitignore": "# Left by an interrupted write.\n.*.partial\n",

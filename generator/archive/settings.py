@@ -10,7 +10,7 @@ from generator import safe_yaml
 from generator.analysis.declared import Declared
 from generator.errors import BadFile, CrewriftError
 
-_NOTHING = ("", "~", "null")
+_NOTHING = ("", "~", "null", "Null", "NULL")
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,24 +33,26 @@ class Config(Struct, frozen=True):
 
 def read_config(path: Path) -> Config:
     config = _given(safe_yaml.load(path))
-    extra = config.get("extra")
+    extra = config.get("extra") if isinstance(config, dict) else None
     if not isinstance(extra, dict) or "crewrift" not in extra:
         raise CrewriftError(
             f"{path} belongs to another site, and is left as it is. Keep the reports in a folder of their own with "
-            "--archive FOLDER, or add these lines to it:\n\n"
-            "  theme:\n    name: crewrift\n  plugins:\n    - crewrift\n    - material/search\n"
+            "--archive FOLDER, or merge these settings into it:\n\n"
+            "  theme:\n    name: crewrift\n"
+            "  plugins:\n    - crewrift\n    - material/search:\n        separator: '[\\s\\-:,.()]+'\n"
             "  extra:\n    crewrift:\n      policy: crewborg"
         )
     places = {key: config[key] for key in ("docs_dir", "repo_url", "edit_uri") if isinstance(config.get(key), str)}
     try:
-        return Config(
-            msgspec.convert(_given(extra["crewrift"]), Settings, strict=False), **{"docs_dir": "docs", **places}
-        )
+        return Config(msgspec.convert(extra["crewrift"], Settings, strict=False), **{"docs_dir": "docs", **places})
     except msgspec.ValidationError as error:
         known = "policy, expand_replay, expand_seconds, hosted_fonts and metrics"
         metric = "label, role (crew, imposter or both), direction (higher or lower) and kind (rate or mean)"
         raise BadFile(path, f"extra.crewrift: {error}. The settings are {known}; a metric has {metric}.") from None
 
 
-def _given(mapping: object) -> dict[str, Any]:
-    return {key: value for key, value in mapping.items() if value not in _NOTHING} if isinstance(mapping, dict) else {}
+def _given(value: Any) -> Any:
+    """Without its nulls, which stand for the default."""
+    if isinstance(value, dict):
+        return {key: _given(item) for key, item in value.items() if item not in _NOTHING or key == "crewrift"}
+    return {} if value in _NOTHING else value

@@ -19,7 +19,7 @@ class Words:
 
 
 def words_for(record: Record, reasons: Reasons) -> Words:
-    words, keys = Words(reasons, problems=list(reasons.problems)), Keys(record.stored.rows)
+    words, keys = Words(reasons, problems=list(reasons.problems)), Keys(record.stored)
     for entry in reasons.entries:
         row = keys.row(entry.key)
         if row is not None and entry.text:

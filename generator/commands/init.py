@@ -1,5 +1,6 @@
 """`crewrift-gen init`"""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -20,10 +21,12 @@ def command(source: str | None, folder: Path | None) -> None:
     from generator.archive import scaffold
     from generator.archive.layout import Archive
     from generator.archive.workflow import write_workflow
+    from generator.pages.disk import is_rendered
 
     archive = Archive.locate(folder)
     with archive.locked():
-        written = scaffold.create(archive) + write_workflow(archive, source, warn)
+        written = scaffold.create(archive, partial(is_rendered, archive.content))
+        written += write_workflow(archive, source, warn)
     if not written:
         say(f"The archive in {archive.root} has all its files; nothing was changed.")
         return

@@ -6,7 +6,7 @@ from generator.archive.layout import Archive
 from generator.episodes.expander import Expander
 from generator.errors import CrewriftError
 
-_INPUTS = {"episode.json", "results.json", "metrics.json", "events.jsonl", "replay.json", "mkdocs.yml"}
+_INPUTS = {"episode.json", "results.json", "metrics.json", "events.jsonl", "replay.json", "mkdocs.yml", "mkdocs.yaml"}
 
 
 def check_output(archive: Archive, path: Path | None, suffix: str | None = None) -> None:

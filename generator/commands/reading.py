@@ -28,6 +28,10 @@ class Job:
         self.settings = self.archive.config.settings
         check_output(self.archive, options.json)
         check_output(self.archive, options.out, ".html")
+        if options.json and options.reasons and options.json.resolve() == options.reasons.resolve():
+            raise CrewriftError(
+                f"--json would overwrite the reasons in {options.reasons}. Choose another file to write."
+            )
         self.given = read_given(options.reasons) if options.reasons else None
         self.expander = None if options.no_events else find_expander(self.archive, options.expand_replay)
 

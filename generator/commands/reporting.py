@@ -1,6 +1,7 @@
 """The last steps of `batch` and `ab`: file the report, write its pages and print its summary."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from generator.archive import naming, record_file, scaffold
@@ -14,7 +15,7 @@ from generator.episodes.links import episode_uuid
 from generator.errors import shown
 from generator.files import write
 from generator.pages import paths
-from generator.pages.disk import write_pages
+from generator.pages.disk import is_rendered, write_pages
 from generator.pages.report import Report, report_pages
 from generator.pages.site import Renderer
 from generator.pages.templates import Templates
@@ -24,8 +25,10 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
     """`words` are the values that flags gave for the reasons file."""
     archive, options = job.archive, job.options
     with archive.locked():
-        if not archive.exists:
-            scaffold.create(archive)
+        is_new = not archive.exists
+        if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
+            scaffold.create(archive, partial(is_rendered, archive.content))
+        if is_new:
             tell(f"Created an archive in {archive.root}.")
         reports = record_file.heads(archive, warn)
         place = naming.place(archive, record, reports, options.name, options.replace)

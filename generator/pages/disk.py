@@ -9,7 +9,7 @@ from generator.archive.layout import RENDERED
 from generator.errors import Warn, shown
 from generator.files import write
 from generator.pages import paths
-from generator.pages.report import Pages
+from generator.pages.paths import Pages
 from generator.pages.table_csv import HEADERS
 
 
@@ -19,9 +19,10 @@ def is_rendered(content: Path, file: Path) -> bool:
             top = stream.read(600).decode(errors="replace")
     except OSError:
         return False
-    if file.name == paths.CSV:
-        return top.startswith(HEADERS)
-    return paths.stamp(Path(os.path.relpath(file, content)).as_posix()) in top
+    path = Path(os.path.relpath(file, content))
+    if file.name == paths.CSV:  # it has no room for a stamp, so its place and its header must do
+        return path.parent.parent.name in paths.FOLDERS.values() and top.startswith(HEADERS)
+    return paths.stamp(path.as_posix()) in top
 
 
 def write_pages(content: Path, pages: Pages, warn: Warn, sweep: Iterable[str] = RENDERED) -> None:
