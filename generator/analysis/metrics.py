@@ -29,6 +29,8 @@ class Metric:
     formula: Callable[[Seats], Floats | tuple[Floats, Floats]]
     """Each seat's value, or its numerator and denominator."""
     rate: bool = False
+    any_scale: bool = False
+    """Its unit is the user's choice, and must not change a test."""
 
     @property
     def info(self) -> MetricInfo:
@@ -140,13 +142,18 @@ class Column:
         self.num, self.den = values if isinstance(values, tuple) else (values, None)
         self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
         self.empty = not self.known.any()
-        self._whole = metric.rate or all(is_whole(x[self.known]) for x in (self.num, self.den) if x is not None)
+        if metric.rate:
+            self._step = 1.0
+        elif metric.any_scale:
+            self._step = stats.common_step(self.num[self.known])
+        else:
+            self._step = float(is_whole(self.num[self.known]))
 
     def fit(self, chosen: Indexes) -> Fit | None:
         if self.empty:
             return None
         den = None if self.den is None else self.den[chosen]
-        return stats.fit(self._episode[chosen], self.num[chosen], den, rate=self.metric.rate, whole=self._whole)
+        return stats.fit(self._episode[chosen], self.num[chosen], den, rate=self.metric.rate, step=self._step)
 
     def values(self, chosen: Indexes) -> tuple[Indexes, Floats]:
         """Those of the chosen seats that have a value, and the values."""

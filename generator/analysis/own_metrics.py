@@ -30,9 +30,8 @@ def own_metrics(declared: Mapping[str, Declared], episodes: Sequence[Episode], w
             raise CrewriftError(f"{key} is declared a rate, but is not all whole counts from 0 to the denominator.")
         rate = spec.kind == "rate" or (spec.kind is None and counted and any(array.paired for array in arrays))
         roles = BOTH if spec.role in ("both", "all") else (spec.role,)
-        metrics.append(
-            Metric(key, spec.label or key, roles, spec.direction, "exploratory", "", partial(_ratios, key), rate)
-        )
+        label, formula = spec.label or key, partial(_ratios, key)
+        metrics.append(Metric(key, label, roles, spec.direction, "exploratory", "", formula, rate, any_scale=True))
     return metrics
 
 

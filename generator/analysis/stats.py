@@ -29,7 +29,8 @@ class Fit:
     """One metric over one set of seats."""
 
     rate: bool
-    whole: bool
+    step: float
+    """The least by which a seat's value can differ: 1 for counts, 0 where there is no such unit."""
     episodes: Indexes
     residuals: Floats
     total: float
@@ -60,7 +61,7 @@ class Difference:
     sd: float
 
 
-def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool, whole: bool = True) -> Fit | None:
+def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool, step: float = 1) -> Fit | None:
     """`episode` says which game each seat was in. Seats whose value is NaN, or whose denominator is 0, are left out."""
     known = ~np.isnan(num) if den is None else ~np.isnan(num) & (den > 0)
     if not known.all():
@@ -84,11 +85,11 @@ def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool,
             size = min(max(value * (1 - value) / variance, size), over)
         centre = (value * size + 1) / (size + 2)
         variance = centre * (1 - centre) / (size + 2)
-    elif whole:
-        variance = max(variance, 1 / over**2)
+    else:
+        variance = max(variance, (step / over) ** 2)
     squares = (num - value) ** 2 if den is None else den * (num / den - value) ** 2
     spread = float(squares.sum()) / over * len(num) / max(len(num) - 1, 1)
-    return Fit(rate, whole, present, residuals, total, over, centre, variance, size, len(num), spread)
+    return Fit(rate, step, present, residuals, total, over, centre, variance, size, len(num), spread)
 
 
 def share(times: int, episodes: int) -> Fit | None:
@@ -123,7 +124,7 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
     squared = max(a.variance + b.variance, pooled)
     if paired and (rho := _correlation(a, b)):
         # Teammates can agree in every game. That is no ground for more certainty than one game that differs gives.
-        floor = min(squared, 1 / (a.over * b.over)) if a.rate or a.whole else 0.0
+        floor = min(squared, a.step**2 / (a.over * b.over))
         squared = max(squared - 2 * rho * math.sqrt(a.variance * b.variance), floor)
     se, gap = math.sqrt(squared), b.centre - a.centre
     if abs(gap) <= 1e-12 * abs(a.centre):
@@ -174,6 +175,18 @@ def robust_z(values: Floats, least_scale: float) -> Floats:
     offsets = values - np.median(values)
     scale = 1.4826 * float(np.median(np.abs(offsets))) or 1.2533 * float(np.abs(offsets).mean())
     return offsets / max(scale, least_scale)
+
+
+def common_step(values: Floats) -> float:
+    """The largest unit of which every value is a whole multiple, or 0 when that is too fine to matter."""
+    sizes = np.unique(np.abs(values))
+    largest, step, left = float(sizes.max(initial=0)), 0.0, sizes
+    while len(left := left[left > 1e-9 * largest]):  # Euclid's algorithm, on all the values at once
+        sizes, step = np.append(sizes, step), float(left.min())
+        if step < 1e-4 * largest:
+            return 0.0
+        left = np.abs(sizes - step * np.rint(sizes / step))
+    return step
 
 
 def round_down(value: float) -> float:
