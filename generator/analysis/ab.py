@@ -48,7 +48,7 @@ def analyse_ab(run: Run, target: str | None) -> AbFigures:
         target=target,
         decision=judged.decision,
         warnings=list(warnings),
-        headlines=[f"{judged.decision.capitalize()}{marks}. {_sentence_case(decision_sentence(run, judged))}"],
+        headlines=[f"{judged.decision.capitalize()}{marks}. {decision_sentence(run, judged)}"],
         notes=list(warnings.values()),
         deltas=judged.deltas,
         focus=focus,
@@ -70,26 +70,25 @@ def gate_refusal(figures: AbFigures) -> str | None:
     return f"the run is {listing(holds)}" if holds else None
 
 
-def _sentence_case(sentence: str) -> str:
-    return sentence.replace("the", "The", 1) if sentence.startswith("the second run ") else sentence
-
-
 def _warnings(run: Run, judged: Judgement) -> dict[str, str]:
     warnings = {}
     if judged.interim:
         done = [f"{arm.finished:,} of {arm.planned or arm.finished:,}" for arm in run.arms]
         warnings["interim"] = (
-            f"Interim: {done[0]} planned baseline episodes and {done[1]} candidate episodes have finished. "
-            "Until all have, a verdict needs p under 0.001."
+            f"Interim: of the planned episodes, {done[0]} have finished in the baseline and {done[1]} in the "
+            "candidate. Until all have, a verdict needs p under 0.001."
         )
     warnings |= judged.match.warnings
     unchecked = []
     for role in ROLES:
         games = [len(np.unique(run.seats.episode[arm.chosen[role]])) for arm in run.arms]
         if not any(games):
-            unchecked.append(f"The {role} role is unchecked: the subject never played it.")
+            unchecked.append(f"The {role} role is unchecked: the subject never played it in a clean episode.")
         elif min(games) < FEWEST_TO_TEST:
-            unchecked.append(f"The {role} role is unchecked: {games[0]} and {games[1]} episodes are too few to test.")
+            unchecked.append(
+                f"The {role} role is unchecked: a test needs {FEWEST_TO_TEST} episodes in each arm, and they have "
+                f"{games[0]:,} and {games[1]:,}."
+            )
     return warnings | {"unchecked": " ".join(unchecked)} if unchecked else warnings
 
 

@@ -45,7 +45,8 @@ def analyse_batch(
     return BatchFigures(
         subject=subject,
         headlines=[_headline(version, policies[version.policy]) for version in versions] or [_no_subject(seats)],
-        notes=_notes(seats, {label: policies[label] for label in own_labels}),
+        notes=_notes(seats, {label: policies[label] for label in own_labels})
+        + _seating_notes(seats, policies, own_labels),
         episodes=census(episodes),
         score_scheme=seats.score_scheme,
         metrics={key: column.metric.info for key, column in measured.items()},
@@ -81,7 +82,7 @@ def _headline(version: SubjectFigures, own: PolicyFigures) -> str:
 
 def _untested(own: RoleFigures, field: RoleFigures) -> str:
     enough = min(side.metrics["win_rate"].episodes for side in (own, field)) >= FEWEST_TO_TEST
-    return "within noise of" if enough else "too few to compare with"
+    return "within noise of" if enough else "in too few games to compare with"
 
 
 def _no_subject(seats: Seats) -> str:
@@ -103,19 +104,29 @@ def _notes(seats: Seats, own: dict[str, PolicyFigures]) -> list[str]:
         if figures.ops_failures:
             ran = count(figures.ops.over, "episode")
             notes.append(f"{label}'s own seat failed in {figures.ops_failures:,} of the {ran} that it ran in.")
-    if other := int((seats.in_win_points != (seats.score_scheme == "win_points"))[seats.starts].sum()):
+    if other := min(int(games.sum()) for games in seats.scored_in.values()):
         used, unused = (
             ("win points", "the reward") if seats.score_scheme == "win_points" else ("the reward", "win points")
         )
         notes.append(
             f"Two score schemes: Score is in {used}, and leaves out {count(other, 'episode')} scored in {unused}."
         )
-    if len(seats.labels) > 1:
-        for code, group in seats.groups(seats.policy, np.ones(len(seats), bool)).items():
-            held = len(group) / np.count_nonzero(np.diff(seats.episode[group], prepend=-1))
-            if held >= 2 and 5 * len(group) >= len(seats):
-                notes.append(
-                    f"Uneven seating: {seats.labels[code]} held {held:.1f} seats a game, so it weighs on the field's "
-                    "figures and on every other policy's results."
-                )
+    return notes
+
+
+def _seating_notes(seats: Seats, policies: dict[str, PolicyFigures], own: list[str]) -> list[str]:
+    notes = []
+    for code, group in seats.groups(seats.policy, np.ones(len(seats), bool)).items():
+        label, games = seats.labels[code], int(np.count_nonzero(np.diff(seats.episode[group], prepend=-1)))
+        if label not in own and len(seats) > len(group) >= max(2 * games, len(seats) / 5):
+            notes.append(
+                f"Uneven seating: {label} held {len(group) / games:.2g} seats a game, so it weighs on the field's "
+                "figures and on every other policy's results."
+            )
+        # Being absent from the crew is then being an imposter, so the games measure only the sum of the two skills.
+        if len(group) == games >= 0.95 * len(seats.episodes) and all(policies[label].role(r).rating for r in ROLES):
+            notes.append(
+                f"{label} sat in {'' if games == len(seats.episodes) else 'nearly '}every game, so its ratings as crew "
+                "and as imposter cannot be told apart. Compare its roles by their win rates."
+            )
     return notes

@@ -1,5 +1,6 @@
 """Were the arms alike in everything but the subject?"""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from generator.analysis.arms import Arm, Run
 from generator.analysis.figures import FEWEST_TO_TEST, Check
 from generator.analysis.stats import STRICT_ALPHA, Fit, Indexes, Mask
 from generator.episodes.episode import ROLES, Setting, unpack_settings
-from generator.text import count, listing, minute, percent, whole
+from generator.text import count, listing, minute, percent
 
 STALE_HOURS = 24
 WARNING_ALPHA = 0.01
@@ -86,7 +87,12 @@ def _opponents(run: Run, match: Match) -> None:
         shown = sorted((label for label in held if held[label].total), key=lambda label: (label not in unlike, label))
         return listing([p if held[p].value == 1 else f"{p} ×{held[p].value:.2g}" for p in shown], most=12) or "none"
 
-    gaps = [f"{label} held {base[label].value:.2g} seats a game against {cand[label].value:.2g}" for label in unlike]
+    def gap(label: str) -> str:
+        if label in strangers:
+            return f"only the {'baseline' if base[label].total else 'candidate'} met {label}"
+        return f"{label}'s seats a game went from {base[label].value:.2g} to {cand[label].value:.2g}"
+
+    gaps = [gap(label) for label in unlike]
     match.must_match(
         "Opponents (seats a game)", roster(base), roster(cand), not unlike, f"opponents ({listing(gaps, most=4)})"
     )
@@ -132,9 +138,19 @@ def _versions(run: Run, match: Match) -> None:
     (base, cand), matched = min(known, key=lambda item: bool(item[1]))
     match.must_match("Game version", _shares(base), _shares(cand), matched)
     # The scheme changed with the game, so it shows another version even where no file names one.
-    points = run.seats.in_win_points[run.seats.starts]
-    base, cand = (Counter("win points" if x else "reward" for x in points[arm.games].tolist()) for arm in run.arms)
-    match.must_match("Score scheme", _shares(base), _shares(cand), bool(base.keys() & cand.keys()))
+    seats = run.seats
+    base, cand = (
+        +Counter({name.replace("_", " "): int(games[arm.games].sum()) for name, games in seats.scored_in.items()})
+        for arm in run.arms
+    )
+    match.must_match("Score scheme", _shares(base), _shares(cand), _alike(base, cand))
+    prizes = np.where(seats.imposter & seats.in_win_points, seats.raw_score, 0)
+    paid = [np.isin(np.arange(len(seats.episodes)), seats.episode[prizes == prize]) for prize in (1, 3)]
+    base, cand = (
+        +Counter({"1": int(paid[0][arm.games].sum()), "3": int(paid[1][arm.games].sum())}) for arm in run.arms
+    )
+    if _alike(base, cand) is False:
+        match.must_match("Points for an imposter's win", _shares(base), _shares(cand), False)
 
 
 def _rules(arm: Arm) -> dict[str, Counter[str]]:
@@ -173,9 +189,8 @@ def _times(run: Run, match: Match) -> None:
     times = [[e.created for e in arm.clean if e.created is not None] for arm in run.arms]
     base, cand = (" to ".join(minute(t) for t in (min(arm), max(arm))) if arm else "" for arm in times)
     hours = abs(median(times[0]) - median(times[1])) / 3600 if all(times) else None
-    warning = (
-        f"Stale: the arms ran {whole(round(hours or 0))} hours apart, and the field drifts. Run both again together."
-    )
+    gap = count(hours / 24, "day") if hours and hours > 72 else count(math.ceil(hours or 0), "hour")
+    warning = f"Stale: the arms ran {gap} apart, and the field drifts. Run both again together."
     match.should_match(
         "Time window (UTC)", base, cand, None if hours is None else hours <= STALE_HOURS, "stale", warning
     )
@@ -196,8 +211,8 @@ def _dead_games(run: Run, match: Match) -> None:
     fits = [stats.share(number, total) for number, total in dead]
     base, cand = (f"{number:,} of {total:,}" for number, total in dead)
     warning = (
-        f"Overload: others broke {base} baseline episodes and {cand} candidate episodes. They are left out, but the "
-        "platform may have been under load; consider a rerun."
+        f"Overload: {base} baseline episodes and {cand} candidate episodes died through no fault of the subject alone. "
+        "They are left out, but the platform may have been under load; consider a rerun."
     )
     matched = not stats.differs(fits[0], fits[1], WARNING_ALPHA)
     match.should_match("Dead games that others caused", base, cand, matched, "overload", warning)

@@ -6,19 +6,27 @@ import numpy as np
 
 from generator.analysis.seats import Seats
 from generator.analysis.stats import Floats, Indexes, Mask, robust_z
+from generator.text import whole
 
 UNUSUAL_Z = 3.5
 _FEWEST_FOR_REWARD, _FEWEST_FOR_FEATURES = 5, 10
 # A feature's wording, and whether it is a duration. Durations are compared as ratios: a game cannot be shorter than
 # nothing, so on a linear scale a very early death never looks far from the median.
 _FEATURES = {
-    "length": ("the game lasted {} ticks", True),
+    "length": ("{} ticks of play", True),
     "ticks_alive": ("alive {} ticks", True),
     "kills": ("{} kills", False),
     "bodies": ("{} bodies", False),
     "meetings": ("{} meetings", False),
     "player_votes": ("{} votes for a player", False),
     "chat": ("{} chat messages", False),
+}
+_SINGULAR = {
+    "kills": "1 kill",
+    "bodies": "1 body",
+    "meetings": "1 meeting",
+    "player_votes": "1 vote for a player",
+    "chat": "1 chat message",
 }
 
 
@@ -57,4 +65,5 @@ class Outliers:
         """Such as `alive 180 ticks, median 3,000`."""
         name = max(self._features, key=lambda name: abs(self._features[name].z[seat]))
         value = getattr(self._seats.events, name)[seat]
-        return f"{_FEATURES[name][0].format(f'{value:,.0f}')}, median {self._features[name].median[seat]:,.0f}"
+        wording = _FEATURES[name][0] if value != 1 else _SINGULAR.get(name, _FEATURES[name][0])
+        return f"{wording.format(whole(value))}, median {self._features[name].median[seat]:,.0f}"

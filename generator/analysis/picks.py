@@ -56,12 +56,16 @@ def _extremes(run: Run, arm: Arm, marks: Marks, column: Column, role: Scope) -> 
         for index in indexes[:3]:
             seat, game = Seat(seats, int(chosen[index])), seats.episode.item(chosen[index])
             if metric.key == "win_rate":
-                facts = f"had a {seat.outcome}{seat.effort}"
+                facts = f"{seat.fared}{seat.effort}"
+            elif metric.key in ("kills_mean", "tasks_mean"):
+                facts = f"{seat.fared}{seat.effort}, where its arm averaged {mean}"
+            elif metric.rate and column.den is None:
+                counted = "counts" if values[index] else "does not count"
+                facts = f"{counted} towards “{metric.label}”, which is {mean} in its arm"
             else:
                 shown = phrases.value(metric.info, values[index]) if metric.rate else whole(values[index])
-                facts = f"had {shown} for {phrases.name(metric.info, 'all')}, against {mean} in its arm"
-            item = entry(
-                seat.episode, run.rows[game], marks.keys(game), f"{seat.who} {facts}. {seat.aftermath()}", seat.slot
-            )
+                facts = f"had {shown} for “{metric.label}”, where its arm averaged {mean}"
+            draft = f"{seat.who} {facts}. {seat.aftermath()}".rstrip()
+            item = entry(seat.episode, run.rows[game], marks.keys(game), draft, seat.slot)
             options.append(replace(item, why=marks.why(game), pick=f"{kind} as {role}"))
     return options

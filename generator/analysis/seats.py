@@ -110,9 +110,15 @@ class Seats:
         return np.asarray(self.team(~fits) == 0)
 
     @cached_property
+    def scored_in(self) -> dict[ScoreScheme, Mask]:
+        """The games in each scheme. One whose scores are all null is in neither."""
+        scored, points = self.team(~np.isnan(self.raw_score))[self.starts] > 0, self.in_win_points[self.starts]
+        return {"win_points": scored & points, "reward": scored & ~points}
+
+    @cached_property
     def score_scheme(self) -> ScoreScheme:
         """That of most episodes."""
-        return "win_points" if 2 * self.in_win_points[self.starts].sum() >= len(self.episodes) else "reward"
+        return max(self.scored_in, key=lambda scheme: self.scored_in[scheme].sum())
 
     @cached_property
     def score(self) -> Floats:

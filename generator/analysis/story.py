@@ -57,8 +57,15 @@ class Seat:
         return "win" if self.episode.wins[self.slot] == "1" else "loss" if "1" in self.episode.wins else "draw"
 
     @property
+    def fared(self) -> str:
+        return {"win": "won", "loss": "lost", "draw": "drew"}[self.outcome]
+
+    @property
     def team_tasks(self) -> str:
-        return f"{self.of('team_tasks'):.0f} of the crew's {self.of('team_quota'):.0f} tasks"
+        done, quota = self.of("team_tasks"), self.of("team_quota")
+        return (
+            f"all {quota:.0f} of the crew's tasks" if done == quota else f"{done:.0f} of the crew's {quota:.0f} tasks"
+        )
 
     @property
     def effort(self) -> str:
@@ -66,14 +73,19 @@ class Seat:
         return f" with {count(done, 'kill' if self.imposter else 'task')}" if done >= 0 else ""
 
     @property
-    def other_imposters(self) -> list[str]:
+    def other_imposters(self) -> str:
         e = self.episode
-        return [e.policies[slot] for slot, role in enumerate(e.roles) if role == "i" and slot != self.slot]
+        labels = [e.policies[slot] for slot, role in enumerate(e.roles) if role == "i" and slot != self.slot]
+        if len(labels) > 1 and len(set(labels)) == 1:
+            return f"{len(labels)} seats of {labels[0]}"
+        return listing(labels, most=2)
 
     @property
     def partners_kills(self) -> str:
         partners, kills = self.other_imposters, self.of("team_kills")
-        return f" while {listing(partners, most=2)} made {kills:.0f}" if partners and kills > 0 else ""
+        if partners == self.episode.policies[self.slot]:
+            partners = "its other seat"
+        return f" while {partners} made {kills:.0f}" if partners and kills > 0 else ""
 
     @property
     def thrown_teammate(self) -> str:
@@ -89,23 +101,23 @@ class Seat:
             ]
         )
 
-    def aftermath(self, told_result: bool = False) -> str:
+    def aftermath(self, told_tasks: bool = False) -> str:
         """A sentence on its fate and on how the game ended."""
         e, parts = self.episode, []
         if e.timeline and e.timeline.seats[self.slot].fate != "unknown":
             parts.append(f"it {fate(e.timeline, self.slot, e.policies)}")
-        tasks = f" with {self.team_tasks} done" if self.of("team_tasks") >= 0 and not told_result else ""
+        tasks = f" with {self.team_tasks} done" if self.of("team_tasks") >= 0 and not told_tasks else ""
         kills = self.of("team_kills")
         if "?" in e.wins:
             pass
         elif self.outcome == "draw":
             parts.append(f"the game was drawn{tasks}")
         elif self.imposter:
-            parts.append(f"the imposters {'won' if self.outcome == 'win' else 'lost'}{tasks}")
+            parts.append(f"the imposters {self.fared}{tasks}")
         elif self.outcome == "win":
-            parts.append(f"the crew beat {listing(self.other_imposters, most=2)}{tasks}")
+            parts.append(f"the crew beat {self.other_imposters}{tasks}")
         else:
-            parts.append(f"the win went to {listing(self.other_imposters, most=2)}")
+            parts.append(f"the win went to {self.other_imposters}")
             parts[-1] += f" after {count(kills, 'kill')}" if kills >= 0 else ""
         sentence = "; ".join(parts)
         return f"{sentence[:1].upper()}{sentence[1:]}." if parts else ""

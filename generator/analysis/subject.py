@@ -24,6 +24,11 @@ def versions(subject: str, labels: Iterable[str]) -> list[str]:
     return [label for label in labels if subject in (label, policy_name(label))]
 
 
+def _choices(asked: str, labels: list[str]) -> str:
+    """Other versions of the same name first, since a long list is cut short."""
+    return listing(sorted(labels, key=lambda label: policy_name(label) != policy_name(asked)))
+
+
 @dataclass(frozen=True)
 class Wanted:
     """What the user said about the subject."""
@@ -43,7 +48,7 @@ class Wanted:
                 )
             subject = named
         if subject and not versions(subject, labels):
-            raise CrewriftError(f"No policy {subject} played here. The policies are {listing(labels)}.")
+            raise CrewriftError(f"No policy {subject} played here. The policies are {_choices(subject, labels)}.")
         return subject
 
 
@@ -71,6 +76,10 @@ def ab_subjects(base: list[str], cand: list[str], baseline: str | None, candidat
     ]
     if len(pairs) > 1:
         pairs = [(a, b) for a, b in pairs if policy_name(a) == policy_name(b)]
+    elif not pairs and (named := chosen[0] or chosen[1]):
+        # Nothing is new in the other folder, so the named policy meets its other version there, or else itself.
+        kin = versions(policy_name(named), cand if chosen[0] else base)
+        pairs = [(chosen[0] or other, chosen[1] or other) for other in [p for p in kin if p != named] or kin]
     if len(pairs) == 1:
         return pairs[0]
     raise CrewriftError(
@@ -86,7 +95,8 @@ def _one(asked: str | None, labels: list[str], option: str) -> str | None:
         return None
     found = versions(asked, labels)
     if not found:
-        raise CrewriftError(f"{option} {asked} did not play in its folder. The policies there are {listing(labels)}.")
+        there = _choices(asked, labels)
+        raise CrewriftError(f"{option} {asked} did not play in its folder. The policies there are {there}.")
     if len(found) > 1:
         raise CrewriftError(f"{option} {asked} covers {listing(found)} in its folder. Name one version.")
     return found[0]

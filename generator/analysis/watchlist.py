@@ -37,7 +37,8 @@ class Marks:
             marked = (flag.formula(seats, self._odd) & among).nonzero()[0]
             games, firsts = np.unique(seats.episode[marked], return_index=True)
             found.append((flag, games.tolist(), marked[firsts].tolist()))
-            self.counts[flag.key] = None if flag.needs and np.isnan(known[flag.needs]).all() else len(games)
+            inputs = [getattr(seats, column) for column in flag.reads] + ([known[flag.needs]] if flag.needs else [])
+            self.counts[flag.key] = None if np.isnan(sum(inputs)).all() else len(games)
         self.by_game: dict[int, list[tuple[Flag, int]]] = {}
         """For each flagged game of the seat table, its flags, rarest first, each with the first seat that has it."""
         for flag, games_, marked_ in sorted(found, key=lambda item: (item[0].common, len(item[1]))):
@@ -55,9 +56,11 @@ class Marks:
     def flagged(self, game: int, row: int) -> Flagged:
         marks = self.by_game[game]
         seat = Seat(self._seats, marks[0][1])
-        told = [flag for flag, index in marks if index == seat.index and not flag.common][:2]
-        facts = " and ".join([flag.facts(seat, self._odd) for flag in told])
-        draft = f"{seat.who} {facts}. {seat.aftermath(told_result=seat.team_tasks in facts)}".rstrip()
+        told = [flag for flag, index in marks if index == seat.index and not flag.common]
+        if len(told) > 1:
+            told = [flag for flag in told if all(other.says != flag.key for other in told)][:2]
+        facts = ", and it ".join([flag.facts(seat, self._odd) for flag in told])
+        draft = f"{seat.who} {facts}. {seat.aftermath(told_tasks=seat.team_tasks in facts)}".rstrip()
         return entry(seat.episode, row, self.keys(game), draft, seat.slot)
 
 
