@@ -67,7 +67,7 @@ def number(value: float, sign: str = "") -> str:
 
 def whole(value: float) -> str:
     """As `number`, but a whole number has no decimals."""
-    return f"{value + 0.0:,.0f}".replace("-", "−") if float(value).is_integer() else number(value)
+    return f"{value + 0.0:,.0f}".replace("-", "−") if float(value).is_integer() and abs(value) < 1e12 else number(value)
 
 
 def day(seconds: float | None) -> str:

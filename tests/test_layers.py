@@ -33,7 +33,18 @@ def test_a_layer_imports_only_from_those_below_it():
     assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) <= RANK[b]] == []
 
 
-SLOW = {"numpy", "scipy", "scipy.stats", "jinja2", "altair", "vl_convert", "httpx", "mkdocs", "markdown", "tqdm"}
+SLOW = {
+    "numpy",
+    "scipy.special",
+    "scipy.stats",
+    "jinja2",
+    "altair",
+    "vl_convert",
+    "httpx",
+    "mkdocs",
+    "markdown",
+    "tqdm",
+}
 
 
 @pytest.mark.parametrize(
@@ -43,12 +54,13 @@ SLOW = {"numpy", "scipy", "scipy.stats", "jinja2", "altair", "vl_convert", "http
         ("batch --help", set()),
         ("list", set()),
         ("check", set()),
-        ("batch games", {"numpy", "scipy", "jinja2"}),
+        ("batch games", {"numpy", "scipy.special", "jinja2"}),
+        ("rm first", {"numpy", "jinja2"}),
     ],
 )
 def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, allowed):
     games(work.root / "games", 2)
-    work.run("batch", "games")
+    work.run("batch", "games", "--name", "first")
     start = "from generator.commands.main import main; main()"
     log = work.spawn(sys.executable, "-X", "importtime", "-c", start, *command.split()).err
     assert {line.rpartition("|")[2].strip() for line in log.splitlines()} & SLOW == allowed

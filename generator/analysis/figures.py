@@ -40,8 +40,8 @@ class MetricInfo(Struct, frozen=True):
 class Estimate(Struct, frozen=True, gc=False):
     value: float | None
     ci: Interval | None
-    total: float = 0
-    over: float = 0
+    total: float = 0.0
+    over: float = 0.0
     """The value is `total / over`: wins over seats, say."""
     episodes: int = 0
 

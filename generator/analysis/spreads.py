@@ -25,7 +25,7 @@ class Bins:
         """A bar for each whole number where they are few, else bars of a round width."""
         low, span = (float(values.min()), float(np.ptp(values))) if len(values) else (0.0, 0.0)
         if span <= 1e-9 * abs(low) or (span < _MOST_BINS and is_whole(values)):
-            return cls(low, 1, int(span) + 1 if span < _MOST_BINS else 1)
+            return cls(low, 1.0, int(span) + 1 if span < _MOST_BINS else 1)
         width = round_down(2.5 * span / _MOST_BINS)
         first = math.floor(low / width) * width
         return cls(first, width, int((low + span - first) / width + 1e-9) + 1)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+import scipy  # loads scipy.special on first use, which rendering never makes
 from numpy.typing import NDArray
-from scipy import special
 
 from generator.analysis.figures import FEWEST_TO_TEST, UNKNOWN, Estimate, Interval
 
@@ -110,7 +110,7 @@ def estimate(fitted: Fit | None) -> Estimate:
     if fitted.rate:
         ci = wilson(fitted.value, fitted.size)
     elif fitted.n > 1:
-        half = float(special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
+        half = float(scipy.special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
         ci = (fitted.value - half, fitted.value + half)
     return Estimate(fitted.value, ci, fitted.total, fitted.over, fitted.n)
 
@@ -132,11 +132,11 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
     if not se:
         p, half = float(not gap), 0.0
     elif a.rate:
-        p, half = 2 * float(special.ndtr(-abs(gap) / se)), Z * se
+        p, half = 2 * float(scipy.special.ndtr(-abs(gap) / se)), Z * se
     else:
         part = a.variance / (a.variance + b.variance)
         df = 1 / (part**2 / fa + (1 - part) ** 2 / fb)
-        p, half = 2 * float(special.stdtr(df, -abs(gap) / se)), float(special.stdtrit(df, 0.975)) * se
+        p, half = 2 * float(scipy.special.stdtr(df, -abs(gap) / se)), float(scipy.special.stdtrit(df, 0.975)) * se
     ci = (max(gap - half, -1.0), min(gap + half, 1.0)) if a.rate else (gap - half, gap + half)
     sd = math.sqrt(((a.seats - 1) * a.spread + (b.seats - 1) * b.spread) / (a.seats + b.seats - 2))
     return Difference(ci, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
@@ -167,7 +167,7 @@ def agreement(fits: Sequence[Fit | None]) -> float | None:
     if len(usable) < 2:
         return None
     mean = sum(f.centre / f.variance for f in usable) / sum(1 / f.variance for f in usable)
-    return float(special.chdtrc(len(usable) - 1, sum((f.centre - mean) ** 2 / f.variance for f in usable)))
+    return float(scipy.special.chdtrc(len(usable) - 1, sum((f.centre - mean) ** 2 / f.variance for f in usable)))
 
 
 def robust_z(values: Floats, least_scale: float) -> Floats:

@@ -45,6 +45,8 @@ def command(
     folders = [base_dir] if base_dir.resolve() == cand_dir.resolve() else [base_dir, cand_dir]
     loadings = [job.start_reading([folder]) for folder in folders]
 
+    import scipy.special  # noqa: F401  (now, while the episodes are being read)
+
     from generator.analysis.ab import analyse_ab, gate_refusal
     from generator.analysis.arms import ArmInput, Run
     from generator.analysis.own_metrics import own_metrics

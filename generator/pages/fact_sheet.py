@@ -14,10 +14,7 @@ from generator.pages.templates import Templates
 
 
 def game_of(episode: Episode, own_slots: list[int]) -> Game:
-    row = seat_table([episode], 1).rows[0]
-    if episode.cause == "several_games" and episode.timeline:
-        row = msgspec.structs.replace(row, roles="")  # the results have the last game's, and the events tell the first
-    return Game(row, episode.policies, own_slots, episode.timeline, episode.game_map)
+    return Game(seat_table([episode], 1).rows[0], episode.policies, own_slots, episode.timeline, episode.game_map)
 
 
 def _features(game: Game) -> list[dict[str, int | None]]:

@@ -56,9 +56,9 @@ class Game:
             told = timeline.seats[slot] if timeline else None
             values: dict[str, float | None] = {key: column[slot] if column else None for key, column in columns.items()}
             values["reward"] = told.reward if told and timeline and timeline.complete else None
-            # When a game never starts, its results call every seat that connected crew.
+            # The events come first: results have the last of several games, and call everyone crew when none began.
             dealt = row.roles and row.cause != "connect_timeout"
-            role = (ROLE_OF.get(row.roles[slot]) if dealt else None) or (told.role if told else None)
+            role = (told.role if told else None) or (ROLE_OF.get(row.roles[slot]) if dealt else None)
             won = {"1": True, "0": False}.get(row.wins[slot]) if row.cause is None else None
             color = told.color if told else None
             seats.append(SeatView(slot, policy, role, won, color, values, slot in self.own_slots, slot in row.at_fault))
