@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -27,13 +28,10 @@ def new_record(
 
 
 def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
-    codes: dict[str, int] = {}
-    rosters: dict[tuple[str, ...], tuple[int, ...]] = {}
+    names = list(dict.fromkeys(chain.from_iterable([e.policies for e in episodes])))
+    code = {label: index for index, label in enumerate(names)}.__getitem__
     rows = []
     for index, e in enumerate(episodes):
-        roster = rosters.get(e.policies)
-        if roster is None:
-            roster = rosters[e.policies] = tuple([codes.setdefault(label, len(codes)) for label in e.policies])
         public = e.coworld_id and e.replay_url and is_public(e.replay_url)
         r = e.results
         rows.append(
@@ -47,7 +45,7 @@ def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
                 0 if index < in_first_arm else 1,
                 e.coworld_id if public else None,
                 e.replay_url if public else None,
-                roster,
+                tuple(map(code, e.policies)),
                 e.roles,
                 e.wins,
                 r.scores,
@@ -61,7 +59,7 @@ def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
             )
         )
     commonest = Counter([e.game_map for e in episodes if e.game_map]).most_common(1)
-    return Stored(list(codes), rows, maps=[game_map for game_map, _ in commonest])
+    return Stored(names, rows, maps=[game_map for game_map, _ in commonest])
 
 
 def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str]) -> Card:

@@ -23,8 +23,9 @@ def create(archive: Archive, is_rendered: Callable[[Path], bool]) -> list[Path]:
         + ".*.partial\n",
         archive.records / ".gitattributes": "*.json linguist-generated=true\n",
         archive.reasons / ".gitignore": "# Left by an interrupted write.\n.*.partial\n",
-        archive.templates / "theme" / ".gitkeep": "",
     }
+    if not any((archive.templates / "theme").glob("*.html")):  # git drops an empty folder, and MkDocs needs this one
+        files[archive.templates / "theme" / ".gitkeep"] = ""
     if not archive.exists:  # last: it is what makes the folder an archive
         files[archive.root / "mkdocs.yml"] = (NEW / "mkdocs.yml").read_text(encoding="utf-8")
     missing = [path for path in files if not path.exists()]

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -48,5 +49,10 @@ def main() -> None:
     gc.set_threshold(2_000_000)
     try:
         cli()
-    finally:
-        gc.freeze()  # spares the last collection, at exit
+    except SystemExit as ending:
+        if ending.code:
+            raise
+    # Every file is written and closed. Taking NumPy and SciPy apart would add a tenth to a small report's time.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)

@@ -48,7 +48,7 @@ Ratios = tuple[tuple[float, float] | None, ...]
 """A numerator and a denominator for each seat, or None to leave the seat out."""
 
 
-class Results(Struct, frozen=True, gc=False):
+class Results(Struct, frozen=True, gc=False, omit_defaults=True):
     """results.json: arrays by slot. None, for an array or within one, means unknown."""
 
     scores: Annotated[Scores, Meta(max_length=limits.SEATS)]
@@ -103,6 +103,7 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     wins: str = ""
     """A letter a seat: 1, 0, or ? when unknown."""
     results: Results = NO_RESULTS
+    """Scores, tasks, kills and votes alone."""
     at_fault: tuple[int, ...] = ()
     """The seats that timed out, or the one that the platform blamed for a failure."""
     finished: bool = False

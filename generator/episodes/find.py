@@ -63,9 +63,11 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
         files, folders = set(), []
         try:
             for entry in os.scandir(folder):
-                if entry.name[0] == "." or entry.name == "__MACOSX":
+                if entry.name in _PARTS and entry.is_file():  # nearly every entry of a large batch
+                    files.add(entry.name)
+                elif entry.name[0] == "." or entry.name == "__MACOSX":
                     continue
-                if entry.is_dir(follow_symlinks=False):
+                elif entry.is_dir(follow_symlinks=False):
                     folders.append(entry.name)
                 elif entry.is_symlink() and os.path.isdir(entry.path):
                     waiting.append(entry.path)  # links wait, so that a folder keeps its own name

@@ -8,7 +8,7 @@ from generator.episodes.cleaning import exclusion, mark_duplicates, timed_out
 from generator.episodes.decoding import json_text
 from generator.episodes.episode import NO_RESULTS, Cause, Episode, Source, unpack_settings
 from generator.episodes.own_metrics import read_own_metrics
-from generator.episodes.results import display_name, fingerprint, parse_results, sides
+from generator.episodes.results import counts_only, display_name, fingerprint, parse_results, sides
 from generator.errors import BadFile, Warn
 from generator.progress import progress
 
@@ -82,7 +82,7 @@ def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
         policies=policies,
         roles=roles,
         wins=wins,
-        results=results,
+        results=counts_only(results),
         at_fault=at_fault,
         finished=bool(roles) or failed or status == "completed",
         tasks_per_player=tasks_per_player,

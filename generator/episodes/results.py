@@ -40,6 +40,13 @@ def _role(imposter: int | None, crew: int | None) -> str:
     return "?" if is_imposter == is_crew else "i" if is_imposter else "c"
 
 
+def counts_only(results: Results) -> Results:
+    """Without the columns that an Episode holds in another form. They are half of its size."""
+    return msgspec.structs.replace(
+        results, names=None, win=None, imposter=None, crew=None, connect_timeout=None, disconnect_timeout=None
+    )
+
+
 def display_name(results: Results, slot: int) -> str:
     """The last resort for a seat's label. The platform turns a repeated name into `Name (2)`."""
     name = results.names[slot] if results.names else None

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -54,6 +55,15 @@ def front_matter(title: str) -> Markup:
 def code(key: str) -> Markup:
     """Entities do not work between backticks, so only one of our own keys may stand there."""
     return Markup(f"`{key}`") if re.fullmatch(r"[A-Za-z0-9_:-]+", key) else markdown(key)
+
+
+def codes(keys: Iterable[str]) -> Markup:
+    return _codes(tuple(keys))
+
+
+@lru_cache(maxsize=256)
+def _codes(keys: tuple[str, ...]) -> Markup:
+    return Markup(" ").join(map(code, keys))
 
 
 def address(url: str) -> Markup:

@@ -23,14 +23,8 @@ class Entry:
 
     report: "Report"
     index: int
-
-    @cached_property
-    def row(self) -> Row:
-        return self.report.record.stored.rows[self.index]
-
-    @cached_property
-    def flagged(self) -> Flagged | None:
-        return self.report.flagged.get(self.index)
+    row: Row
+    flagged: Flagged | None
 
     @property
     def reason(self) -> str | None:
@@ -100,7 +94,7 @@ class Report:
         return self.words.reasons.text(key)
 
     def entry(self, index: int) -> Entry:
-        return Entry(self, index)
+        return Entry(self, index, self.record.stored.rows[index], self.flagged.get(index))
 
     @cached_property
     def flagged(self) -> dict[int, Flagged]:

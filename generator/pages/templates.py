@@ -54,7 +54,15 @@ class Templates:
             # Compiling takes longer than a small report does.
             bytecode_cache=FileSystemBytecodeCache(pattern=f"crewrift-{terminal:d}-%s.cache"),
         )
-        for function in (escape.attribute, escape.front_matter, escape.code, escape.address, escape.data, escape.prose):
+        for function in (
+            escape.attribute,
+            escape.front_matter,
+            escape.code,
+            escape.codes,
+            escape.address,
+            escape.data,
+            escape.prose,
+        ):
             environment.filters[function.__name__] = function
         for helper in (text.percent, text.number, text.whole, text.listing, text.day, text.minute, text.moment):
             environment.filters[helper.__name__] = helper

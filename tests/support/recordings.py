@@ -10,7 +10,8 @@ PROJECT = Path(__file__).resolve().parents[2]
 def unpack(into):
     """Unpack the recordings; `into` then holds league/, ab-base/, truth/ and the rest."""
     with tarfile.open(PROJECT / "sample" / "episodes.tar.xz") as archive:
-        archive.extractall(into, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
+        archive.extractall(into)
     return Path(into)
 
 
