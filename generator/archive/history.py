@@ -53,7 +53,9 @@ def _new_tallies(archive: Archive, reports: list[Head]) -> Iterator[tuple[Head, 
             yield head, head.card.tallies
             continue
         stored = record_file.load_stored(archive.record_path(head.name))
-        rows = [row for row in stored.rows if row.cause is None and row.identity not in counted]
-        counted.update(row.identity for row in rows)
+        # One report may know an episode by its request's id alone, and another by the game's too.
+        clean = [(row, {row.identity, row.id or row.identity}) for row in stored.rows if row.cause is None]
+        rows = [row for row, names in clean if counted.isdisjoint(names)]
+        counted.update(*(names for _, names in clean))
         arms = range(len(head.card.tallies))
         yield head, [tally([row for row in rows if row.arm == arm], stored.names) if rows else {} for arm in arms]

@@ -74,7 +74,7 @@ class Card(Struct, frozen=True):
     tallies: list[dict[str, tuple[Tally, Tally]]]
     """For each arm. An episode in both counts in the first."""
     marks: list[int]
-    """A checksum of each clean episode's identity, which shows cheaply when two reports may share some."""
+    """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
 
     @property
     def standing(self) -> str:

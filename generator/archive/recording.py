@@ -84,7 +84,7 @@ def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str])
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
         tallies=[tally([row for row in clean if row.arm == arm], stored.names) for arm in range(2 if ab else 1)],
-        marks=[mark(row.identity) for row in clean],
+        marks=[mark(row.identity) for row in clean] + [mark(row.own_id) for row in clean if row.own_id],
     )
 
 

@@ -4,7 +4,7 @@ import re
 import shutil
 
 from tests.archive.helpers import arm
-from tests.support.games import games
+from tests.support.games import game, games
 
 
 def seats(work, version="crewborg:v70"):
@@ -39,3 +39,13 @@ def test_once_rendered_history_follows_new_and_removed_reports(work, record, tmp
     assert seats(work) == (5, 2)
     work.run("rm", "daily")
     assert seats(work) == (4, 0)
+
+
+def test_an_episode_known_by_either_of_its_ids_counts_once(work, tmp_path):
+    game(tmp_path / "early", request={"id": "ereq_1", "episode_id": None})
+    game(tmp_path / "full", request={"id": "ereq_1", "episode_id": "game-1"})
+    game(tmp_path / "league", request={"id": "game-1", "episode_id": None})
+    for name in ("early", "full", "league"):
+        work.run("batch", tmp_path / name, "--name", name)
+    work.run("render")
+    assert seats(work) == (1, 0)
