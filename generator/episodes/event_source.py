@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 from msgspec.structs import replace
 
@@ -57,10 +58,10 @@ def _attach(
     episodes: Sequence[Episode], wanted: list[int], expander: Expander | None, warn: Warn, *, detail: bool
 ) -> list[Episode]:
     result = list(episodes)
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool, unwanted = ThreadPoolExecutor(os.cpu_count()), Event()
     try:
         expanding = {
-            index: pool.submit(expander.events, source.replay)
+            index: pool.submit(expander.events, source.replay, unwanted)
             for index in wanted
             if expander and (source := episodes[index].source).replay and not source.events
         }
@@ -72,6 +73,7 @@ def _attach(
                 warn(f"{error}; the episode goes without a timeline")
                 result[index] = replace(episode, events_done=True)
     finally:
+        unwanted.set()
         pool.shutdown(cancel_futures=True)
     return result
 

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from threading import Event
 from typing import IO
 
 from generator import limits
@@ -34,8 +35,8 @@ class Expander:
             raise CrewriftError(f"{named} is not a program that can be run. Name the game's expand_replay.")
         return cls(os.path.abspath(program), seconds) if program else None
 
-    def events(self, replay: str) -> str:
-        """The path of the replay's event file."""
+    def events(self, replay: str, unwanted: Event) -> str:
+        """The path of the replay's event file. Setting `unwanted` ends the run: Ctrl-C reaches no other thread."""
         try:
             if not os.path.isfile(replay):
                 raise BadFile(replay, "is not a file")
@@ -46,10 +47,10 @@ class Expander:
         cached = cache_folder("events") / f"{digest.hexdigest()}.jsonl"
         if not os.path.exists(cached):
             with replacing(cached, durable=False) as output:
-                self._run(replay, output)
+                self._run(replay, output, unwanted)
         return str(cached)
 
-    def _run(self, replay: str, output: IO[bytes]) -> None:
+    def _run(self, replay: str, output: IO[bytes], unwanted: Event) -> None:
         with tempfile.TemporaryFile() as errors:
             command = [self.program, "--format", "jsonl", os.path.abspath(replay)]
             try:
@@ -59,7 +60,7 @@ class Expander:
             except OSError as error:
                 raise BadFile(self.program, f"cannot be run ({error.strerror})") from None
             try:
-                status = self._wait(process, replay, output, errors)
+                status = self._wait(process, replay, unwanted, output, errors)
             finally:
                 _stop(process)
             errors.seek(0)
@@ -68,9 +69,9 @@ class Expander:
         if not _size(output) or not (status == 0 or (status == 1 and not said)):
             raise BadFile(replay, f"{Path(self.program).name} failed with status {status}: {said or 'no output'}")
 
-    def _wait(self, process: "subprocess.Popen[bytes]", replay: str, *outputs: IO[bytes]) -> int:
+    def _wait(self, process: "subprocess.Popen[bytes]", replay: str, unwanted: Event, *outputs: IO[bytes]) -> int:
         deadline = time.monotonic() + self.seconds
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not unwanted.is_set():
             with contextlib.suppress(subprocess.TimeoutExpired):
                 return process.wait(0.02)
             if max(map(_size, outputs)) > limits.EVENTS_BYTES:

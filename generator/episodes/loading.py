@@ -6,6 +6,7 @@ the arms of an A/B run.
 
 import contextlib
 import multiprocessing
+import signal
 from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -66,5 +67,12 @@ def _send(
     receiving: Connection, sending: Connection, folders: Sequence[Path], events: bool, expander: Expander | None
 ) -> None:
     receiving.close()  # so that a write fails, rather than waits, if the parent is killed
+    # The parent says when to stop. Its word unwinds the work, so that no expander is left running.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with contextlib.suppress(Exception, KeyboardInterrupt):
-        sending.send_bytes(msgspec.msgpack.encode(load(folders, events, expander)))
+        try:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            loaded = load(folders, events, expander)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        sending.send_bytes(msgspec.msgpack.encode(loaded))
