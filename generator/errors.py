@@ -3,6 +3,7 @@
 CrewriftError
 ├── BadFile            one file cannot be used; names it, and its line where known
 │   └── NewerFormat    a record that a later release wrote
+├── OtherSite          the mkdocs.yml here is not an archive's
 └── ObservatoryError   the platform refused a request or could not be reached
 """
 
@@ -34,6 +35,10 @@ class BadFile(CrewriftError):
 
 class NewerFormat(BadFile):
     """A record that a later release wrote."""
+
+
+class OtherSite(CrewriftError):
+    """The mkdocs.yml here is not an archive's."""
 
 
 class ObservatoryError(CrewriftError):

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import msgspec
+
 from generator import limits
 from generator.errors import BadFile
 
@@ -82,6 +84,10 @@ def write(path: Path, data: bytes, *, durable: bool = True) -> None:
         return
     with replacing(path, durable=durable) as stream:
         stream.write(data)
+
+
+def readable_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
 def cache_folder(purpose: str) -> Path:

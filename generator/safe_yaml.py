@@ -10,6 +10,9 @@ from generator import limits
 from generator.errors import BadFile
 from generator.files import read_text
 
+NULLS = ("", "~", "null", "Null", "NULL")
+"""How YAML spells nothing. Every scalar reaches us as a string, these too."""
+
 
 def events(text: str, path: Path, cure: str = "") -> Iterator[Any]:
     """The parser's events. A syntax error becomes a BadFile with its line, and never quotes the file."""

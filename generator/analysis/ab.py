@@ -81,7 +81,7 @@ def _warnings(run: Run, judged: Judgement) -> dict[str, str]:
     warnings |= judged.match.warnings
     unchecked = []
     for role in ROLES:
-        games = [len(np.unique(run.seats.episode[arm.chosen[role]])) for arm in run.arms]
+        games = [len(run.seats.games(arm.chosen[role])) for arm in run.arms]
         if not any(games):
             unchecked.append(f"The {role} role is unchecked: the subject never played it in a clean episode.")
         elif min(games) < FEWEST_TO_TEST:

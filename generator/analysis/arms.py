@@ -31,7 +31,7 @@ class Arm:
         inside[games] = True
         self.own = seats.of([self.policy]) & inside[seats.episode]
         """The subject's seats."""
-        self.games: Indexes = np.bincount(seats.episode[self.own]).nonzero()[0]
+        self.games: Indexes = seats.games(self.own.nonzero()[0])
         """The clean games that it played, as the seat table numbers them."""
         self.clean = [seats.episodes[game] for game in self.games.tolist()]
         self.finished = sum(e.finished for e in self.episodes if e.cause != "duplicate")

@@ -86,7 +86,7 @@ def _untested(own: RoleFigures, field: RoleFigures) -> str:
 
 
 def _no_subject(seats: Seats) -> str:
-    crew, imposters = (np.count_nonzero(seats.team(seats.playing(r) & (seats.win == 1))[seats.starts]) for r in ROLES)
+    crew, imposters = (int(seats.won_by(role).sum()) for role in ROLES)
     played = f"{count(len(seats.labels), 'policy', 'policies')} played {count(len(seats.episodes), 'clean game')}"
     return (
         f"{played}."
@@ -116,8 +116,8 @@ def _notes(seats: Seats, own: dict[str, PolicyFigures]) -> list[str]:
 
 def _seating_notes(seats: Seats, policies: dict[str, PolicyFigures], own: list[str]) -> list[str]:
     notes = []
-    for code, group in seats.groups(seats.policy, np.ones(len(seats), bool)).items():
-        label, games = seats.labels[code], int(np.count_nonzero(np.diff(seats.episode[group], prepend=-1)))
+    for label, group in seats.by_policy.items():
+        games = len(seats.games(group))
         if label not in own and len(seats) > len(group) >= max(2 * games, len(seats) / 5):
             notes.append(
                 f"Uneven seating: {label} held {len(group) / games:.2g} seats a game, so it weighs on the field's "

@@ -12,8 +12,7 @@ def decision_sentence(run: Run, judged: Judgement) -> str:
     opening = cand
     if base == cand:
         base, cand, opening = "the first", f"the second run of {cand}", f"The second run of {cand}"
-    deciding = [d for d in judged.deltas if d.target or judged.metrics[d.metric].family == "core"]
-    deciding.sort(key=lambda delta: (not delta.target, delta.p or 0))
+    deciding = sorted(judged.deciding, key=lambda delta: (not delta.target, delta.p or 0))
 
     def name(delta: Delta) -> str:
         return phrases.name(judged.metrics[delta.metric], delta.role)

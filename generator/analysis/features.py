@@ -37,7 +37,7 @@ def seat_features(timeline: Timeline) -> list[Features[int | None]]:
             if isinstance(vote, int):
                 player_votes[voter] += 1
                 right_votes[voter] += bool(timeline.vote_was_right(voter, vote))
-                threw[voter] += vote == meeting.ejected != voter and seats[voter].role == seats[vote].role == "crew"
+                threw[voter] += timeline.threw_teammate(voter, vote, meeting)
     first_kill: dict[int, int] = {}
     for tick, victim in timeline.kills():
         killer = seats[victim].killer or 0

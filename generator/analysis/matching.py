@@ -104,7 +104,7 @@ def _sides(run: Run, match: Match, others: Mask) -> None:
     """With one roster, pinned roles can still give the subject another partner, or other imposters to face."""
     seats = run.seats
     for role in ROLES:
-        games = (np.unique(seats.episode[arm.chosen[role]]) for arm in run.arms)
+        games = (seats.games(arm.chosen[role]) for arm in run.arms)
         base, cand = (_seats_a_game(run, chosen, others & seats.imposter) for chosen in games)
         if unlike := sorted(_unlike(base, cand)):
             match.warnings["sides"] = (

@@ -25,8 +25,7 @@ def matchups(seats: Seats) -> list[Matchup]:
 
     found = []
     for role in ROLES:
-        won = np.bincount(seats.episode, seats.playing(role) & (seats.win == 1), len(seats.episodes)) > 0
-        wins = np.bincount(pair, won[crew_game[crew]])
+        wins = np.bincount(pair, seats.won_by(role)[crew_game[crew]])
         for code in games.nonzero()[0].tolist():
             labels = [seats.labels[index] for index in divmod(code, policies)]
             own, other = labels if role == "crew" else labels[::-1]

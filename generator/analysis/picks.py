@@ -17,12 +17,7 @@ def picks(run: Run, focus: list[tuple[str, Scope]]) -> list[Flagged]:
     chosen: dict[int, Flagged] = {}
     for number, arm in enumerate(run.arms):
         marks = Marks(run.seats, arm.own)
-        options = [
-            option
-            for metric, role in focus
-            if metric in run.columns
-            for option in _extremes(run, arm, marks, run.columns[metric], role)
-        ]
+        options = [option for metric, role in focus for option in _extremes(run, arm, marks, run.columns[metric], role)]
         rarest = sorted(marks.by_game, key=lambda game: marks.counts[marks.by_game[game][0][0].key] or 0)[:10]
         options += [
             replace(marks.flagged(game, run.rows[game]), why=marks.why(game), pick="Rarest flag") for game in rarest

@@ -41,15 +41,13 @@ def policy_figures(
     broken = [episode for episode in episodes if episode.cause and episode.ran]
     ran = Counter(chain.from_iterable(set(episode.policies) for episode in broken))
     failures = Counter(chain.from_iterable({e.policies[slot] for slot in e.at_fault} for e in broken))
-    everyone = seats.groups(seats.policy, np.ones(len(seats), bool))
-    chosen = {seats.labels[code]: group for code, group in everyone.items()}
     rated = ratings(seats)
     figures = {}
     for label in labels:
-        own = chosen.get(label, NOBODY)
+        own = seats.by_policy.get(label, NOBODY)
         crew = role_figures(columns, "crew", own[seats.crew[own]], rated.get((label, "crew")))
         imposter = role_figures(columns, "imposter", own[seats.imposter[own]], rated.get((label, "imposter")))
-        games = ran[label] + int(np.count_nonzero(np.diff(seats.episode[own], prepend=-1)))
+        games = ran[label] + len(seats.games(own))
         ops = ops_rate(failures[label], games)
         figures[label] = PolicyFigures(failures[label], ops, crew, imposter, role_figures(columns, "all", own))
     return figures

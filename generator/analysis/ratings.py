@@ -24,8 +24,9 @@ def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
     cell = seats.episode * (skills + 1) + seats.policy + policies * seats.imposter
     design = np.bincount(cell, np.where(seats.crew, 1, -1), games * (skills + 1)).reshape(games, skills + 1)
     design[:, -1] = 1
-    decided = np.bincount(seats.episode, seats.win == 1) > 0
-    design, crew_won = design[decided], np.bincount(seats.episode, seats.crew & (seats.win == 1))[decided] > 0
+    crew_won = seats.won_by("crew")
+    decided = crew_won | seats.won_by("imposter")
+    design, crew_won = design[decided], crew_won[decided]
     if crew_won.all() or not crew_won.any():
         return {}
 

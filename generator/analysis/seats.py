@@ -70,6 +70,19 @@ class Seats:
         return dict(zip(values.tolist(), np.split(chosen, firsts[1:]), strict=False))
 
     @cached_property
+    def by_policy(self) -> dict[str, Indexes]:
+        return {self.labels[code]: group for code, group in self.groups(self.policy, np.ones(len(self), bool)).items()}
+
+    def games(self, chosen: Indexes) -> Indexes:
+        """The games that these seats, given in order, were in."""
+        episodes = self.episode[chosen]
+        return episodes.compress(np.diff(episodes, prepend=-1) != 0)
+
+    def won_by(self, role: Role) -> Mask:
+        """For each game, whether that side won it."""
+        return np.bincount(self.episode, self.playing(role) & (self.win == 1), len(self.episodes)) > 0
+
+    @cached_property
     def votes(self) -> Floats:
         return self._column("vote_players")
 

@@ -13,6 +13,7 @@ from generator.analysis.policies import NOBODY, ops_rate, role_figures
 from generator.analysis.seats import Seats
 from generator.analysis.stats import Indexes, Mask
 from generator.episodes.episode import ROLES, Episode
+from generator.episodes.timeline import CORRIDORS
 
 _EXAMPLES = 3
 
@@ -124,6 +125,6 @@ class Standing:
             assert timeline is not None
             for victim, story in enumerate(timeline.seats):
                 if story.fate == "killed" and slot in (victim, story.killer):
-                    (deaths if victim == slot else kills)[story.room or "Corridors"] += 1
+                    (deaths if victim == slot else kills)[story.room or CORRIDORS] += 1
         rooms = sorted(deaths.keys() | kills.keys(), key=lambda room: (-deaths[room] - kills[room], room))
         return [Place(room, deaths[room], kills[room]) for room in rooms]

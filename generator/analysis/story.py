@@ -25,9 +25,13 @@ def fate(timeline: Timeline, slot: int, names: Sequence[str]) -> str:
     return "never played" if timeline.start is None else f"was alive when the events stop, at {moment(timeline.end)}"
 
 
+def culprits(policies: Sequence[str], at_fault: Sequence[int]) -> str:
+    return listing([f"{policies[slot]} (seat {slot})" for slot in at_fault], most=3)
+
+
 def failure(episode: Episode) -> str:
     """Names whose seat broke an excluded episode."""
-    who = listing([f"{episode.policies[slot]} (seat {slot})" for slot in episode.at_fault], most=3)
+    who = culprits(episode.policies, episode.at_fault)
     if episode.cause == "connect_timeout":
         return f"{who} never connected, so the game never began."
     if episode.cause == "disconnect_timeout":
@@ -95,9 +99,7 @@ class Seat:
             [
                 f"crewmate {self.episode.policies[vote]} in meeting {number}"
                 for number, vote in timeline.votes(self.slot)
-                if isinstance(vote, int)
-                and vote == timeline.meetings[number - 1].ejected != self.slot
-                and timeline.seats[vote].role == "crew"
+                if isinstance(vote, int) and timeline.threw_teammate(self.slot, vote, timeline.meetings[number - 1])
             ]
         )
 

@@ -18,7 +18,6 @@ POWER = 2.8
 
 @dataclass(frozen=True)
 class Target:
-    text: str
     metric: str
     roles: tuple[Scope, ...]
 
@@ -27,6 +26,8 @@ class Target:
 class Judgement:
     decision: Decision
     deltas: list[Delta]
+    deciding: list[Delta]
+    """The target's and the core metrics'."""
     metrics: dict[str, MetricInfo]
     target: Target | None
     match: Match
@@ -40,7 +41,7 @@ def parse_target(text: str, metrics: Mapping[str, MetricInfo]) -> Target:
     roles = tuple(scope for scope in metrics[key].roles if role in ("", scope))
     if not roles:
         raise CrewriftError(f"--target {text}: {key} applies to {' and '.join(metrics[key].roles)}, not to {role}.")
-    return Target(text, key, roles)
+    return Target(key, roles)
 
 
 def judge(run: Run, target_text: str | None) -> Judgement:
@@ -69,7 +70,7 @@ def judge(run: Run, target_text: str | None) -> Judgement:
     deciding = [delta for delta in deltas if family(delta) in ("target", "core")]
     hoped = [d for d in deciding if (d.target if target else d.metric != OPS_KEY)]
     decision = "confounded" if match.confounds else _decide(hoped, deciding)
-    return Judgement(decision, deltas, metrics, target, match, interim)
+    return Judgement(decision, deltas, deciding, metrics, target, match, interim)
 
 
 def _delta(run: Run, metric: str, role: Scope, target: bool) -> Delta:

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, urljoin
 
 from generator.archive.settings import Config, read_config
-from generator.errors import BadFile, CrewriftError
+from generator.errors import BadFile, CrewriftError, OtherSite
 from generator.files import write
 
 NEW = Path(__file__).with_name("new")
@@ -57,9 +57,7 @@ class Archive:
         """For a command that only borrows settings: someone else's site here is no reason to refuse."""
         try:
             return cls.locate(folder)
-        except CrewriftError as error:
-            if isinstance(error, BadFile):
-                raise
+        except OtherSite:
             return cls(Path.cwd(), read_config(NEW / "mkdocs.yml"))
 
     @classmethod

@@ -15,7 +15,6 @@ from generator.files import read_text
 
 LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 """What YAML counts as one."""
-_NULLS = ("~", "null", "Null", "NULL")
 _CUT = re.compile(r"[ \t]+#|[ \t]*\r?\n +#\S")
 """After a sentence: a comment on its line, or an indented next line such as `#3 early`."""
 _ALL_CUT = re.compile(r"(?:[|>][-+]?)?(?:[ \t]*\r?\n)?[ \t]+#\S")
@@ -92,7 +91,7 @@ def parse(source: str, path: Path) -> Reasons:
         if len(reasons.entries) == limits.YAML_NODES:
             raise BadFile(path, _TOO_MANY, line)
         plain, block = not value.style, value.style in ("|", ">")
-        text = "" if plain and value.value in _NULLS else value.value.strip()
+        text = "" if plain and value.value in safe_yaml.NULLS else value.value.strip()
         floor, start, value_start = end, skipped + key.start_mark.index, skipped + value.start_mark.index
         end = value_start + len(body[value.start_mark.index : value.end_mark.index].rstrip(" \t\r\n\x85\u2028\u2029"))
         reasons.entries.append(Entry(name, text, line, floor, start, value_start, end, block))
@@ -125,7 +124,7 @@ def _pairs(events: Iterator[Any], path: Path) -> Iterator[tuple[Any, Any]]:
             if key is not None:
                 yield key, event
             key = event if key is None else None
-        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", None) not in ("", *_NULLS)):
+        elif isinstance(event, yaml.NodeEvent) and (inside or getattr(event, "value", None) not in safe_yaml.NULLS):
             found = "an alias" if isinstance(event, yaml.AliasEvent) else "a list or a mapping"
             problem = (
                 f"has {found} where a sentence should be" if inside else "must be one mapping of keys to sentences"

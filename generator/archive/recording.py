@@ -125,10 +125,7 @@ def with_details(record: Record, told: Mapping[int, Episode], links: Mapping[str
         },
         maps=maps,
     )
-    flagged = [
-        item
-        if item.viewer_url and "replay_uri" in item.viewer_url and not stored.links
-        else replace(item, viewer_url=stored.link(stored.rows[item.row]))
-        for item in record.figures.flagged
-    ]
+    flagged = record.figures.flagged
+    if links or kept.rows:  # otherwise every link is still the one that the analysis built
+        flagged = [replace(item, viewer_url=stored.link(stored.rows[item.row])) for item in flagged]
     return Record(record.head, replace(record.figures, flagged=flagged), stored)

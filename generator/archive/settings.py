@@ -8,9 +8,7 @@ from msgspec import Meta, Struct
 
 from generator import safe_yaml
 from generator.analysis.declared import Declared
-from generator.errors import BadFile, CrewriftError
-
-_NOTHING = ("", "~", "null", "Null", "NULL")
+from generator.errors import BadFile, OtherSite
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,7 +33,7 @@ def read_config(path: Path) -> Config:
     config = _given(safe_yaml.load(path))
     extra = config.get("extra") if isinstance(config, dict) else None
     if not isinstance(extra, dict) or "crewrift" not in extra:
-        raise CrewriftError(
+        raise OtherSite(
             f"{path} belongs to another site, and is left as it is. Keep the reports in a folder of their own with "
             "--archive FOLDER, or merge these settings into it:\n\n"
             "  theme:\n    name: crewrift\n"
@@ -54,5 +52,5 @@ def read_config(path: Path) -> Config:
 def _given(value: Any) -> Any:
     """Without its nulls, which stand for the default."""
     if isinstance(value, dict):
-        return {key: _given(item) for key, item in value.items() if item not in _NOTHING or key == "crewrift"}
-    return {} if value in _NOTHING else value
+        return {key: _given(item) for key, item in value.items() if item not in safe_yaml.NULLS or key == "crewrift"}
+    return {} if value in safe_yaml.NULLS else value

@@ -23,7 +23,7 @@ def exclusion(
     tasks, kills = results.tasks, results.kills
     if tasks and kills and not any(tasks) and not any(kills) and None not in tasks + kills:
         return "no_play"
-    if settings and float(settings.get("maxGames", 1)) > 1:
+    if float(settings.get("maxGames", 1)) > 1:
         return "several_games"
     if tasks and any(compress(tasks, map("i".__eq__, roles))):
         return "several_games"

@@ -148,6 +148,11 @@ def unpack_settings(packed: str) -> Mapping[str, Setting]:
     return json.decode(packed or "{}", type=dict[str, Setting])
 
 
+def stated_quota(settings: Mapping[str, Setting]) -> int | None:
+    quota = int(settings.get("tasksPerPlayer", 0))
+    return quota if quota > 0 else None
+
+
 def task_quota(known: int | None, tasks: Counts | None) -> int:
     """Tasks per player. Unknown means 8, unless a seat has shown that there were more."""
     return known or max(8, *filter(None, tasks or ()), 0)

@@ -8,7 +8,7 @@ from threading import Event
 from msgspec.structs import replace
 
 from generator.episodes.cleaning import exclusion
-from generator.episodes.episode import ROLE_OF, Episode, pack_settings
+from generator.episodes.episode import ROLE_OF, Episode, pack_settings, stated_quota
 from generator.episodes.events import read_events
 from generator.episodes.expander import Expander
 from generator.episodes.thinning import fit
@@ -80,8 +80,7 @@ def _attach(
 
 def _join(episode: Episode, path: str, detail: bool) -> Episode:
     events = read_events(path, len(episode.policies), detail=detail)
-    quota = int(events.settings.get("tasksPerPlayer", 0))
-    tasks_per_player = episode.tasks_per_player or (quota if quota > 0 else None)
+    tasks_per_player = episode.tasks_per_player or stated_quota(events.settings)
     cause = episode.cause or exclusion(episode.results, episode.roles, False, episode.settings, tasks_per_player)
     return replace(
         episode,

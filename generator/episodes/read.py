@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from generator.episodes import request as requests
 from generator.episodes.cleaning import exclusion, mark_duplicates, timed_out
 from generator.episodes.decoding import json_text
-from generator.episodes.episode import NO_RESULTS, Cause, Episode, Source, unpack_settings
+from generator.episodes.episode import NO_RESULTS, Cause, Episode, Source, stated_quota, unpack_settings
 from generator.episodes.own_metrics import read_own_metrics
 from generator.episodes.results import counts_only, display_name, fingerprint, parse_results, sides
 from generator.errors import BadFile, Warn
@@ -50,8 +50,7 @@ def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
     failed = status in _FAILED or (source.error_info is not None and status != "completed")
     packed_settings = requests.packed_settings(request)
     settings = unpack_settings(packed_settings)
-    quota = int(settings.get("tasksPerPlayer", 0))
-    tasks_per_player = quota if quota > 0 else None
+    tasks_per_player = stated_quota(settings)
     roles = wins = ""
     cause: Cause | None = "no_results"
     if results.scores:

@@ -1,11 +1,11 @@
 """Keeps a timeline small, however long the game was."""
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import msgspec
 from msgspec.structs import replace
 
-from generator.episodes.timeline import SeatStory, Timeline
+from generator.episodes.timeline import SeatStory, Timeline, unpack
 
 MOVES_IN_MEMORY = 1_000
 """For one seat, while reading."""
@@ -53,8 +53,7 @@ def fit(timeline: Timeline) -> Timeline | None:
 
 
 def _thinner(seat: SeatStory) -> SeatStory:
-    moves = list(zip(accumulate(seat.track[::2]), seat.track[1::2], strict=True))
-    return replace(seat, track=pack(thin_moves(moves)))
+    return replace(seat, track=pack(thin_moves(unpack(seat.track))))
 
 
 def _cut(text: str, length: int) -> str:

@@ -1,5 +1,6 @@
 """What happened in one game. Records store these types, so a change here is a change of the record format."""
 
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ Vote = int | Literal["skip", "timeout"]
 
 CORRIDOR = -1
 """In a track, anywhere outside the rooms."""
+CORRIDORS = "Corridors"
+"""Its name, where rooms go by name."""
 
 
 class Room(Struct, frozen=True, array_like=True):
@@ -102,13 +105,21 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
             return None
         return self.seats[slot].role != self.seats[vote].role
 
+    def threw_teammate(self, slot: int, vote: Vote, meeting: Meeting) -> bool:
+        """Whether a crew seat's vote named another crewmate, whom the meeting ejected."""
+        if isinstance(vote, str) or vote == slot or vote != meeting.ejected:
+            return False
+        return self.seats[slot].role == self.seats[vote].role == "crew"
+
     def ejected_at(self, slot: int) -> int | None:
         return next((n for n, meeting in enumerate(self.meetings, 1) if meeting.ejected == slot), None)
 
 
+def unpack(track: tuple[int, ...]) -> list[tuple[int, int]]:
+    """A track as (tick, room entered)."""
+    return list(zip(accumulate(track[::2]), track[1::2], strict=True))
+
+
 def stays(track: tuple[int, ...], end: int) -> list[tuple[int, int, int]]:
     """A track as (room, first tick, tick of leaving). The last stay lasts through `end`."""
-    ticks = [0]
-    for step in track[::2]:
-        ticks.append(ticks[-1] + step)
-    return list(zip(track[1::2], ticks[1:], [*ticks[2:], end + 1], strict=False))
+    return [(room, first, last) for (first, room), (last, _) in pairwise([*unpack(track), (end + 1, CORRIDOR)])]

@@ -45,7 +45,7 @@ class _Seat(msgspec.Struct):
 
 
 def write_json(path: Path, value: object) -> None:
-    files.write(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    files.write(path, files.readable_json(value))
 
 
 class Folder:

@@ -31,10 +31,10 @@ def role_shape(legend: bool = True) -> Any:
     return shape if legend else shape.legend(None)
 
 
-def names(field: str = "name") -> Any:
+def names() -> Any:
     """Rows in the order given. The page's `own` names are bold."""
     bold = alt.ExprRef(expr="indexof(own, datum.value) >= 0 ? 700 : 400")
-    return alt.Y(f"{field}:N", sort=None, title=None).axis(labelFontWeight=bold, labelLimit=LABEL_WIDTH, grid=False)
+    return alt.Y("name:N", sort=None, title=None).axis(labelFontWeight=bold, labelLimit=LABEL_WIDTH, grid=False)
 
 
 def styled(chart: Chart) -> Chart:

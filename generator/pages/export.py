@@ -5,11 +5,11 @@ from base64 import b64encode
 from dataclasses import replace
 
 import markdown
-import msgspec
 from markupsafe import Markup
 
 from generator.archive import record_file
 from generator.archive.record import Record
+from generator.files import readable_json
 from generator.pages.assets import chart_script
 from generator.pages.report import Report
 from generator.pages.table_csv import table_csv
@@ -56,4 +56,4 @@ def interesting(record: Record) -> bytes:
     items = [
         {"episode_dir": f.episode_dir, "flags": f.flags, "viewer_url": f.viewer_url} for f in record.figures.flagged
     ]
-    return msgspec.json.format(msgspec.json.encode(items)) + b"\n"
+    return readable_json(items)

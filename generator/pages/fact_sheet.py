@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping
 
-import msgspec
-
 from generator.analysis.features import seat_features
 from generator.archive.recording import seat_table
 from generator.episodes.episode import Episode
 from generator.episodes.logs import LogExcerpt
+from generator.files import readable_json
 from generator.pages.game import Game
 from generator.pages.templates import Templates
 
@@ -69,4 +68,4 @@ def as_json(game: Game) -> bytes:
         "seats": seats,
         "meetings": meetings,
     }
-    return msgspec.json.format(msgspec.json.encode(facts)) + b"\n"
+    return readable_json(facts)

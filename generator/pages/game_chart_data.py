@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from generator.analysis.figures import Norms, Place
-from generator.episodes.timeline import CORRIDOR, GameMap, Room, Timeline, stays
+from generator.episodes.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays
 from generator.pages.chart_data import Drawing, drawing, table
 from generator.pages.game import Game, SeatView
 from generator.text import TICKS_A_SECOND, clock, count, moment, whole
@@ -116,7 +116,7 @@ def _floor_plan(game_map: GameMap | None, wanted: Sequence[str]) -> tuple[dict[s
 
 def positions(game: Game, timeline: Timeline) -> Drawing:
     deaths = [told.room for told in timeline.seats if told.room]
-    index, plan = _floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), "Corridors"])
+    index, plan = _floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
     start, columns = timeline.start or 0, math.ceil(math.sqrt(2 * len(game.seats)))
     lines = math.ceil(len(game.seats) / columns)
     seats, visits, bodies = [], [], []
@@ -125,12 +125,10 @@ def positions(game: Game, timeline: Timeline) -> Drawing:
         seats.append((seat.slot, seat.name, seat.role or "crew", round(across, 2), round(down, 2), int(seat.own)))
         for room, first, last in stays(told.track, timeline.end if told.tick is None else told.tick - 1):
             if last > start:
-                visits.append(
-                    (seat.slot, index["Corridors" if room == CORRIDOR else timeline.rooms[room]], first, last)
-                )
+                visits.append((seat.slot, index[CORRIDORS if room == CORRIDOR else timeline.rooms[room]], first, last))
         if told.fate == "killed" and told.tick is not None:  # a meeting clears the bodies
             cleared = next((m.end for m in timeline.meetings if m.end > told.tick), timeline.end + 1)
-            bodies.append((seat.slot, index[told.room or "Corridors"], told.tick, cleared))
+            bodies.append((seat.slot, index[told.room or CORRIDORS], told.tick, cleared))
     moments = sorted(
         {start, timeline.end, *(tick for tick, _ in timeline.kills()), *(m.tick for m in timeline.meetings)}
     )

@@ -44,12 +44,12 @@ def norms() -> Chart:
     ).properties(height=alt.Step(28))
 
 
-def _play_time(field: str = "at:Q") -> Any:
+def _play_time() -> Any:
     axis = alt.Axis(
         labelExpr="clocks[indexof(marks, datum.value)]", values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True
     )
     scale = alt.Scale(domain=alt.ExprRef(expr="[0, length]"), nice=False)
-    return alt.X(field, title="Replay time; meetings take no width", axis=axis, scale=scale)
+    return alt.X("at:Q", title="Replay time; meetings take no width", axis=axis, scale=scale)
 
 
 def _over_play(*layers: Chart) -> Chart:

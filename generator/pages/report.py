@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
+from generator.analysis import story
 from generator.analysis.census import census_in_words
 from generator.analysis.figures import AbFigures, Flagged, Norms
 from generator.archive.record import Record, Row
@@ -14,7 +15,6 @@ from generator.pages.game import Game
 from generator.pages.paths import Pages
 from generator.pages.table_csv import table_csv
 from generator.pages.templates import Templates
-from generator.text import listing
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,7 @@ class Entry:
 
     @property
     def culprits(self) -> str:
-        policies = self.report.record.stored.policies(self.row)
-        return listing([f"{policies[slot]} (seat {slot})" for slot in self.row.at_fault], most=3)
+        return story.culprits(self.report.record.stored.policies(self.row), self.row.at_fault)
 
     @property
     def arm(self) -> int:

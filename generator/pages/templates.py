@@ -74,7 +74,6 @@ class Templates:
             "say": phrases,
             "charts": chart_data,
             "game_charts": game_chart_data,
-            "paths": paths,
             "figures": figures,
             "CAUSES": CAUSES,
             "ROLES": ROLES,
