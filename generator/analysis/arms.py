@@ -10,6 +10,7 @@ from generator.analysis.figures import Scope
 from generator.analysis.metrics import OPS_KEY, Metric, columns, own_failure
 from generator.analysis.seats import Seats
 from generator.analysis.stats import Fit, Indexes
+from generator.episodes.cleaning import game_ids
 from generator.episodes.episode import Episode
 from generator.errors import CrewriftError
 from generator.text import count
@@ -56,10 +57,11 @@ class Run:
     def __init__(self, base: ArmInput, cand: ArmInput, own_metrics: Sequence[Metric] = ()) -> None:
         self.episodes = list(base.episodes)
         """Both arms' episodes. One that both hold is here once."""
-        in_base = {(e.identity, e.cause): row for row, e in enumerate(base.episodes)}
+        ids = game_ids([*base.episodes, *cand.episodes])
+        in_base = {(ids[row], episode.cause): row for row, episode in enumerate(base.episodes)}
         cand_rows = []
-        for episode in cand.episodes:
-            row = in_base.get((episode.identity, episode.cause), len(self.episodes))
+        for episode, id in zip(cand.episodes, ids[len(base.episodes) :], strict=True):
+            row = in_base.get((id, episode.cause), len(self.episodes))
             if row == len(self.episodes):
                 self.episodes.append(episode)
             cand_rows.append(row)

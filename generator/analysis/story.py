@@ -62,7 +62,7 @@ class Seat:
 
     @property
     def fared(self) -> str:
-        return {"win": "won", "loss": "lost", "draw": "drew"}[self.outcome]
+        return "played" if "?" in self.episode.wins else {"win": "won", "loss": "lost", "draw": "drew"}[self.outcome]
 
     @property
     def team_tasks(self) -> str:

@@ -1,6 +1,6 @@
 """Which episodes count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 
 from msgspec.structs import replace
@@ -37,16 +37,20 @@ def timed_out(results: Results) -> tuple[int, ...]:
     return tuple(sorted({slot for column in columns for slot, late in enumerate(column) if late}))
 
 
+def game_ids(episodes: Sequence[Episode]) -> list[str]:
+    """An id for each episode, equal for those that are one game."""
+    # A request row has both ids; the same game may be here under either one alone.
+    games = {episode.id: episode.identity for episode in episodes if episode.id != episode.identity and episode.id}
+    return [games.get(episode.identity, episode.identity) for episode in episodes]
+
+
 def mark_duplicates(episodes: Iterable[Episode]) -> list[Episode]:
     """Of the folders that hold one episode, count the first that says most about it."""
     kept = list(episodes)
-    # A request row has both ids; the same game may be here under either one alone.
-    games = {episode.id: episode.identity for episode in kept if episode.id != episode.identity and episode.id}
     holder: dict[str, int] = {}
-    for index, episode in enumerate(kept):
+    for index, (episode, game) in enumerate(zip(kept, game_ids(kept), strict=True)):
         if not episode.ran:
             continue
-        game = games.get(episode.identity, episode.identity)
         earlier = holder.setdefault(game, index)
         if earlier != index:
             loser, holder[game] = (earlier, index) if _detail(episode) > _detail(kept[earlier]) else (index, earlier)

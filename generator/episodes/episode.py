@@ -1,5 +1,6 @@
 """An episode as the other layers see it, whatever files it came from."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
@@ -38,6 +39,8 @@ CAUSES: dict[Cause, tuple[str, str]] = {
 ROLES: tuple[Role, Role] = ("crew", "imposter")
 ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
 """The letters of `Episode.roles`."""
+
+_NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 
 Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Counts = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | None, ...]
@@ -137,6 +140,11 @@ def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
 
 def causes_in_words(causes: dict[Cause, int]) -> str:
     return listing([f"{CAUSES[cause][0]} ({number:,})" for cause, number in causes.items()])
+
+
+def is_rule(key: str) -> bool:
+    """Whether a key of a config names a rule of the game, and may so be compared and published."""
+    return len(key) <= limits.NAME_LENGTH and not _NOT_A_RULE.search(key)
 
 
 def pack_settings(settings: Mapping[str, Setting]) -> str:

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import Struct
 
 from generator import limits
-from generator.episodes.episode import Setting
+from generator.episodes.episode import Setting, is_rule
 from generator.episodes.event_rows import Value, read_rows
 from generator.episodes.thinning import MOVES_IN_MEMORY, pack, thin_moves
 from generator.episodes.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
@@ -140,7 +140,7 @@ class _Game:
         self.settings = {
             re.sub("_(.)", lambda match: match[1].upper(), key): float(setting)
             for key, setting in (value.config or {}).items()
-            if isinstance(setting, int | float) and abs(setting) < 1e15 and "seed" not in key
+            if isinstance(setting, int | float) and abs(setting) < 1e15 and is_rule(key)
         }
 
     def geometry(self, tick: int, slot: int, value: Value) -> None:

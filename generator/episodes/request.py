@@ -1,7 +1,6 @@
 """episode.json, in the shape of a request row (`participants`) or of a recorded episode (`policy_results`)."""
 
 import contextlib
-import re
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Any
@@ -11,7 +10,7 @@ from msgspec import Raw, Struct
 
 from generator import limits
 from generator.episodes.decoding import decode, json_text
-from generator.episodes.episode import Name, Setting, pack_settings
+from generator.episodes.episode import Name, Setting, is_rule, pack_settings
 from generator.errors import BadFile
 
 
@@ -64,7 +63,6 @@ class Request(Struct, gc=False):
 
 _DECODER = msgspec.json.Decoder(Request, strict=False)
 _Rule: Any = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)] | bool
-_NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 _ENCODER = msgspec.json.Encoder()
 _ANYTHING: "msgspec.json.Decoder[dict[str, Any]]" = msgspec.json.Decoder()
 
@@ -139,7 +137,7 @@ def _rules(config: bytes) -> str:
     for key, value in decode(Raw(config), _ANYTHING, "game_config").items():
         if key == "mapPath" and isinstance(value, str):
             rules["map"] = value.replace("\\", "/").rpartition("/")[2].partition(".")[0]
-        elif len(key) <= limits.NAME_LENGTH and not _NOT_A_RULE.search(key):
+        elif is_rule(key):
             with contextlib.suppress(msgspec.ValidationError):
                 rules[key] = msgspec.convert(value, _Rule, strict=False)
     return pack_settings(rules)
