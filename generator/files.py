@@ -12,6 +12,9 @@ import msgspec
 from generator import limits
 from generator.errors import BadFile
 
+PARTIAL_FILES = f".{'[0-9a-f]' * 12}.partial"
+"""A glob for what `replacing` leaves behind when its process is killed."""
+
 _FIRST_READ = 1 << 16
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)

@@ -12,7 +12,7 @@ from urllib.parse import quote, urljoin
 
 from generator.archive.settings import Config, read_config
 from generator.errors import BadFile, CrewriftError, OtherSite
-from generator.files import write
+from generator.files import PARTIAL_FILES, write
 
 NEW = Path(__file__).with_name("new")
 """What a new archive is made from."""
@@ -148,12 +148,12 @@ class Archive:
                 writing.unlink(missing_ok=True)
 
     def _remove_partial_files(self) -> None:
-        pattern = f".{'[0-9a-f]' * 12}.partial"
         trees = self.content, self.reasons, self.templates
         folders = self.root, self.root / ".cache", self.root / "tools", self.repository / ".github" / "workflows"
-        for paths in [*(tree.rglob(pattern) for tree in trees), *(folder.glob(pattern) for folder in folders)]:
-            for path in paths:
-                path.unlink(missing_ok=True)
+        left = [path for tree in trees for path in tree.rglob(PARTIAL_FILES)]
+        left += [path for folder in folders for path in folder.glob(PARTIAL_FILES)]
+        for path in left:
+            path.unlink(missing_ok=True)
 
 
 def _config_file(folder: Path) -> Path | None:

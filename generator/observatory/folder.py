@@ -59,7 +59,7 @@ class Folder:
 
     def fill(self, wanted: Wanted) -> Outcome:
         """Download what the folder lacks."""
-        for partial in self._path.rglob(".*.partial"):  # what a killed run was writing
+        for partial in self._path.rglob(files.PARTIAL_FILES):
             partial.unlink(missing_ok=True)
         with self._noting("episode.json"):
             self._describe()

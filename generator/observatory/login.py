@@ -54,4 +54,4 @@ def _saved_token(server: str) -> str | None:
 def _text(value: Any, *keys: str) -> str | None:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
-    return value.strip() if isinstance(value, str) and value not in ("", "null", "~") else None
+    return value.strip() if isinstance(value, str) and value not in safe_yaml.NULLS else None
