@@ -4,25 +4,17 @@ import argparse
 import os
 import random
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import commands, fetch, site
-from benchmarks.timing import Result
 from tests.support.recordings import unpack
-
-
-def downloads(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
-    for work, ours, baseline in fetch.measure(recordings, scratch):
-        yield Result(work, ours, baseline, 0.25)
-
 
 PARTS = {
     "large": commands.large,
     "small": commands.small,
     "events": commands.events,
     "site": site.site,
-    "fetch": downloads,
+    "fetch": fetch.downloads,
 }
 
 if __name__ == "__main__":

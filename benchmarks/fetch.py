@@ -1,8 +1,10 @@
 """`fetch` with its default number of downloads at once, against one request at a time."""
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.timing import Result
 from tests.support.cli import Workplace
 from tests.support.observatory import Observatory
 
@@ -10,8 +12,8 @@ EPISODES = 100
 LATENCY_SECONDS = 0.05
 
 
-def measure(recordings: Path, scratch: Path) -> list[tuple[str, float, float]]:
-    """(label, our seconds, the baseline's seconds), from whole processes and the stand-in server."""
+def downloads(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
+    """Whole processes, against the stand-in server."""
     work = Workplace(scratch / "fetch")
     with Observatory(latency=LATENCY_SECONDS) as platform:
         platform.add_request("xreq_benchmark", recordings / "league", EPISODES)
@@ -25,4 +27,4 @@ def measure(recordings: Path, scratch: Path) -> list[tuple[str, float, float]]:
             return elapsed
 
         label = f"fetch {EPISODES} episodes at {LATENCY_SECONDS * 1000:.0f} ms a request, against --jobs 1"
-        return [(label, seconds("parallel"), seconds("serial", "--jobs", "1"))]
+        yield Result(label, seconds("parallel"), seconds("serial", "--jobs", "1"), 0.25)
