@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: demo reports test lint bench calibrate
+.PHONY: demo reports test snapshots lint bench calibrate
 
 demo: reports
 	$(BIN)/mkdocs serve
@@ -13,6 +13,9 @@ reports: .venv/installed sample/episodes
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+snapshots: .venv/installed-dev
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
