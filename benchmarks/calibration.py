@@ -17,13 +17,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.league_seats import clean_games
-from generator.analysis.arms import ArmInput, Run
-from generator.analysis.metrics import columns
-from generator.analysis.seats import Seats
-from generator.analysis.standing import Standing
-from generator.analysis.verdicts import Judgement, judge
-from generator.episodes.episode import ROLES, Episode
-from generator.episodes.loading import load
+from generator.measures.metrics import columns
+from generator.measures.seats import Seats
+from generator.model.episode import ROLES, Episode
+from generator.reports.batch.field_comparison import Standing
+from generator.reports.comparison.arms import ArmInput, Run
+from generator.reports.comparison.verdicts import Judgement, judge
+from generator.sources.loading import load
 
 EPISODES = 100
 """Clean ones, in each arm."""

@@ -5,7 +5,7 @@ import csv
 from collections import defaultdict
 from pathlib import Path
 
-from generator.episodes.episode import Episode, Results, Source
+from generator.model.episode import Episode, Results, Source
 
 
 def clean_games(path: Path) -> list[Episode]:

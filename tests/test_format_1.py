@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from generator.archive import record_file
+from generator.archive.records import storage as record_file
 from tests.support.recordings import PROJECT, truths
 
 STORED = PROJECT / "tests" / "fixtures" / "format-1"

@@ -8,7 +8,8 @@ import pytest
 from tests.support.games import games
 from tests.support.recordings import PROJECT
 
-RANK = {"episodes": 1, "analysis": 2, "observatory": 2, "archive": 3, "pages": 4, "commands": 5}
+LAYERS = ["model", "sources", "stats measures archive rendering reports", "site", "cli"]
+RANK = {folder: rank for rank, layer in enumerate(LAYERS, 1) for folder in layer.split()}
 """Modules directly under generator/ are plumbing, and rank 0."""
 
 
@@ -28,9 +29,9 @@ def test_a_layer_imports_only_from_those_below_it():
         for name in imports(path)
         if name.startswith("generator.")
     }
-    assert ("pages", "archive") in edges
+    assert ("site", "archive") in edges
     assert {path.name for path in (PROJECT / "generator").glob("[!_]*/") if path.is_dir()} == RANK.keys()
-    assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) <= RANK[b]] == []
+    assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) < RANK[b]] == []
 
 
 SLOW = {
@@ -61,6 +62,6 @@ SLOW = {
 def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, allowed):
     games(work.root / "games", 2)
     work.run("batch", "games", "--name", "first")
-    start = "from generator.commands.main import main; main()"
+    start = "from generator.cli.main import main; main()"
     log = work.spawn(sys.executable, "-X", "importtime", "-c", start, *command.split()).err
     assert {line.rpartition("|")[2].strip() for line in log.splitlines()} & SLOW == allowed

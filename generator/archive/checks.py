@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.archive import record_file
-from generator.archive.keys import REPORT_KEYS, Keys
 from generator.archive.layout import RENDERED, Archive
-from generator.archive.reasons import Reasons, read_reasons
-from generator.archive.record import Record
-from generator.archive.words import words_for
+from generator.archive.reasons.keys import REPORT_KEYS, Keys
+from generator.archive.reasons.matching import words_for
+from generator.archive.reasons.parsing import Reasons, read_reasons
+from generator.archive.records import storage as record_file
+from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.files import read_text
 

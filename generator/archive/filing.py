@@ -7,18 +7,18 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
-from generator.archive import record_file
-from generator.archive.editing import Edit, has_own_words, stub_comment
-from generator.archive.keys import REPORT_KEYS, Keys, with_keys
 from generator.archive.layout import Archive
 from generator.archive.naming import Place, successors
-from generator.archive.reasons import Entry, Reasons, read_reasons
-from generator.archive.record import Record, Stored
-from generator.archive.recording import with_details
-from generator.archive.retiring import retire
-from generator.episodes.episode import Episode
+from generator.archive.reasons.editing import Edit, has_own_words, stub_comment
+from generator.archive.reasons.keys import REPORT_KEYS, Keys, with_keys
+from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
+from generator.archive.reasons.retiring import retire
+from generator.archive.records import storage as record_file
+from generator.archive.records.building import with_details
+from generator.archive.records.schema import Record, Stored
 from generator.errors import BadFile, Warn, shown
 from generator.files import write
+from generator.model.episode import Episode
 from generator.text import one_line
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from generator.analysis.figures import Tally
-from generator.analysis.tally import tally
-from generator.archive import record_file
 from generator.archive.layout import Archive
-from generator.archive.record import Head
-from generator.episodes.episode import policy_name
+from generator.archive.records import storage as record_file
+from generator.archive.records.schema import Head
+from generator.measures.figures import Tally
+from generator.measures.tally import tally
+from generator.model.episode import policy_name
 
 ByRole = tuple[Tally, Tally]
 

@@ -14,7 +14,7 @@ from generator.archive.settings import Config, read_config
 from generator.errors import BadFile, CrewriftError, OtherSite
 from generator.files import PARTIAL_FILES, write
 
-NEW = Path(__file__).with_name("new")
+NEW = Path(__file__).with_name("scaffold") / "new"
 """What a new archive is made from."""
 RENDERED = ("index.md", "batches", "ab", "policies", "report-assets")
 """Within content/, the renderer's part, which git ignores."""

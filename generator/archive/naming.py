@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import count
 
 from generator import text
-from generator.archive import record_file
 from generator.archive.layout import Archive
-from generator.archive.record import Head, Record, Row
-from generator.archive.recording import mark
+from generator.archive.records import storage as record_file
+from generator.archive.records.building import mark
+from generator.archive.records.schema import Head, Record, Row
 from generator.errors import BadFile, CrewriftError, NewerFormat
 
 

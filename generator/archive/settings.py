@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from generator import safe_yaml
-from generator.analysis.declared import Declared
 from generator.errors import BadFile, OtherSite
+from generator.measures.declared import Declared
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from generator.commands import reporting
+from generator.cli import reporting
 from tests.archive.helpers import append, arm, fill, written
 
 SENTENCE = 'Voted out #3: "é" 🚀 & left'

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from generator.archive import workflow
+from generator.archive.scaffold import workflow
 from tests.archive.helpers import commit, git
 from tests.support.cli import Workplace, environment
 

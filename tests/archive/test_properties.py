@@ -7,8 +7,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.archive.editing import Edit
-from generator.archive.reasons import parse
+from generator.archive.reasons.editing import Edit
+from generator.archive.reasons.parsing import parse
 from generator.errors import BadFile
 
 PATH = Path("reasons.yml")

@@ -22,9 +22,7 @@ def test_list_shows_the_latest_first_with_written_titles(work, record, tmp_path)
 
 
 def test_list_imports_no_slow_library(work, record):
-    done = work.spawn(
-        sys.executable, "-X", "importtime", "-c", "from generator.commands.main import main; main()", "list"
-    )
+    done = work.spawn(sys.executable, "-X", "importtime", "-c", "from generator.cli.main import main; main()", "list")
     imported = {line.split("|")[-1].strip() for line in done.err.splitlines()}
     assert "msgspec" in imported
     assert not imported & {"numpy", "scipy", "jinja2", "altair", "httpx", "mkdocs"}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from generator.commands.main import cli
+from generator.cli.main import cli
 
 BIN = Path(sys.executable).parent
 

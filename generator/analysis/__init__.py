@@ -1,1 +1,0 @@
-"""Pure functions from episodes to figures, flags and verdicts."""

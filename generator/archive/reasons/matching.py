@@ -1,0 +1,40 @@
+"""A reasons file read against its record: which words are about which episode."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from generator.archive.layout import Archive
+from generator.archive.reasons.keys import Keys
+from generator.archive.reasons.parsing import Reasons, read_title
+from generator.archive.records.schema import Head, Record
+from generator.errors import BadFile, Warn
+
+
+@dataclass(frozen=True)
+class Words:
+    reasons: Reasons
+    episodes: dict[int, str] = field(default_factory=dict)
+    """By row, in the file's order."""
+    problems: list[BadFile] = field(default_factory=list)
+
+
+def words_for(record: Record, reasons: Reasons) -> Words:
+    words, keys = Words(reasons, problems=list(reasons.problems)), Keys(record.stored)
+    for entry in reasons.entries:
+        row = keys.row(entry.key)
+        if row is not None and entry.text:
+            words.episodes[row] = f"{words.episodes.get(row, '')} {entry.text}".strip()
+        elif complaint := keys.complaint(entry.key):
+            words.problems.append(BadFile(reasons.path, complaint, entry.line))
+    return words
+
+
+def titles(archive: Archive, reports: Iterable[Head], warn: Warn) -> dict[str, str]:
+    """The titles that people wrote, by report."""
+    found = {}
+    for head in reports:
+        try:
+            found[head.name] = read_title(archive.reasons_path(head.name))
+        except BadFile as error:
+            warn(str(error))
+    return found

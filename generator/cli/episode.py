@@ -1,0 +1,48 @@
+"""`crewrift-gen episode`"""
+
+from pathlib import Path
+
+import click
+
+from generator.cli.console import say, warn
+from generator.cli.options import FILE, PATH, archive_option, expander_option
+
+
+@click.command("episode")
+@click.argument("episode_dir", type=PATH, metavar="DIR")
+@click.option("--policy", metavar="NAME[:vN]", help="Whose story to tell. Default: the archive's, else everyone's.")
+@expander_option
+@click.option("--json", "json_file", type=FILE, help="Also write the facts here. Log lines are never written.")
+@archive_option
+def command(
+    episode_dir: Path, policy: str | None, expand_replay: str | None, json_file: Path | None, folder: Path | None
+) -> None:
+    """Tell what happened in one episode.
+
+    Prints the fact sheet, and the policy's own log lines at each key moment. DIR is the episode's folder, or a file of
+    its results, events or replay. It needs no archive.
+    """
+    from generator.archive.layout import Archive
+    from generator.cli.paths import check_output, find_expander
+    from generator.files import write
+    from generator.measures.subject import Wanted, own_slots
+    from generator.rendering.templates import Templates
+    from generator.reports.episode import fact_sheet
+    from generator.sources.folders.discovery import one_source
+    from generator.sources.folders.reader import read_episode
+    from generator.sources.logs.excerpt import read_excerpt
+    from generator.sources.replays.timelines import for_fact_sheet
+
+    archive = Archive.nearby(folder)
+    check_output(archive, json_file)
+    source = one_source(episode_dir, warn)
+    episode = for_fact_sheet(read_episode(source, warn), find_expander(archive, expand_replay), warn)
+    game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
+    logs = {
+        slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)], source.name)
+        for slot in game.own_slots
+        if game.timeline
+    }
+    if json_file:
+        write(json_file, fact_sheet.as_json(game))
+    say(fact_sheet.as_text(episode, game, logs, Templates(archive.templates, terminal=True)))

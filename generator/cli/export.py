@@ -1,0 +1,30 @@
+"""`crewrift-gen export`"""
+
+from pathlib import Path
+
+import click
+
+from generator.cli.console import say, warn
+from generator.cli.options import FILE, archive_option
+
+
+@click.command("export")
+@click.argument("name")
+@click.option("--out", type=FILE, required=True, metavar="FILE.html", help="Where to write it.")
+@archive_option
+def command(name: str, out: Path, folder: Path | None) -> None:
+    """Write a report as one self-contained page.
+
+    For a batch, FILE.interesting.json goes beside it.
+    """
+    from generator.archive.layout import Archive
+    from generator.archive.records import storage as record_file
+    from generator.cli.paths import check_output
+    from generator.cli.reporting import write_export
+    from generator.site.renderer import Renderer
+
+    archive = Archive.open(folder)
+    check_output(archive, out, ".html")
+    renderer = Renderer(archive, warn)
+    write_export(renderer.report(record_file.load(archive.find_record(name))), renderer.templates, out)
+    say(str(out))

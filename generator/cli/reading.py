@@ -1,0 +1,62 @@
+"""The first steps of `batch` and `ab`. Nothing here is slow to import, so episodes are read while the rest loads."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from generator.archive.layout import Archive, check_name
+from generator.archive.reasons.parsing import read_given
+from generator.cli.console import warn_of_episodes
+from generator.cli.options import ReportOptions
+from generator.cli.paths import check_output, find_expander
+from generator.errors import CrewriftError
+from generator.model.episode import Episode, by_cause, causes_in_words
+from generator.sources.folders.discovery import folder_name
+from generator.sources.loading import Loaded, Loading
+from generator.text import count, listing
+
+
+class Job:
+    def __init__(self, options: ReportOptions) -> None:
+        """Refuses bad options at once, before any slow work and before anything is written."""
+        if options.no_events and options.expand_replay:
+            raise CrewriftError("--no-events and --expand-replay contradict each other. Give one of them.")
+        if options.name is not None:
+            check_name(options.name)
+        self.options = options
+        self.archive = Archive.locate(options.folder)
+        self.settings = self.archive.config.settings
+        check_output(self.archive, options.json)
+        check_output(self.archive, options.out, ".html")
+        if options.json and options.reasons and options.json.resolve() == options.reasons.resolve():
+            raise CrewriftError(
+                f"--json would overwrite the reasons in {options.reasons}. Choose another file to write."
+            )
+        self.given = read_given(options.reasons) if options.reasons else None
+        self.expander = None if options.no_events else find_expander(self.archive, options.expand_replay)
+
+    def start_reading(self, folders: Sequence[Path]) -> Loading:
+        return Loading(folders, not self.options.no_events, self.expander)
+
+
+def collect(loading: Loading, usable: Callable[[Episode], bool]) -> Loaded:
+    """The episodes, or an error that says what was found when none is usable."""
+    loaded = loading.result()
+    warn_of_episodes(loaded.warnings)
+    where = listing(list(map(str, loading.folders)), most=3)
+    if not loaded.episodes:
+        raise CrewriftError(
+            f"{where} has no episodes: it holds {count(loaded.other_files, 'other file')}, and no episode.json or "
+            "results.json at any depth. Give a folder of downloaded episodes, or get some with `crewrift-gen fetch`."
+        )
+    if not any(map(usable, loaded.episodes)):
+        causes = causes_in_words(by_cause(episode.cause for episode in loaded.episodes))
+        raise CrewriftError(
+            f"{where} has nothing to report on: {count(len(loaded.episodes), 'episode')} found, and none is clean. "
+            f"Excluded: {causes}. Wait for the games or the download to end, or run them again."
+        )
+    return loaded
+
+
+def folder_names(folders: Sequence[Path]) -> list[str]:
+    return [folder_name(os.path.basename(os.path.abspath(folder))) or "episodes" for folder in folders]

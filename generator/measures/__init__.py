@@ -1,0 +1,1 @@
+"""Metrics and flags: what is measured in the tables."""

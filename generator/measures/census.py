@@ -1,0 +1,19 @@
+"""How many episodes count, and why the others do not."""
+
+from collections.abc import Sequence
+
+from generator.measures.figures import Counts, Excluded
+from generator.model.episode import Episode, by_cause, causes_in_words
+from generator.text import count
+
+
+def census(episodes: Sequence[Episode]) -> Counts:
+    excluded = [Excluded(episode.source.name, episode.cause) for episode in episodes if episode.cause]
+    complete = [e.timeline.complete for e in episodes if e.timeline and not e.cause]
+    return Counts(len(episodes), len(episodes) - len(excluded), excluded, sum(complete), complete.count(False))
+
+
+def census_in_words(counts: Counts) -> str:
+    sentence = f"{counts.clean:,} of {count(counts.found, 'episode')} {'is' if counts.clean == 1 else 'are'} clean"
+    causes = by_cause(item.cause for item in counts.excluded)
+    return f"{sentence}. Excluded: {causes_in_words(causes)}." if causes else f"{sentence}."

@@ -1,0 +1,57 @@
+"""Distributions of per-seat values."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from generator.measures.figures import Norms, Spread
+from generator.measures.metrics import is_whole
+from generator.measures.seats import Seats
+from generator.model.episode import ROLES
+from generator.stats.estimates import Floats, Mask, round_down
+
+_MOST_BINS = 16
+
+
+@dataclass(frozen=True)
+class Bins:
+    first: float
+    width: float
+    count: int
+
+    @classmethod
+    def over(cls, values: Floats) -> "Bins":
+        """A bar for each whole number where they are few, else bars of a round width."""
+        low, span = (float(values.min()), float(np.ptp(values))) if len(values) else (0.0, 0.0)
+        if span <= 1e-9 * abs(low) or (span < _MOST_BINS and is_whole(values)):
+            return cls(low, 1.0, int(span) + 1 if span < _MOST_BINS else 1)
+        width = round_down(2.5 * span / _MOST_BINS)
+        first = math.floor(low / width) * width
+        return cls(first, width, int((low + span - first) / width + 1e-9) + 1)
+
+
+def spread(values: Floats, bins: Bins | None = None) -> Spread | None:
+    if not len(values):
+        return None
+    bins = bins or Bins.over(values)
+    places = np.clip((values - bins.first) / bins.width + 1e-9, 0, bins.count - 1).astype(np.intp)
+    counts = np.bincount(places, minlength=bins.count).tolist()
+    low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    return Spread(len(values), low, q1, median, q3, high, float(values.mean()), bins.first, bins.width, counts)
+
+
+def norms(seats: Seats, policy: str, among: Mask, arm: int = 0) -> list[Norms]:
+    found = []
+    for role in ROLES:
+        chosen = (among & seats.playing(role)).nonzero()[0]
+        measures = {"score": seats.score}
+        if seats.score_scheme == "win_points":
+            measures["reward"] = seats.reward
+        measures |= {"tasks": seats.tasks} if role == "crew" else {"kills": seats.kills}
+        measures |= {"votes": seats.votes, "skips": seats.skips, "missed_votes": seats.missed_votes}
+        known = {key: column[chosen][~np.isnan(column[chosen])] for key, column in measures.items()}
+        spreads = {key: summary for key, values in known.items() if (summary := spread(values))}
+        if spreads:
+            found.append(Norms(policy, role, spreads, arm))
+    return found

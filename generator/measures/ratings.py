@@ -1,0 +1,57 @@
+"""A skill for each policy and role that allows for teammates and opponents: a team Bradley-Terry model."""
+
+from collections import Counter
+
+import numpy as np
+from scipy.special import expit
+
+from generator.measures.figures import RATING_GAMES, Rating
+from generator.measures.seats import Seats
+from generator.model.episode import ROLES
+from generator.model.timeline import Role
+from generator.stats.estimates import Z
+
+PRIOR_SD = 0.5
+MOST_POLICIES = 200
+
+
+def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
+    """In log-odds of winning, against an average policy. Empty without enough games on varied rosters."""
+    games, policies = len(seats.episodes), len(seats.labels)
+    if games < RATING_GAMES or policies > MOST_POLICIES or not _varied(seats):
+        return {}
+    skills = 2 * policies
+    cell = seats.episode * (skills + 1) + seats.policy + policies * seats.imposter
+    design = np.bincount(cell, np.where(seats.crew, 1, -1), games * (skills + 1)).reshape(games, skills + 1)
+    design[:, -1] = 1
+    crew_won = seats.won_by("crew")
+    decided = crew_won | seats.won_by("imposter")
+    design, crew_won = design[decided], crew_won[decided]
+    if crew_won.all() or not crew_won.any():
+        return {}
+
+    precision = np.append(np.full(skills, PRIOR_SD**-2), 0)  # the side's own advantage has no prior
+    theta = np.zeros(skills + 1)
+    for _ in range(50):
+        chance = expit(design @ theta)
+        hessian = (design.T * (chance * (1 - chance))) @ design + np.diag(precision)
+        step = np.linalg.solve(hessian, design.T @ (crew_won - chance) - precision * theta)
+        theta += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    half = Z * np.sqrt(np.diag(np.linalg.inv(hessian)))
+    keys = [(label, role) for role in ROLES for label in seats.labels]
+    # Rounded, so that the last bits of one machine's linear algebra do not show in a record.
+    table = np.round([theta, theta - half, theta + half], 6).T.tolist()
+    played = np.abs(design).sum(axis=0).tolist()
+    return {
+        key: Rating(value, (low, high))
+        for key, (value, low, high), seen in zip(keys, table, played, strict=False)
+        if seen
+    }
+
+
+def _varied(seats: Seats) -> bool:
+    """With one roster, being absent from the crew is being an imposter, and the two skills cannot be told apart."""
+    rosters = Counter(tuple(sorted(episode.policies)) for episode in seats.episodes)
+    return len(rosters) >= 3 and 2 * max(rosters.values()) <= len(seats.episodes)

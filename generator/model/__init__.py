@@ -1,0 +1,1 @@
+"""What an episode is, and the tables that hold it."""

@@ -1,0 +1,177 @@
+"""An episode as the other layers see it, whatever files it came from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, json
+
+from generator import limits
+from generator.model.timeline import GameMap, Role, Timeline
+from generator.text import listing
+
+Cause = Literal[
+    "unreadable",
+    "no_results",
+    "duplicate",
+    "connect_timeout",
+    "disconnect_timeout",
+    "failed_status",
+    "roles_missing",
+    "no_play",
+    "several_games",
+]
+CAUSES: dict[Cause, tuple[str, str]] = {
+    "unreadable": ("unreadable", "A file is cut off, malformed or past a limit."),
+    "no_results": ("no results", "There is no results.json: it is still running, failed, or was not downloaded."),
+    "duplicate": ("duplicate", "Another folder holds the same episode, which counts once."),
+    "connect_timeout": ("connect timeout", "A seat never connected, so the game never began."),
+    "disconnect_timeout": ("disconnect timeout", "A seat stayed away for 720 ticks, which aborts the game."),
+    "failed_status": ("failed status", "The platform marked it failed or cancelled."),
+    "roles_missing": ("roles missing", "A seat has no role, or one side is empty."),
+    "no_play": ("no play", "Nobody completed a task or made a kill."),
+    "several_games": ("several games", "Its counters add up more than one game."),
+}
+"""Each cause's label and meaning, in the order in which they are tried."""
+
+ROLES: tuple[Role, Role] = ("crew", "imposter")
+ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
+"""The letters of `Episode.roles`."""
+
+_NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
+
+Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
+Counts = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | None, ...]
+Marks = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | bool | None, ...]
+Scores = tuple[Annotated[float, Meta(ge=-1e12, le=1e12)] | None, ...]
+Setting = float | bool | str
+Ratios = tuple[tuple[float, float] | None, ...]
+"""A numerator and a denominator for each seat, or None to leave the seat out."""
+
+
+class Results(Struct, frozen=True, gc=False, omit_defaults=True):
+    """results.json: arrays by slot. None, for an array or within one, means unknown."""
+
+    scores: Annotated[Scores, Meta(max_length=limits.SEATS)]
+    names: tuple[Name | None, ...] | None = None
+    win: Marks | None = None
+    imposter: Marks | None = None
+    crew: Marks | None = None
+    tasks: Counts | None = None
+    kills: Counts | None = None
+    vote_players: Counts | None = None
+    vote_skip: Counts | None = None
+    vote_timeout: Counts | None = None
+    connect_timeout: Marks | None = None
+    disconnect_timeout: Marks | None = None
+
+
+NO_RESULTS = Results(())
+
+
+class Source(Struct, frozen=True, gc=False, array_like=True):
+    """Where an episode's files are."""
+
+    name: str
+    folder: str
+    request: str | None
+    results: str | None
+    events: str | None = None
+    replay: str | None = None
+    metrics: str | None = None
+    error_info: str | None = None
+    id: str | None = None
+    """From a download manifest, for results that came without an episode.json."""
+
+
+class OwnMetric(Struct, frozen=True):
+    ratios: Ratios
+    paired: bool
+    """Given as numerators and denominators rather than as values."""
+
+
+class Episode(Struct, frozen=True, gc=False, array_like=True):
+    source: Source
+    identity: str
+    cause: Cause | None
+    """Why it is excluded; None when it is clean."""
+    id: str | None = None
+    created: int | None = None
+    """Seconds since 1970, UTC."""
+    policies: tuple[str, ...] = ()
+    roles: str = ""
+    """A letter a seat: c, i, or ? when unknown."""
+    wins: str = ""
+    """A letter a seat: 1, 0, or ? when unknown."""
+    results: Results = NO_RESULTS
+    """Scores, tasks, kills and votes alone."""
+    at_fault: tuple[int, ...] = ()
+    """The seats that timed out, or the one that the platform blamed for a failure."""
+    finished: bool = False
+    tasks_per_player: int | None = None
+    packed_settings: str = ""
+    """As one string, which a whole request shares and which is quick to compare and to copy."""
+    coworld_id: str | None = None
+    game_version: str | None = None
+    replay_url: str | None = None
+    request_id: str | None = None
+    timeline: Timeline | None = None
+    game_map: GameMap | None = None
+    own_metrics: Mapping[str, OwnMetric] | None = None
+    events_done: bool = False
+    """Its events have been read in full detail, or cannot be read."""
+
+    @property
+    def settings(self) -> Mapping[str, Setting]:
+        return unpack_settings(self.packed_settings)
+
+    @property
+    def ran(self) -> bool:
+        """Whether it counts towards Ops%: it has results or a seat to blame, and is no copy."""
+        return self.cause != "duplicate" and bool(self.roles or self.at_fault)
+
+
+def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
+    counted = Counter(causes)
+    return {cause: counted[cause] for cause in CAUSES if counted[cause]}
+
+
+def causes_in_words(causes: dict[Cause, int]) -> str:
+    return listing([f"{CAUSES[cause][0]} ({number:,})" for cause, number in causes.items()])
+
+
+def is_rule(key: str) -> bool:
+    """Whether a key of a config names a rule of the game, and may so be compared and published."""
+    return len(key) <= limits.NAME_LENGTH and not _NOT_A_RULE.search(key)
+
+
+def pack_settings(settings: Mapping[str, Setting]) -> str:
+    return json.encode(settings, order="sorted").decode() if settings else ""
+
+
+@lru_cache(maxsize=256)
+def unpack_settings(packed: str) -> Mapping[str, Setting]:
+    return json.decode(packed or "{}", type=dict[str, Setting])
+
+
+def stated_quota(settings: Mapping[str, Setting]) -> int | None:
+    quota = int(settings.get("tasksPerPlayer", 0))
+    return quota if quota > 0 else None
+
+
+def task_quota(known: int | None, tasks: Counts | None) -> int:
+    """Tasks per player. Unknown means 8, unless a seat has shown that there were more."""
+    return known or max(8, *filter(None, tasks or ()), 0)
+
+
+def policy_name(label: str) -> str:
+    """`crewborg` for `crewborg:v70`."""
+    name, _, version = label.rpartition(":v")
+    return name if name and version.isascii() and version.isdigit() else label
+
+
+def policy_order(label: str) -> tuple[str, int, str]:
+    """Sorts v9 before v10."""
+    return policy_name(label), len(label), label

@@ -1,0 +1,1 @@
+"""What every page is made with: templates, escaping, numbers in words and the charts' common look."""

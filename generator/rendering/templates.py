@@ -1,0 +1,100 @@
+"""The Jinja environment. Whatever a template prints is escaped for Markdown, unless a filter has made it safe."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from markupsafe import Markup
+
+import site_templates
+from generator import text
+from generator.errors import BadFile
+from generator.measures import figures
+from generator.measures.flags import COMMON
+from generator.model.episode import CAUSES, ROLES
+from generator.rendering import chart_data, escape, paths
+from generator.rendering import numbers as phrases
+from generator.reports.episode import chart_data as game_chart_data
+
+INSTALLED = Path(site_templates.__file__).parent
+LISTED = 1_000
+"""Rows in a list of episodes. Beyond that a page is slow to build and no use to read."""
+
+
+def _amount(value: float | None) -> str:
+    return phrases.NONE if value is None else text.whole(value)
+
+
+def _fixed(value: float | None) -> str:
+    return phrases.NONE if value is None else f"{value:,.2f}".replace("-", "−")
+
+
+def _signed(value: float) -> str:
+    return f"{value:+.2f}".replace("-", "−")
+
+
+def _won(tally: figures.Tally) -> Markup:
+    return Markup(
+        f"{text.percent(tally.wins / tally.seats)} ({tally.wins}/{tally.seats})" if tally.seats else phrases.NONE
+    )
+
+
+class Templates:
+    def __init__(self, overrides: Path | None, *, terminal: bool = False) -> None:
+        """An archive's copy of a template wins over the installed one. For a `terminal`, nothing is escaped."""
+        self.folders = [overrides, INSTALLED] if overrides else [INSTALLED]
+        safe = escape.terminal if terminal else escape.markdown
+        self._environment = environment = Environment(
+            loader=FileSystemLoader(self.folders, encoding="utf-8-sig"),
+            autoescape=True,
+            finalize=lambda value: value if isinstance(value, Markup) else safe(str(value)),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+            # Compiling takes longer than a small report does.
+            bytecode_cache=FileSystemBytecodeCache(pattern=f"crewrift-{terminal:d}-%s.cache"),
+        )
+        for function in (
+            escape.attribute,
+            escape.front_matter,
+            escape.code,
+            escape.codes,
+            escape.address,
+            escape.data,
+            escape.prose,
+        ):
+            environment.filters[function.__name__] = function
+        for helper in (text.percent, text.number, text.whole, text.listing, text.day, text.minute, text.moment):
+            environment.filters[helper.__name__] = helper
+        environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed, "won": _won}
+        environment.globals |= {
+            "LISTED": LISTED,
+            "COMMON_FLAGS": COMMON,
+            "count": text.count,
+            "say": phrases,
+            "charts": chart_data,
+            "game_charts": game_chart_data,
+            "figures": figures,
+            "CAUSES": CAUSES,
+            "ROLES": ROLES,
+            "terminal": terminal,
+        }
+
+    def render(self, template: str, /, **values: object) -> str:
+        try:
+            return self._environment.get_template(template).render(values)
+        except TemplateError as error:
+            where = getattr(error, "filename", None) or f"site_templates/{template}"
+            raise BadFile(where, f"template error: {error.message}", getattr(error, "lineno", None)) from None
+
+    def page(self, template: str, path: str, /, **values: object) -> str:
+        """A page of the site. Its stamp is added here, so that no override can leave it out."""
+        page = self.render(template, **values).lstrip()
+        meta, body = page[4:].split("\n---\n", 1) if page.startswith("---\n") and "\n---\n" in page else ("", page)
+        body = re.sub(r"\n{3,}", "\n\n", body).strip("\n")
+        return f"---\n# {paths.stamp(path)}\n{meta or 'title: Report'}\n---\n\n{body}\n"
+
+    def file(self, name: str) -> Path:
+        return next(folder / name for folder in self.folders if (folder / name).is_file())

@@ -1,0 +1,1 @@
+"""One folder for each kind of report, with its schema, analysis, sentences and charts."""

@@ -1,0 +1,1 @@
+"""The report that compares candidate policies with a baseline."""

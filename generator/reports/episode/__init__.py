@@ -1,0 +1,1 @@
+"""One episode's page, and its fact sheet for the terminal."""

@@ -1,0 +1,160 @@
+"""The charts of one game and of the map, in Altair."""
+
+from collections.abc import Callable
+from typing import Any
+
+import altair as alt
+
+from generator.rendering.charts import (
+    CREW,
+    GOLD,
+    IMPOSTER,
+    INK,
+    MUTED,
+    PAPER,
+    RULE,
+    TINT,
+    Chart,
+    data,
+    names,
+    role_color,
+    role_shape,
+)
+from generator.text import TICKS_A_SECOND
+
+
+def _clock(tick: str) -> str:
+    return f"floor({tick} / {60 * TICKS_A_SECOND}) + ':' + pad(floor({tick} / {TICKS_A_SECOND}) % 60, 2, '0', 'left')"
+
+
+def norms() -> Chart:
+    """Each measure has its own scale, from its lowest value in the batch to its highest."""
+
+    def x(field: str) -> Any:
+        return alt.X(field, axis=None).scale(domain=[-0.09, 1.09], nice=False)
+
+    base = data().encode(y=names(), tooltip="tip:N")
+    return alt.layer(
+        base.mark_rule(color=MUTED).encode(x=x("start:Q"), x2="end:Q"),
+        base.mark_bar(color=RULE, size=12).encode(x=x("q1:Q"), x2="q3:Q"),
+        base.mark_tick(color=INK, size=16, thickness=2).encode(x=x("median:Q")),
+        base.mark_text(align="right", dx=-10, color=MUTED).encode(x=x("start:Q"), text="low:N"),
+        base.mark_text(align="left", dx=10, color=MUTED).encode(x=x("end:Q"), text="high:N"),
+        base.mark_point(filled=True, size=130, opacity=1, color=GOLD, stroke=INK, strokeWidth=1).encode(x=x("value:Q")),
+    ).properties(height=alt.Step(28))
+
+
+def _play_time() -> Any:
+    axis = alt.Axis(
+        labelExpr="clocks[indexof(marks, datum.value)]", values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True
+    )
+    scale = alt.Scale(domain=alt.ExprRef(expr="[0, length]"), nice=False)
+    return alt.X("at:Q", title="Replay time; meetings take no width", axis=axis, scale=scale)
+
+
+def _over_play(*layers: Chart) -> Chart:
+    meetings = data("meetings").encode(x=_play_time(), tooltip="tip:N")
+    rules = meetings.mark_rule(color=GOLD, strokeWidth=2, strokeDash=[4, 3])
+    numbers = meetings.mark_text(baseline="bottom", y=-3, color=MUTED).encode(text="label:N")
+    return alt.layer(*layers[:1], rules, numbers, *layers[1:]).add_params(
+        alt.param("length", value=1), alt.param("marks", value=[]), alt.param("clocks", value=[])
+    )
+
+
+def lanes() -> Chart:
+    lane = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name"])
+    side = alt.when("datum.role == 'imposter'").then(alt.value(IMPOSTER)).otherwise(alt.value(CREW))
+    lives = data("seats").mark_rule(strokeWidth=7, opacity=0.3)
+    lives = lives.encode(y=names(), x=_play_time(), x2=alt.datum(0), stroke=side, tooltip="tip:N")
+    tasks = (
+        data("tasks")
+        .transform_lookup("slot", lane)
+        .transform_calculate(tip=f"'Task done at ' + {_clock('datum.tick')} + ' (tick ' + datum.tick + ')'")
+        .mark_tick(color=CREW, size=12, thickness=1.5)
+        .encode(y=names(), x=_play_time(), tooltip="tip:N")
+    )
+    kinds = ["kill", "body", "ejected", "called meeting"]
+    legend = alt.Legend(title=None)
+    shape = alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=["diamond", CROSS, "triangle-down", "circle"])
+    fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=[IMPOSTER, INK, INK, GOLD])
+    events = data("events").transform_lookup("slot", lane).mark_point(size=130, opacity=1, strokeWidth=0)
+    events = events.encode(y=names(), x=_play_time(), shape=shape, fill=fill, tooltip="tip:N")
+    return _over_play(lives, tasks, events).properties(height=alt.Step(26))
+
+
+def race() -> Chart:
+    series = ["Tasks done", "Crew alive"]
+    base = (
+        data()
+        .transform_calculate(series=f"{series}[datum.line]", share="datum.count / datum.of")
+        .transform_calculate(
+            tip=f"datum.series + ': ' + datum.count + ' of ' + datum.of + ' at ' + {_clock('datum.tick')}"
+        )
+        .encode(
+            x=_play_time(),
+            y=alt.Y("share:Q", title=None).scale(domain=[0, 1]).axis(format="%", tickCount=3),
+            color=alt.Color("series:N", title=None).scale(domain=series, range=[CREW, IMPOSTER]),
+        )
+    )
+    dash = alt.StrokeDash("series:N", title=None).scale(domain=series, range=[[1, 0], [5, 3]])
+    lines = base.mark_line(interpolate="step-after", strokeWidth=2).encode(strokeDash=dash, order="tick:Q")
+    targets = base.mark_point(size=200, opacity=0).encode(tooltip="tip:N", color=alt.value(INK))
+    return _over_play(lines, targets).properties(height=130)
+
+
+CROSS = "M-1,-.6L-.6,-1L0,-.4L.6,-1L1,-.6L.4,0L1,.6L.6,1L0,.4L-.6,1L-1,.6L-.4,0Z"
+_X = alt.X("x:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[0]]"), nice=False)
+_Y = alt.Y("y:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[1]]"), nice=False, reverse=True)
+
+
+def _on_map(*layers: Chart) -> Chart:
+    rooms = data("rooms").transform_calculate(x2="datum.x + datum.w", y2="datum.y + datum.h").encode(x=_X, y=_Y)
+    floors = rooms.mark_rect(fill=TINT, stroke=RULE).encode(x2="x2:Q", y2="y2:Q", tooltip="name:N")
+    fits = alt.ExprRef(expr="max(datum.w * width / extent[0] - 6, 1)")
+    labels = rooms.mark_text(align="left", baseline="top", dx=4, dy=4, color=MUTED, limit=fits).encode(text="name:N")
+    return alt.layer(floors, labels, *layers).add_params(alt.param("extent", value=[1, 1]))
+
+
+def _in_room(chart: Chart, across: str, down: str) -> Chart:
+    room = alt.LookupData(alt.NamedData(name="rooms"), "room", ["x", "y", "w", "h", "name"])
+    placed = chart.transform_lookup("room", room, as_=["left", "top", "w", "h", "place"])
+    return placed.transform_calculate(x=f"datum.left + datum.w * {across}", y=f"datum.top + datum.h * {down}").encode(
+        x=_X, y=_Y
+    )
+
+
+def positions() -> Chart:
+    tick = alt.param("tick", value=0, bind=alt.binding_range(min=0, max=1, step=1, name="Tick "))
+    seat = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name", "role", "across", "down", "own"])
+
+    def present(name: str, says: str) -> Chart:
+        now = data(name).transform_filter("datum.start <= tick && tick < datum.end").transform_lookup("slot", seat)
+        return _in_room(now, "datum.across", "datum.down").transform_calculate(tip=says).encode(tooltip="tip:N")
+
+    players = present("stays", "datum.name + ', ' + datum.role + ', in ' + datum.place")
+    ring = alt.when("datum.own").then(alt.value(GOLD)).otherwise(alt.value(PAPER))
+    size = alt.when("datum.role == 'imposter'").then(alt.value(520)).otherwise(alt.value(330))
+    return _on_map(
+        present("bodies", "'The body of ' + datum.name + ' in ' + datum.place").mark_point(
+            shape=CROSS, filled=True, size=200, color=INK, opacity=1
+        ),
+        players.mark_point(filled=True, opacity=1, strokeWidth=2).encode(
+            color=role_color(False), shape=role_shape(False), stroke=ring, size=size
+        ),
+        players.mark_text(color=PAPER, fontWeight=700).encode(text="slot:N"),
+    ).add_params(tick)
+
+
+def places() -> Chart:
+    spots = _in_room(data(), "(datum.role == 'crew' ? 0.3 : 0.7)", "0.6").encode(tooltip="tip:N")
+    legend = alt.Legend(labelExpr="datum.value == 'crew' ? 'killed here, as crew' : 'kills here, as imposter'")
+    size = alt.Size("count:Q", legend=None).scale(range=[380, 1500], zero=False)
+    return _on_map(
+        spots.mark_point(filled=True, opacity=1).encode(
+            color=role_color().legend(legend), shape=role_shape(), size=size
+        ),
+        spots.mark_text(color=PAPER, fontWeight=700).encode(text="count:Q"),
+    )
+
+
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (norms, lanes, race, positions, places)}

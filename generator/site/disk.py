@@ -1,0 +1,44 @@
+"""Pages on disk. Only files that the renderer wrote are ever replaced or deleted."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from generator.archive.layout import RENDERED
+from generator.errors import Warn, shown
+from generator.files import write
+from generator.rendering import paths
+from generator.rendering.paths import Pages
+from generator.reports.table_csv import HEADERS
+
+
+def is_rendered(content: Path, file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            top = stream.read(600).decode(errors="replace")
+    except OSError:
+        return False
+    path = Path(os.path.relpath(file, content))
+    if file.name == paths.CSV:  # it has no room for a stamp, so its place and its header must do
+        return path.parent.parent.name in paths.FOLDERS.values() and top.startswith(HEADERS)
+    return paths.stamp(path.as_posix()) in top
+
+
+def write_pages(content: Path, pages: Pages, warn: Warn, sweep: Iterable[str] = RENDERED) -> None:
+    """Write the pages, and delete the rendered files under `sweep` that are not among them."""
+    for path, text in pages.items():
+        file = content / path
+        if file.exists() and not is_rendered(content, file):
+            warn(f"{shown(file)} is your own file, so it stands in place of the rendered one")
+        else:
+            write(file, text.encode(), durable=False)
+    for file in [file for top in sweep for file in _files(content / top)]:
+        if file.relative_to(content).as_posix() not in pages and is_rendered(content, file):
+            file.unlink()
+            with contextlib.suppress(OSError):
+                file.parent.rmdir()
+
+
+def _files(top: Path) -> Iterator[Path]:
+    return (Path(folder, name) for folder, _, names in os.walk(top) for name in names)

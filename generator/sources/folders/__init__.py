@@ -1,0 +1,1 @@
+"""Finds episodes in downloaded folders, and reads their JSON files."""

@@ -1,0 +1,143 @@
+"""episode.json, in the shape of a request row (`participants`) or of a recorded episode (`policy_results`)."""
+
+import contextlib
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from generator import limits
+from generator.errors import BadFile
+from generator.model.episode import Name, Setting, is_rule, pack_settings
+from generator.sources.folders.json_files import decode, json_text
+
+
+class _Participant(Struct, gc=False):
+    position: int | None = None
+    kind: str | None = None
+    policy_name: Name | None = None
+    version: int | None = None
+    label: Name | None = None
+
+
+class _Policy(Struct, gc=False):
+    name: Name | None = None
+    version: int | None = None
+
+
+class _Agent(Struct, gc=False):
+    agent_id: int | None = None
+
+
+class _PolicyResult(Struct, gc=False):
+    position: int | None = None
+    policy: _Policy | None = None
+    agents: list[_Agent] | None = None
+
+
+class _Tags(Struct, gc=False):
+    coworld_id: Name | None = None
+    experience_request_id: Name | None = None
+
+
+class Request(Struct, gc=False):
+    """The fields that we use. Whatever else the file holds, such as user ids and error text, is never decoded."""
+
+    id: Name | None = None
+    episode_id: Name | None = None
+    status: str | None = None
+    created_at: str | float | None = None
+    coworld_id: Name | None = None
+    coworld_version: Name | None = None
+    replay_url: str | None = None
+    tags: _Tags | None = None
+    participants: list[_Participant] | None = None
+    policy_results: list[_PolicyResult] | None = None
+    game_config: dict[str, Raw] | None = None
+    failed_agent_index: int | None = None
+    failed_policy_index: int | None = None
+    results: Raw = Raw()
+
+
+_DECODER = msgspec.json.Decoder(Request, strict=False)
+_Rule: Any = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)] | bool
+_ENCODER = msgspec.json.Encoder()
+_ANYTHING: "msgspec.json.Decoder[dict[str, Any]]" = msgspec.json.Decoder()
+
+
+def read_request(path: str) -> Request:
+    """Also reads error_info.json, whose `failed_policy_index` means the same."""
+    return decode(json_text(path), _DECODER, path)
+
+
+def seat_map(request: Request, path: str) -> dict[int, str]:
+    """Each known seat's `name:vN`."""
+    seats: dict[int, str] = {}
+    if request.participants:
+        for index, who in enumerate(request.participants):
+            if who.policy_name and who.version is not None:
+                label: str | None = f"{who.policy_name}:v{who.version}"
+            else:
+                # A person's name and user id stay out of a published record.
+                label = "human" if who.kind == "human" else who.label or who.policy_name
+            if label:
+                seats[index if who.position is None else who.position] = label
+    else:
+        for entry in request.policy_results or ():
+            policy = entry.policy
+            if policy is None or not policy.name:
+                continue
+            label = policy.name if policy.version is None else f"{policy.name}:v{policy.version}"
+            seated = False
+            for agent in entry.agents or ():
+                if agent.agent_id is not None:
+                    seats[agent.agent_id] = label
+                    seated = True
+            # `position` indexes the match's policies, not its seats, so it serves only when no seat is given.
+            if not seated and entry.position is not None and entry.position >= 0:
+                seats[entry.position] = label
+    if seats and (min(seats) < 0 or max(seats) >= limits.SEATS):
+        raise BadFile(path, f"names a seat outside the limit of 0 to {limits.SEATS - 1}")
+    return seats
+
+
+def created(request: Request) -> int | None:
+    """Raises ValueError for a spelling that could mean two dates, such as 01/02/2026."""
+    value = request.created_at
+    if value is None or value == "":
+        return None
+    if isinstance(value, str):
+        when = datetime.fromisoformat(value.upper().replace("/", "-").removesuffix("UTC").removesuffix("GMT").strip())
+        value = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+    elif value > 1e11:  # milliseconds
+        value /= 1000
+    elif value < 1e9:  # not seconds since 1970, but perhaps 20260810 or a spreadsheet's count of days
+        raise ValueError(value)
+    if not 0 <= value < 1e11:
+        raise ValueError(value)
+    return int(value)
+
+
+def packed_settings(request: Request) -> str:
+    config = request.game_config
+    if not config:
+        return ""
+    # These change from game to game. Without them, a whole request shares one cache entry.
+    for key in ("seed", "players", "slots", "tokens"):
+        config.pop(key, None)
+    return _rules(_ENCODER.encode(config))
+
+
+@lru_cache(maxsize=256)
+def _rules(config: bytes) -> str:
+    """The numbers and switches, and the map. Other text may be a secret, and seeds are not settings."""
+    rules: dict[str, Setting] = {}
+    for key, value in decode(Raw(config), _ANYTHING, "game_config").items():
+        if key == "mapPath" and isinstance(value, str):
+            rules["map"] = value.replace("\\", "/").rpartition("/")[2].partition(".")[0]
+        elif is_rule(key):
+            with contextlib.suppress(msgspec.ValidationError):
+                rules[key] = msgspec.convert(value, _Rule, strict=False)
+    return pack_settings(rules)

@@ -1,0 +1,61 @@
+"""results.json."""
+
+import hashlib
+import re
+from functools import lru_cache
+
+import msgspec
+
+from generator.errors import BadFile
+from generator.model.episode import Marks, Results
+from generator.sources.folders.json_files import decode
+
+_DECODER = msgspec.json.Decoder(Results, strict=False)
+_REPEAT = re.compile(r" \(\d+\)$")
+
+
+def parse_results(text: str | msgspec.Raw, path: str) -> Results:
+    results = decode(text, _DECODER, path)
+    if not results.scores:
+        raise BadFile(path, "has no scores")
+    if len({len(column) for column in msgspec.structs.astuple(results) if column is not None}) > 1:
+        sizes = {name: len(column) for name, column in msgspec.structs.asdict(results).items() if column is not None}
+        odd = next(name for name, size in sizes.items() if size != sizes["scores"])
+        raise BadFile(path, f"has {sizes['scores']} scores but {sizes[odd]} values of {odd}")
+    return results
+
+
+@lru_cache(maxsize=4096)
+def sides(seats: int, imposter: Marks | None, crew: Marks | None, win: Marks | None) -> tuple[str, str]:
+    """The letters of `Episode.roles` and `Episode.wins`."""
+    unknown = (None,) * seats
+    roles = "".join(_role(*marks) for marks in zip(imposter or unknown, crew or unknown, strict=True))
+    return roles, "".join("?" if won is None else "1" if won else "0" for won in win or unknown)
+
+
+def _role(imposter: int | None, crew: int | None) -> str:
+    # Where only one of the two columns is there, its zeros mean the other role.
+    is_imposter = bool(imposter) if imposter is not None else crew == 0
+    is_crew = bool(crew) if crew is not None else imposter == 0
+    return "?" if is_imposter == is_crew else "i" if is_imposter else "c"
+
+
+def counts_only(results: Results) -> Results:
+    """Without the columns that an Episode holds in another form. They are half of its size."""
+    return msgspec.structs.replace(
+        results, names=None, win=None, imposter=None, crew=None, connect_timeout=None, disconnect_timeout=None
+    )
+
+
+def display_name(results: Results, slot: int) -> str:
+    """The last resort for a seat's label. The platform turns a repeated name into `Name (2)`."""
+    name = results.names[slot] if results.names else None
+    return _REPEAT.sub("", name or "").strip() or f"seat {slot}"
+
+
+def fingerprint(results: Results, folder_name: str) -> str:
+    """An identity for results that have no id. It hashes values, so the way the file was saved does not matter."""
+    letters = sides(len(results.scores), results.imposter, results.crew, results.win)
+    counts = results.tasks, results.kills, results.vote_players, results.vote_skip, results.vote_timeout
+    facts = msgspec.json.encode([folder_name, results.names, results.scores, letters, counts])
+    return hashlib.sha256(facts).hexdigest()[:20]

@@ -1,0 +1,75 @@
+"""An episode as the API lists it, and the part of that which may be kept on disk."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from generator.model.links import is_public
+from generator.text import slug
+
+ENDED = ("completed", "failed", "cancelled")
+
+_SECRET_KEY = re.compile(r"live_url|(?:.*[_-])?(?:tokens?|secrets?|password|api_key)", re.IGNORECASE)
+# User info or a query is where an address carries its signature.
+_SIGNED_URL = re.compile(r"://[^\s?@\"']{0,2000}[?@][^\s\"']*")
+
+
+@dataclass(frozen=True)
+class Row:
+    fields: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return str(self.fields["id"])
+
+    @property
+    def ended(self) -> bool:
+        return self.fields.get("status") in ENDED
+
+    @property
+    def completed(self) -> bool:
+        return self.fields.get("status") == "completed"
+
+    @property
+    def has_seats(self) -> bool:
+        return bool(self.fields.get("participants"))
+
+    @property
+    def created(self) -> datetime:
+        return instant(self.fields.get("created_at")) or datetime.fromtimestamp(0, UTC)
+
+    @property
+    def folder_name(self) -> str:
+        """The same on every run, and one plain name whatever the server sent. The hash keeps like ids apart."""
+        digest = hashlib.sha256(self.id.encode()).hexdigest()[:6]
+        return f"{self.created:%Y%m%dT%H%M%S}_{slug(self.id, 13)}_{digest}"
+
+    def storable(self, redact: Callable[[str], str]) -> dict[str, Any]:
+        kept: dict[str, Any] = without_secrets(self.fields, redact)
+        if not is_public(str(kept.get("replay_url"))):
+            kept["replay_url"] = None
+        return kept
+
+
+def without_secrets(value: Any, redact: Callable[[str], str]) -> Any:
+    """A JSON value less its seat tokens and live address, with every string redacted."""
+    if isinstance(value, dict):
+        return {key: without_secrets(item, redact) for key, item in value.items() if not _SECRET_KEY.fullmatch(key)}
+    if isinstance(value, list):
+        return [without_secrets(item, redact) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def without_signed_urls(text: str) -> str:
+    return _SIGNED_URL.sub("://[redacted]", text)
+
+
+def instant(value: object) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

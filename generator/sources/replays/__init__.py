@@ -1,0 +1,1 @@
+"""Turns replays into events, and events into timelines."""

@@ -1,0 +1,195 @@
+"""Estimates, intervals and tests. The episode is the unit: seats in one game are not independent.
+
+docs/statistics.md gives the formulas.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+import scipy  # loads scipy.special on first use, which rendering never makes
+from numpy.typing import NDArray
+
+from generator.measures.figures import FEWEST_TO_TEST, UNKNOWN, Estimate, Interval
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+Z = NormalDist().inv_cdf(0.975)
+ALPHA = 0.05
+STRICT_ALPHA = 0.001
+"""For health checks, and for verdicts before a run has reached its planned size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """One metric over one set of seats."""
+
+    rate: bool
+    step: float
+    """The least by which a seat's value can differ: 1 for counts, 0 where there is no such unit."""
+    episodes: Indexes
+    residuals: Floats
+    total: float
+    over: float
+    centre: float
+    variance: float
+    size: float
+    """How many independent observations the seats are worth."""
+    seats: int
+    spread: float
+    """The variance between seats, for effect sizes."""
+
+    @property
+    def value(self) -> float:
+        return self.total / self.over
+
+    @property
+    def n(self) -> int:
+        return len(self.episodes)
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    ci: Interval
+    p: float
+    se: float
+    direction: int
+    sd: float
+
+
+def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool, step: float = 1) -> Fit | None:
+    """`episode` says which game each seat was in. Seats whose value is NaN, or whose denominator is 0, are left out."""
+    known = ~np.isnan(num) if den is None else ~np.isnan(num) & (den > 0)
+    if not known.all():
+        episode, num, den = episode[known], num[known], None if den is None else den[known]
+    if not len(num):
+        return None
+    weights = np.bincount(episode, den)
+    present = weights.nonzero()[0]
+    m, y = weights[present].astype(float), np.bincount(episode, num)[present]
+    total, over = float(y.sum()), float(m.sum())
+    value = total / over
+    residuals = y - value * m
+    size = over**2 / float((m * m).sum())
+    rest = np.maximum(1 - m / over, 1e-12)
+    variance = float((residuals * residuals / rest).sum()) / over**2 if len(m) > 1 else 0.0
+    if variance <= (value * 1e-13) ** 2:  # rounding, in a metric that never varies
+        variance = 0.0
+    centre = value
+    if rate:
+        if variance:
+            size = min(max(value * (1 - value) / variance, size), over)
+        centre = (value * size + 1) / (size + 2)
+        variance = centre * (1 - centre) / (size + 2)
+    else:
+        variance = max(variance, (step / over) ** 2)
+    squares = (num - value) ** 2 if den is None else den * (num / den - value) ** 2
+    spread = float(squares.sum()) / over * len(num) / max(len(num) - 1, 1)
+    return Fit(rate, step, present, residuals, total, over, centre, variance, size, len(num), spread)
+
+
+def share(times: int, episodes: int) -> Fit | None:
+    """The rate of something that happens at most once an episode."""
+    return fit(np.arange(episodes), (np.arange(episodes) < times).astype(float), rate=True)
+
+
+def wilson(rate: float, trials: float) -> Interval:
+    middle = (rate + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
+    half = Z * math.sqrt(rate * (1 - rate) / trials + Z**2 / (4 * trials**2)) / (1 + Z**2 / trials)
+    return (0.0 if rate == 0 else middle - half, 1.0 if rate == 1 else middle + half)
+
+
+def estimate(fitted: Fit | None) -> Estimate:
+    if fitted is None:
+        return UNKNOWN
+    ci = None
+    if fitted.rate:
+        ci = wilson(fitted.value, fitted.size)
+    elif fitted.n > 1:
+        half = float(scipy.special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
+        ci = (fitted.value - half, fitted.value + half)
+    return Estimate(fitted.value, ci, fitted.total, fitted.over, fitted.n)
+
+
+def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Difference | None:
+    """b less a, or None with too few episodes. `paired` means that the two number their episodes alike."""
+    if a is None or b is None or min(a.n, b.n) < FEWEST_TO_TEST:
+        return None
+    fa, fb = a.n - 1, b.n - 1
+    pooled = (fa * a.variance * a.size + fb * b.variance * b.size) / (fa + fb) * (1 / a.size + 1 / b.size)
+    squared = max(a.variance + b.variance, pooled)
+    if paired and (rho := _correlation(a, b)):
+        # Teammates can agree in every game. That is no ground for more certainty than one game that differs gives.
+        floor = min(squared, a.step**2 / (a.over * b.over))
+        squared = max(squared - 2 * rho * math.sqrt(a.variance * b.variance), floor)
+    se, gap = math.sqrt(squared), b.centre - a.centre
+    if abs(gap) <= 1e-12 * abs(a.centre):
+        gap = 0.0
+    if not se:
+        p, half = float(not gap), 0.0
+    elif a.rate:
+        p, half = 2 * float(scipy.special.ndtr(-abs(gap) / se)), Z * se
+    else:
+        part = a.variance / (a.variance + b.variance)
+        df = 1 / (part**2 / fa + (1 - part) ** 2 / fb)
+        p, half = 2 * float(scipy.special.stdtr(df, -abs(gap) / se)), float(scipy.special.stdtrit(df, 0.975)) * se
+    ci = (max(gap - half, -1.0), min(gap + half, 1.0)) if a.rate else (gap - half, gap + half)
+    sd = math.sqrt(((a.seats - 1) * a.spread + (b.seats - 1) * b.spread) / (a.seats + b.seats - 2))
+    return Difference(ci, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
+
+
+def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
+    found = difference(a, b)
+    return found is not None and found.p < alpha
+
+
+def _correlation(a: Fit, b: Fit) -> float:
+    _, in_a, in_b = np.intersect1d(a.episodes, b.episodes, assume_unique=True, return_indices=True)
+    scale = math.sqrt(float((a.residuals**2).sum())) * math.sqrt(float((b.residuals**2).sum()))
+    return float((a.residuals[in_a] * b.residuals[in_b]).sum()) / scale if scale else 0.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, running = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        running = max(running, (len(p_values) - rank) * p_values[index])
+        adjusted[index] = min(running, 1.0)
+    return adjusted
+
+
+def agreement(fits: Sequence[Fit | None]) -> float | None:
+    """Cochran's p that several samples share one true value; None without two that are large enough."""
+    usable = [f for f in fits if f is not None and f.n >= FEWEST_TO_TEST and f.variance]
+    if len(usable) < 2:
+        return None
+    mean = sum(f.centre / f.variance for f in usable) / sum(1 / f.variance for f in usable)
+    return float(scipy.special.chdtrc(len(usable) - 1, sum((f.centre - mean) ** 2 / f.variance for f in usable)))
+
+
+def robust_z(values: Floats, least_scale: float) -> Floats:
+    """Distances from the median in robust standard deviations, also when most values are equal and the MAD is 0."""
+    offsets = values - np.median(values)
+    scale = 1.4826 * float(np.median(np.abs(offsets))) or 1.2533 * float(np.abs(offsets).mean())
+    return offsets / max(scale, least_scale)
+
+
+def common_step(values: Floats) -> float:
+    """The largest unit of which every value is a whole multiple, or 0 when that is too fine to matter."""
+    sizes = np.unique(np.abs(values))
+    largest, step, left = float(sizes.max(initial=0)), 0.0, sizes
+    while len(left := left[left > 1e-9 * largest]):  # Euclid's algorithm, on all the values at once
+        sizes, step = np.append(sizes, step), float(left.min())
+        if step < 1e-4 * largest:
+            return 0.0
+        left = np.abs(sizes - step * np.rint(sizes / step))
+    return step
+
+
+def round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return max((step * power for step in (2, 5) if step * power <= value), default=power)

@@ -1,0 +1,143 @@
+"""Arms that differ in more than the subject: rosters, settings, time and dead games."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from tests.reports.cases import NEW, OLD, column, delta, play, verdicts
+from tests.support.games import RIVALS, START, dead_game, game
+
+
+def die(into, times, culprit, policy=NEW):
+    for _ in range(times):
+        dead_game(into, culprit, policies=(policy, *RIVALS))
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"rivals": ["newcomer:v1", *RIVALS[1:]]}, "only the candidate met newcomer:v1"),
+        ({"rivals": ["rival-a:v2", *RIVALS[1:]]}, "only the baseline met rival-a:v1"),
+        ({"rivals": [RIVALS[1], *RIVALS[1:]]}, "rival-b:v1's seats a game went from 1 to 2"),
+        ({"request": {"coworld_id": "cow_2"}}, "game version (cow_1 against cow_2)"),
+        ({"request": {"game_config": {"killCooldownTicks": 200}}}, "killCooldownTicks (500 against 200)"),
+        ({"imposters": (0,)}, "imposters (2 against 1)"),
+        ({"results": {"scores": [110, 110, *[6] * 6]}}, "score scheme (win points against reward)"),
+        ({"results": {"scores": [1, 1, *[0] * 6]}}, "points for an imposter's win (3 against 1)"),
+    ],
+)
+def test_unlike_arms_show_their_figures_but_get_no_verdict(work, base, cand, change, named):
+    play(base, 2, 10, "imposter")
+    play(cand, 12, 0, "imposter", policy=NEW, **change)
+    record = work.report("ab", base, cand, "--candidate", NEW, "--gate", status=1)
+    assert record["decision"] == "confounded"
+    assert named in record["headlines"][0]
+    assert {d["verdict"] for d in record["deltas"]} == {"n/a"}
+    assert delta(record, "win_rate", "imposter")["cand"] == 1
+
+
+@pytest.mark.parametrize(("newcomers", "confounded"), [(0, False), (6, True)])
+def test_rotating_rosters_confound_only_beyond_chance(work, base, cand, newcomers, confounded):
+    rng, pool = random.Random(1), [f"rival{number}:v1" for number in range(12 + newcomers)]
+    for arm, policy, rivals in ((base, OLD, pool[:12]), (cand, NEW, pool[-12:])):
+        for _ in range(40):
+            play(arm, 1, 0, policy=policy, rivals=rng.sample(rivals, 7))
+    assert (work.report("ab", base, cand)["decision"] == "confounded") == confounded
+
+
+def test_seeds_names_and_seating_are_not_settings(work, base, cand):
+    play(base, 6, 6)
+    config = {"tasksPerPlayer": 8, "maxGames": 1, "killCooldownTicks": 500, "seed": 7, "slots": [{"role": "crew"}]}
+    rivals = [*RIVALS[4::-1], *RIVALS[5:]]
+    play(cand, 6, 6, policy=NEW, rivals=rivals, request={"game_config": config}, results={"names": list("abcdefgh")})
+    assert work.report("ab", base, cand)["decision"] == "noise"
+
+
+def test_a_game_without_scores_is_in_no_other_scheme(work, base, cand):
+    reward = {"scores": [*[106] * 6, 10, 10]}
+    play(base, 10, 0, results=reward)
+    play(cand, 10, 0, policy=NEW, results=reward)
+    play(cand, 1, 0, policy=NEW, results={"scores": [None] * 8})
+    assert work.report("ab", base, cand)["decision"] == "noise"
+
+
+def test_another_partner_from_the_same_roster_is_a_warning(work, base, cand):
+    play(base, 6, 6, "imposter")
+    play(cand, 6, 6, "imposter", policy=NEW, imposters=(0, 2))
+    record = work.report("ab", base, cand)
+    assert (record["decision"], record["warnings"]) == ("noise", ["sides", "unchecked"])
+
+
+def test_another_mix_of_roles_is_a_warning(work, base, cand):
+    for arm, policy, crew in ((base, OLD, 40), (cand, NEW, 10)):
+        play(arm, crew, 0, policy=policy)
+        play(arm, 50 - crew, 0, "imposter", policy=policy)
+    assert work.report("ab", base, cand)["warnings"] == ["role_mix"]
+
+
+@pytest.mark.parametrize(("hours", "said"), [(23, None), (30, "30 hours apart"), (240, "10 days apart")])
+def test_arms_over_a_day_apart_are_stale_and_fail_the_gate(work, base, cand, hours, said):
+    play(base, 0, 12, request={"created_at": START.isoformat()})
+    play(cand, 12, 0, policy=NEW, request={"created_at": (START + timedelta(hours=hours)).isoformat()})
+    record = work.report("ab", base, cand, "--gate", status=int(bool(said)))
+    assert record["headlines"][0].startswith("Better (stale)." if said else "Better.")
+    assert not said or said in record["notes"][0]
+
+
+@pytest.mark.parametrize("target", ["win_rate", "ops_fail_rate"])
+def test_dead_games_that_others_caused_move_nothing_but_warn_of_overload(work, base, cand, target):
+    for arm, policy in ((base, OLD), (cand, NEW)):
+        play(arm, 6, 9, policy=policy)
+        play(arm, 9, 6, "imposter", policy=policy, kills={0: 2})
+        die(arm, 2, 0, policy)
+    calm = work.report("ab", base, cand, "--target", target)
+    die(cand, 12, 3)
+    play(cand, 0, 12, "imposter", policy=NEW, kills={0: 0}, results={"disconnect_timeout": column(0, 1)})
+    play(cand, 0, 6, policy=NEW, results={"connect_timeout": [1] * 8})
+    play(cand, 0, 4, policy=NEW, imposters=(), tasks=dict.fromkeys(range(8), 0))
+    stormy = work.report("ab", base, cand, "--target", target)
+    assert (stormy["deltas"], stormy["decision"]) == (calm["deltas"], "noise")
+    assert (calm["warnings"], stormy["warnings"]) == ([], ["overload"])
+    assert stormy["arms"][1]["excluded"] == {"connect_timeout": 20, "disconnect_timeout": 12, "roles_missing": 4}
+
+
+def test_cleaning_does_not_hide_a_candidate_that_crashes(work, base, cand):
+    play(base, 15, 15)
+    play(cand, 9, 9, policy=NEW)
+    die(cand, 12, 0)
+    record = work.report("ab", base, cand)
+    assert (verdicts(record), record["decision"]) == ({("ops_fail_rate", "all"): "regressed"}, "worse")
+    assert delta(record, "ops_fail_rate", "all")["cand"] == 12 / 30
+    assert "overload" not in record["warnings"]
+
+
+def test_fewer_crashes_alone_are_better_only_as_the_target(work, base, cand):
+    play(base, 9, 9)
+    die(base, 12, 0, OLD)
+    play(cand, 15, 15, policy=NEW)
+    assert work.report("ab", base, cand)["decision"] == "noise"
+    assert work.report("ab", base, cand, "--target", "ops_fail_rate")["decision"] == "better"
+
+
+@pytest.mark.parametrize(("wins", "agree"), [(4, True), (18, False)])
+def test_pooled_requests_are_listed_and_must_agree(work, base, cand, wins, agree):
+    play(base / "monday", 3, 17)
+    play(base / "tuesday", wins, 20 - wins)
+    play(cand, 10, 10, policy=NEW)
+    record = work.report("ab", base, cand, "--target", "win_rate:crew")
+    pools = {pool["name"]: pool["values"][0]["value"] for pool in record["arms"][0]["pools"]}
+    assert pools == {"monday": 3 / 20, "tuesday": wins / 20}
+    assert delta(record, "win_rate")["base"] == (3 + wins) / 40
+    assert ("requests_disagree" not in record["warnings"]) == agree
+
+
+def test_versions_in_the_same_games_are_compared_as_pairs(work, batch):
+    for number in range(20):
+        # The games differ a lot, and within each the candidate does one task more three times in four.
+        tasks = {0: number % 7, 1: number % 7 + bool(number % 4)}
+        game(batch, policies=(OLD, NEW, *RIVALS[:6]), tasks=tasks, winner="crew" if number % 2 else "imposter")
+    record = work.report("ab", batch, batch, "--baseline", OLD, "--candidate", NEW, "--target", "tasks_mean")
+    assert (record["shared"], record["episodes"]["found"]) == (20, 20)
+    assert verdicts(record) == {("tasks_mean", "crew"): "improved"}
+    assert delta(record, "win_rate")["p_raw"] == 1

@@ -1,0 +1,98 @@
+"""What `episode` prints."""
+
+import json
+
+import pytest
+
+from tests.sources.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, save_rows, whole_game
+from tests.support.games import game
+
+LOG = "[0:20] far from any moment\n[6:04] fleeing \x1b]0;title\x07\x1b[2Jto wss://host.invalid/?token=FAKE\n    up\n"
+
+
+@pytest.fixture
+def episode(recordings, tmp_path):
+    return copy(recordings / LOST_AS_CREW, tmp_path / "in")
+
+
+def test_the_subjects_story_is_told_without_an_archive(work, episode):
+    out = work.run("episode", episode, "--policy", "crewborg").out
+    assert out.startswith("# crewborg:v70 lost as crew")
+    assert "killed by taskmaster:v12 (yellow) in Med Bay at 6:05 (tick 8763)" in out
+    assert "voted for copycat:v44 (green), imposter. Right" in out
+    assert work.files() == {}
+
+
+def test_features_count_play_without_meetings(work, episode):
+    features = facts(work, episode)["seats"][3]["features"]
+    alive = 8763 - 429 - (8267 - 923)  # its death, the start of play, and the first meeting
+    assert (features["length"], features["ticks_alive"], features["bodies"]) == (3397, alive, 4)
+    assert f"|ticks_alive|{alive}|" in work.last.out.replace(" ", "")
+
+
+def test_log_lines_are_printed_safely_and_never_written(work, episode):
+    (episode / "logs").mkdir()
+    (episode / "logs/policy_agent_3.log").write_text(LOG)
+    told = facts(work, episode)
+    shown = "it was killed:\n\n    [6:04] fleeing to wss://host.invalid/?token=[redacted]\n        up"
+    assert shown in work.last.out
+    assert "far from" not in work.last.out
+    assert "fleeing" not in json.dumps(told)
+
+
+def test_logs_saved_side_by_side_go_by_the_requests_id(work, episode):
+    (episode / "ereq_1-policy_agent_3.log").write_text(LOG)
+    (episode / "episode.json").unlink()
+    (episode / "results.json").rename(episode / "ereq_1.json")
+    (episode / "events.jsonl").rename(episode / "ereq_1.jsonl")
+    assert "fleeing" in work.run("episode", episode / "ereq_1.jsonl").out
+
+
+def test_with_no_subject_every_seat_is_told_and_missing_logs_are_mentioned_once(work, tmp_path):
+    folder = save_rows(game(tmp_path, policies=[f"p{slot}:v1" for slot in range(8)]), whole_game())
+    assert facts(work, folder)["subject_slots"] == list(range(8))
+    assert work.last.out.count("no log") == 1
+
+
+def test_chat_cannot_drive_the_terminal_or_forge_a_line(work, tmp_path):
+    folder = save_rows(game(tmp_path), whole_game(*meeting(200, {}, [(1, "<b>&\x1b[2J\n## Logs")])))
+    assert "“<b>& [2J ## Logs”" in work.run("episode", folder).out
+
+
+def test_without_events_the_results_are_told_and_the_way_to_more(work, episode):
+    (episode / "events.jsonl").rename(episode / "replay.json")
+    told = facts(work, episode)
+    assert (told["complete"], told["meetings"], {seat["fate"] for seat in told["seats"]}) == (False, [], {"unknown"})
+    assert "It has a replay" in work.last.out
+
+
+def test_an_excluded_episode_names_the_seat_at_fault(work, recordings):
+    folder, truth = case(recordings, "connect_timeout_one")
+    [late] = [seat for seat in truth["seats"] if seat["fate"] == "never_connected"]
+    assert f"At fault: {late['policy']} in seat {late['slot']}" in work.run("episode", folder).out
+
+
+def test_the_events_know_the_winner_that_wiped_results_lost(work, recordings):
+    folder, truth = case(recordings, "leave_on_game_over_screen_all")
+    assert f"By the events, the {truth['outcome']}s won." in work.run("episode", folder).out
+
+
+def test_the_first_of_several_games_is_told_with_its_own_roles(work, recordings):
+    folder, _ = case(recordings, "max_games_3")
+    dealt = {row["player"]: row["value"]["role"] for row in read_rows(folder) if row["key"] == "player_manifest"}
+    assert {seat["slot"]: seat["role"] for seat in facts(work, folder)["seats"]} == dealt
+    assert "the first game's" in work.last.out
+
+
+@pytest.mark.parametrize("path", ["results.json", "episode.json", "events.jsonl", ".."])
+def test_any_of_its_files_or_its_only_parent_names_the_episode(work, episode, path):
+    assert facts(work, episode / path) == facts(work, episode)
+
+
+def test_what_is_not_one_episode_is_an_error_with_a_cure(work, recordings, tmp_path):
+    assert "holds 15 episodes. Give one" in work.run("episode", recordings / "scenarios", status=2).err
+    assert "holds 0 episodes" in work.run("episode", ".", status=2).err
+    assert "does not exist" in work.run("episode", "absent/results.json", status=2).err
+    assert "crewborg:v70" in work.run("episode", game(tmp_path), "--policy", "nobody", status=2).err
+    (work.root / "replay").write_bytes(b"CREWRIFT")
+    assert "--expand-replay" in work.run("episode", ".", status=2).err
