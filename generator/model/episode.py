@@ -36,6 +36,9 @@ CAUSES: dict[Cause, tuple[str, str]] = {
 }
 """Each cause's label and meaning, in the order in which they are tried."""
 
+ResultSource = Literal["results", "events", "rewards"]
+"""results.json; a complete timeline; or only each seat's reward, which gives roles and wins and nothing else."""
+
 ROLES: tuple[Role, Role] = ("crew", "imposter")
 ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
 """The letters of `Episode.roles`."""
@@ -110,6 +113,7 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     at_fault: tuple[int, ...] = ()
     """The seats that timed out, or the one that the platform blamed for a failure."""
     finished: bool = False
+    """False while it may yet get results: it is still running, or still being downloaded."""
     tasks_per_player: int | None = None
     packed_settings: str = ""
     """As one string, which a whole request shares and which is quick to compare and to copy."""
@@ -122,6 +126,8 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     own_metrics: Mapping[str, OwnMetric] | None = None
     events_done: bool = False
     """Its events have been read in full detail, or cannot be read."""
+    results_from: ResultSource | None = None
+    """What told us how the game went; None when nothing did."""
 
     @property
     def settings(self) -> Mapping[str, Setting]:

@@ -1,12 +1,15 @@
-"""What happened in one game. Records store these types, so a change here is a change of the record format."""
+"""What happened in one game, as its events tell it."""
 
 from itertools import accumulate, pairwise
 from typing import Literal
 
 from msgspec import Struct
 
+from generator.model.counts import Moment, SeatCounts
+
 Role = Literal["crew", "imposter"]
 Fate = Literal["survived", "killed", "ejected", "unknown"]
+Ending = Literal["tasks_done", "imposters_ejected", "imposter_parity", "time_limit"]
 Vote = int | Literal["skip", "timeout"]
 
 CORRIDOR = -1
@@ -37,7 +40,7 @@ class SeatStory(Struct, frozen=True, omit_defaults=True, gc=False):
     """Of its death."""
     killer: int | None = None
     room: str | None = None
-    """Where its body lay."""
+    """Where it was killed; None in a corridor."""
     score: dict[str, int] = {}
     chats: int = 0
     """A lower bound: the game logs only a meeting's first six messages."""
@@ -77,6 +80,10 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
     hash_failed: bool = False
     thinned: bool = False
     """Brief visits or long chat were left out to bound the size."""
+    ended_by: Ending | None = None
+    counts: tuple[SeatCounts, ...] = ()
+    """By slot. Empty when the game never began."""
+    moments: tuple[Moment, ...] = ()
 
     def played(self, tick: int) -> int:
         """Ticks of play up to `tick`. Meetings do not count: they can take far longer than the game."""

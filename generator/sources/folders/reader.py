@@ -91,6 +91,7 @@ def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
         replay_url=request.replay_url,
         request_id=tags.experience_request_id if tags else None,
         own_metrics=own_metrics,
+        results_from="results" if roles else None,
     )
 
 
