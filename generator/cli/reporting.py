@@ -50,7 +50,7 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
         write(options.json, record_file.encode(record))
     if options.out:
         write_export(report, renderer.templates, options.out)
-    say(renderer.templates.render("summary.md.j2", report=report).strip())
+    say(renderer.templates.render("shared/summary.md.j2", report=report).strip())
     say(f"\nReasons: {shown(report.words.reasons.path)}\n\n{shown(archive.content / paths.report_page(record.head))}")
 
 

@@ -140,7 +140,7 @@ class Report:
 
     @property
     def template(self) -> str:
-        return "ab.md.j2" if isinstance(self.record.figures, AbFigures) else "batch.md.j2"
+        return "comparison/page.md.j2" if isinstance(self.record.figures, AbFigures) else "batch/page.md.j2"
 
 
 def report_pages(report: Report, templates: Templates) -> Pages:
@@ -154,5 +154,5 @@ def report_pages(report: Report, templates: Templates) -> Pages:
     for before, entry, after in zip(entries, entries[1:], entries[2:], strict=False):
         assert entry is not None
         path = f"{folder}/{entry.stem}.md"
-        pages[path] = templates.page("episode.md.j2", path, report=report, entry=entry, before=before, after=after)
+        pages[path] = templates.page("episode/page.md.j2", path, report=report, entry=entry, before=before, after=after)
     return pages

@@ -33,11 +33,11 @@ def export_page(report: Report, templates: Templates) -> str:
         return Markup(f"data:{kind};base64,{b64encode(content).decode()}")
 
     episodes = [
-        (entry.stem, section("episode.md.j2", f"{entry.stem}-", entry=entry, before=None, after=None))
+        (entry.stem, section("episode/page.md.j2", f"{entry.stem}-", entry=entry, before=None, after=None))
         for entry in report.shortlist
     ]
     return templates.render(
-        "export.html.j2",
+        "shared/export.html.j2",
         report=report,
         body=section(report.template, ""),
         episodes=episodes,

@@ -34,12 +34,12 @@ def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templ
     """`listed` has the latest report first."""
     kinds = {kind: [item for item in listed.values() if item.head.kind == kind] for kind in paths.FOLDERS}
     pages: dict[str, tuple[str, dict[str, object]]] = {
-        "index.md": ("home.md.j2", {"batches": kinds["batch"], "runs": kinds["ab"]}),
+        "index.md": ("indexes/home.md.j2", {"batches": kinds["batch"], "runs": kinds["ab"]}),
         paths.GLOSSARY: (
-            "glossary.md.j2",
+            "indexes/glossary.md.j2",
             {"metrics": metrics, "flags": flags, "own": archive.config.settings.metrics},
         ),
     }
     for kind, folder in paths.FOLDERS.items():
-        pages[f"{folder}/index.md"] = "index.md.j2", {"kind": kind, "reports": kinds[kind]}
+        pages[f"{folder}/index.md"] = "indexes/reports.md.j2", {"kind": kind, "reports": kinds[kind]}
     return {path: templates.page(template, path, **values) for path, (template, values) in pages.items()}

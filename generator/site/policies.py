@@ -46,8 +46,8 @@ class PolicyHistory:
 def policy_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templates) -> Pages:
     reports = [item.head for item in listed.values()]
     policies = [PolicyHistory(name, appearances) for name, appearances in history(archive, reports).items()]
-    pages = {paths.POLICIES: templates.page("policies.md.j2", paths.POLICIES, policies=policies)}
+    pages = {paths.POLICIES: templates.page("indexes/policies.md.j2", paths.POLICIES, policies=policies)}
     for policy in policies:
         path = f"policies/{policy.file}"
-        pages[path] = templates.page("policy.md.j2", path, policy=policy, listed=listed)
+        pages[path] = templates.page("indexes/policy.md.j2", path, policy=policy, listed=listed)
     return pages

@@ -28,7 +28,7 @@ class Reuse:
 
     def reports(self, renderer: Renderer) -> list[_Report]:
         archive = renderer.archive
-        setup = [_state(path) for path in (*archive.root.glob("mkdocs.y*ml"), *archive.templates.glob("*.j2"))]
+        setup = [_state(path) for path in (*archive.root.glob("mkdocs.y*ml"), *archive.templates.rglob("*.j2"))]
         if setup != self._setup:
             self._setup, self._reports, self._converted = setup, {}, {}
         reasons: dict[str, list[bytes]] = {}

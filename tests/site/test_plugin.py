@@ -56,7 +56,8 @@ def test_a_build_ignores_stale_pages_on_disk_and_keeps_the_users_own(two_reports
 
 def test_an_archives_own_template_theme_file_and_font_setting_win(two_reports):
     root = two_reports.root
-    (root / "site_templates" / "episode.md.j2").write_text("# Ours: {{ entry.row.dir }}\n")
+    (root / "site_templates" / "episode").mkdir()
+    (root / "site_templates" / "episode/page.md.j2").write_text("# Ours: {{ entry.row.dir }}\n")
     style = root / "site_templates" / "theme" / "assets" / "crewrift" / "style.css"
     style.parent.mkdir(parents=True)
     style.write_text("body { color: teal }")
@@ -69,5 +70,5 @@ def test_an_archives_own_template_theme_file_and_font_setting_win(two_reports):
     assert "fonts.googleapis.com" in page
     assert (root / "site" / "assets" / "crewrift" / "style.css").read_text() == "body { color: teal }"
 
-    (root / "site_templates" / "episode.md.j2").write_text("# Ours\n{% if %}\n")
-    assert "episode.md.j2:2: template error" in two_reports.run("render", status=2).err
+    (root / "site_templates" / "episode/page.md.j2").write_text("# Ours\n{% if %}\n")
+    assert "episode/page.md.j2:2: template error" in two_reports.run("render", status=2).err

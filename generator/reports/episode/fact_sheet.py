@@ -22,7 +22,7 @@ def _features(game: Game) -> list[dict[str, int | None]]:
 
 
 def as_text(episode: Episode, game: Game, logs: Mapping[int, LogExcerpt], templates: Templates) -> str:
-    text = templates.render("fact_sheet.md.j2", episode=episode, game=game, logs=logs, features=_features(game))
+    text = templates.render("episode/fact_sheet.md.j2", episode=episode, game=game, logs=logs, features=_features(game))
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
