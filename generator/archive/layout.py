@@ -47,9 +47,8 @@ class Archive:
     def locate(cls, folder: Path | None) -> "Archive":
         """The named folder, else the nearest one with a mkdocs.yml, else a new one here, not yet on disk."""
         start = Path(os.path.abspath(folder or "."))
-        for place in [start] if folder else [start, *start.parents]:
-            if config_file := _config_file(place):
-                return cls.at(config_file)
+        if config_file := _config_file(start) if folder else _nearest_config_file(start):
+            return cls.at(config_file)
         return cls(start, read_config(NEW / "mkdocs.yml"))
 
     @classmethod
@@ -59,6 +58,15 @@ class Archive:
             return cls.locate(folder)
         except OtherSite:
             return cls(Path.cwd(), read_config(NEW / "mkdocs.yml"))
+
+    @classmethod
+    def nearest(cls, path: Path) -> "Archive | None":
+        """The archive that `path` lies in, if there is one whose settings load."""
+        config_file = _nearest_config_file(Path(os.path.abspath(path)))
+        try:
+            return cls.at(config_file) if config_file else None
+        except CrewriftError:
+            return None
 
     @classmethod
     def open(cls, folder: Path | None) -> "Archive":
@@ -158,6 +166,10 @@ class Archive:
 
 def _config_file(folder: Path) -> Path | None:
     return next((path for path in (folder / "mkdocs.yml", folder / "mkdocs.yaml") if path.is_file()), None)
+
+
+def _nearest_config_file(start: Path) -> Path | None:
+    return next(filter(None, map(_config_file, (start, *start.parents))), None)
 
 
 def _visible(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from generator.cli.console import say, warn
-from generator.cli.options import FILE, PATH, archive_option, expander_option
+from generator.cli.options import PATH, archive_option, expander_option, json_option
 
 
 @click.command("episode")
 @click.argument("episode_dir", type=PATH, metavar="DIR")
 @click.option("--policy", metavar="NAME[:vN]", help="Whose story to tell. Default: the archive's, else everyone's.")
 @expander_option
-@click.option("--json", "json_file", type=FILE, help="Also write the facts here. Log lines are never written.")
+@json_option("Also write the facts here, without log lines.")
 @archive_option
 def command(
     episode_dir: Path, policy: str | None, expand_replay: str | None, json_file: Path | None, folder: Path | None
@@ -23,8 +23,7 @@ def command(
     its results, events or replay. It needs no archive.
     """
     from generator.archive.layout import Archive
-    from generator.cli.paths import check_output, find_expander
-    from generator.files import write
+    from generator.cli.paths import check_json_output, find_expander, write_json
     from generator.measures.subject import Wanted, own_slots
     from generator.rendering.templates import Templates
     from generator.reports.episode import fact_sheet
@@ -34,7 +33,7 @@ def command(
     from generator.sources.replays.timelines import for_fact_sheet
 
     archive = Archive.nearby(folder)
-    check_output(archive, json_file)
+    check_json_output(archive, json_file)
     source = one_source(episode_dir, warn)
     episode = for_fact_sheet(read_episode(source, warn), find_expander(archive, expand_replay), warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
@@ -44,5 +43,5 @@ def command(
         if game.timeline
     }
     if json_file:
-        write(json_file, fact_sheet.as_json(game))
+        write_json(json_file, fact_sheet.as_json(game))
     say(fact_sheet.as_text(episode, game, logs, Templates(archive.templates, terminal=True)))

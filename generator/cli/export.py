@@ -19,12 +19,12 @@ def command(name: str, out: Path, folder: Path | None) -> None:
     """
     from generator.archive.layout import Archive
     from generator.archive.records import storage as record_file
-    from generator.cli.paths import check_output
+    from generator.cli.paths import check_page_output
     from generator.cli.reporting import write_export
     from generator.site.renderer import Renderer
 
     archive = Archive.open(folder)
-    check_output(archive, out, ".html")
+    check_page_output(archive, out)
     renderer = Renderer(archive, warn)
     write_export(renderer.report(record_file.load(archive.find_record(name))), renderer.templates, out)
     say(str(out))

@@ -7,9 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
+from generator.cli.console import reserve_standard_output
+
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
+STANDARD_OUTPUT = Path("-")
 
 archive_option = click.option(
     "--archive",
@@ -21,6 +24,19 @@ archive_option = click.option(
 expander_option = click.option(
     "--expand-replay", metavar="BIN", help="The game's expand_replay. Default: the archive's setting, else PATH."
 )
+
+
+def json_option(help: str, parameter: str = "json_file") -> Callable[[F], F]:
+    """`--json FILE`, to be written with `paths.write_json`. With `--json -`, standard output gets the JSON alone."""
+
+    def parse(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+        if path not in (STANDARD_OUTPUT, Path("/dev/stdout")):
+            return path
+        reserve_standard_output()
+        return STANDARD_OUTPUT
+
+    file = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+    return click.option("--json", parameter, type=file, callback=parse, help=f"{help} FILE may be - to print it.")
 
 
 @dataclass(frozen=True)
@@ -48,7 +64,7 @@ def report_options(command: F) -> F:
         ),
         click.option("--replace", is_flag=True, help="Let --name replace a different report."),
         click.option("--reasons", type=FILE, help="Sentences by episode folder or id, as JSON or YAML."),
-        click.option("--json", type=FILE, help="Also write the record here."),
+        json_option("Also write the record here.", "json"),
         click.option("--out", type=FILE, metavar="FILE.html", help="Also write one self-contained page."),
         click.option("--mint-replays", is_flag=True, help="Ask the Observatory for viewer links. Uses the network."),
         click.option("--server", metavar="URL", help="The platform's API, for --mint-replays."),

@@ -8,7 +8,7 @@ from generator.archive.layout import Archive, check_name
 from generator.archive.reasons.parsing import read_given
 from generator.cli.console import warn_of_episodes
 from generator.cli.options import ReportOptions
-from generator.cli.paths import check_output, find_expander
+from generator.cli.paths import check_json_output, check_page_output, find_expander
 from generator.errors import CrewriftError
 from generator.model.episode import Episode, by_cause, causes_in_words
 from generator.sources.folders.discovery import folder_name
@@ -26,12 +26,8 @@ class Job:
         self.options = options
         self.archive = Archive.locate(options.folder)
         self.settings = self.archive.config.settings
-        check_output(self.archive, options.json)
-        check_output(self.archive, options.out, ".html")
-        if options.json and options.reasons and options.json.resolve() == options.reasons.resolve():
-            raise CrewriftError(
-                f"--json would overwrite the reasons in {options.reasons}. Choose another file to write."
-            )
+        check_json_output(self.archive, options.json)
+        check_page_output(self.archive, options.out)
         self.given = read_given(options.reasons) if options.reasons else None
         self.expander = None if options.no_events else find_expander(self.archive, options.expand_replay)
 

@@ -10,6 +10,7 @@ from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.archive.scaffold import files as scaffold
 from generator.cli.console import say, tell, warn, warn_of_episodes
+from generator.cli.paths import write_json
 from generator.cli.reading import Job
 from generator.errors import shown
 from generator.files import write
@@ -47,7 +48,7 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
         pages = report_pages(report, renderer.templates) | renderer.front(reports)
         write_pages(archive.content, pages, warn, paths.changed_by(place.name))
     if options.json:
-        write(options.json, record_file.encode(record))
+        write_json(options.json, record_file.encode(record))
     if options.out:
         write_export(report, renderer.templates, options.out)
     say(renderer.templates.render("shared/summary.md.j2", report=report).strip())

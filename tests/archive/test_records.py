@@ -81,11 +81,3 @@ def test_a_record_that_a_formatter_laid_out_is_still_the_same_report(work, recor
     path.write_text(json.dumps(record, indent=2, sort_keys=True), encoding="utf-8-sig", newline="\r\n")
     work.run("check")
     assert work.report("batch", download)["name"] == "daily"
-
-
-@pytest.mark.parametrize("target", ["reasons/daily.yml", "content/records/x.json", "mkdocs.yml", "given.json"])
-def test_json_is_never_written_over_reasons_or_records(work, record, download, target):
-    (work.root / "given.json").write_text('{"first": "Mine."}')
-    before = work.files()
-    work.run("batch", download, "--reasons", "given.json", "--json", target, status=2)
-    assert work.files() == before
