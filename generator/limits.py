@@ -1,4 +1,4 @@
-"""What we refuse to read. docs/formats.md lists the same values."""
+"""What we refuse to read. docs/inputs.md lists the same values."""
 
 MIB = 1 << 20
 

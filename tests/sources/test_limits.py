@@ -84,7 +84,7 @@ def test_too_many_episodes_are_refused(work, tmp_path, monkeypatch):
 
 
 def test_the_manual_lists_every_limit():
-    manual = (PROJECT / "docs/formats.md").read_text(encoding="utf-8")
+    manual = (PROJECT / "docs/inputs.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+)( [KM]iB)? \|", manual, re.MULTILINE)
     units = {"": 1, " KiB": 1024, " MiB": limits.MIB}
     values = {name: int(number.replace(",", "")) * units[unit] for name, number, unit in listed}
