@@ -20,6 +20,8 @@ EVENTS_BYTES = 512 * MIB
 EVENT_LINE_BYTES = 1 * MIB
 GAME_EVENTS = 5_000
 """Completed tasks, votes and meetings in one game."""
+GAME_MOVES = 200_000
+"""Times that the living enter or leave a room in one game."""
 ROOMS = 200
 LOG_BYTES = 1024 * MIB
 """A log, or what a telemetry zip expands to."""

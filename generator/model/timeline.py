@@ -92,6 +92,15 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
         paused = sum(min(tick, meeting.end) - meeting.tick for meeting in self.meetings if meeting.tick < tick)
         return max(0, tick - self.start - paused)
 
+    def last_tick(self, slot: int) -> int:
+        """The tick of this seat's death, or else of the game's end."""
+        death = self.seats[slot].tick
+        return self.end if death is None else death
+
+    def reports(self, slot: int) -> list[int]:
+        """The seats whose bodies this seat reported."""
+        return [meeting.body for meeting in self.meetings if meeting.caller == slot and meeting.body is not None]
+
     def kills(self, slot: int | None = None) -> list[tuple[int, int]]:
         """(tick, victim) of this seat's kills, or of all, in order."""
         return sorted(

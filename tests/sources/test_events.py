@@ -108,12 +108,12 @@ def test_unusable_events_cost_only_the_timeline(work, tmp_path, content, problem
 
 def test_memory_does_not_grow_with_the_event_file(tmp_path):
     def peak(count):
-        kinds = "entered_room", "chat", "score", "player_state"
+        kinds = "started_task", "chat", "score", "player_state"
         rows = (row(300 + n, kinds[n % 4], 0, room=f"r{n}", text="x" * 200, reason=f"r{n}") for n in range(count))
         path = save_rows(tmp_path, whole_game(*meeting(200, {}), *rows, end=10**6)) / "events.jsonl"
         tracemalloc.start()
         try:
-            assert read_events(str(path), 8).timeline.complete
+            assert read_events(str(path)).timeline.complete
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -73,7 +73,7 @@ def test_a_file_cut_anywhere_is_never_complete_and_invents_no_death(tmp_path_fac
     content = whole.read_bytes().rstrip()
     cut = tmp_path_factory.mktemp("in") / "events.jsonl"
     cut.write_bytes(content[: data.draw(st.integers(content.index(b"\n"), len(content) - 1))])
-    timeline = read_events(str(cut), 8).timeline
+    timeline = read_events(str(cut)).timeline
     assert not timeline.complete
     assert set(timeline.kills()) <= {(8763, 3), (8923, 4), (17326, 1), (18514, 6)}
 

@@ -6,15 +6,20 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator import limits
 from generator.errors import BadFile
-from generator.model.episode import Setting, is_rule
+from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
 from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
+from generator.sources.replays.counting import with_counts
+from generator.sources.replays.ending import ending
 from generator.sources.replays.event_rows import Value, read_rows
-from generator.sources.replays.thinning import MOVES_IN_MEMORY, pack, thin_moves
+from generator.sources.replays.play import Rules
+from generator.sources.replays.thinning import pack, within_memory
 
 _NO_VALUE = Value()
+_NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}
 _CHAT_LINES, _CHAT_LENGTH, _SCORE_REASONS = 12, 200, 12
 
@@ -36,6 +41,7 @@ class _Seat:
     tick: int | None = None
     killer: int | None = None
     room: str | None = None
+    quota: int | None = None
     chats: int = 0
     score: dict[str, int] = field(default_factory=dict)
     tasks: list[int] = field(default_factory=list)
@@ -54,11 +60,11 @@ class _Meeting:
     cast: dict[int, int] = field(default_factory=dict)
 
 
-def read_events(path: str, seats: int = 0, *, detail: bool = True) -> Events:
-    """Without `detail`, tracks, task ticks and chat are left out: statistics need none of them."""
-    game = _Game(path, seats)
-    handlers = game.handlers(detail)
-    for row in chain.from_iterable(read_rows(path, game.handlers(detail=True))):
+def read_events(path: str, episode: Episode = _NOTHING_KNOWN) -> Events:
+    """The episode's events. What its other files say of seats, roles and settings fills in for old, sparser events."""
+    game = _Game(path, episode)
+    handlers = game.handlers()
+    for row in chain.from_iterable(read_rows(path, handlers)):
         # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
         if game.over is not None and row.ts > game.over and not row.key.startswith("trace_"):
             continue
@@ -73,10 +79,12 @@ def read_events(path: str, seats: int = 0, *, detail: bool = True) -> Events:
 
 
 class _Game:
-    def __init__(self, path: str, seats: int) -> None:
+    def __init__(self, path: str, episode: Episode) -> None:
         self.path = path
-        self.size = seats
-        self.seats = [_Seat() for _ in range(seats)]
+        self.episode = episode
+        self.size = len(episode.policies)
+        self.seats = [_Seat() for _ in range(self.size)]
+        self.winner: Role | None = None
         self.meetings: list[_Meeting] = []
         self.rooms: dict[str, int] = {}
         self.game_map: GameMap | None = None
@@ -84,11 +92,11 @@ class _Game:
         self.start: int | None = None
         self.over: int | None = None
         self.last: int | None = None
-        self.complete = self.hash_failed = self.thinned = False
-        self.kept = 0
+        self.complete = self.hash_failed = False
+        self.kept = self.moves = 0
 
-    def handlers(self, detail: bool) -> dict[str, Callable[[int, int, Value], None]]:
-        always: dict[str, Callable[[int, int, Value], None]] = {
+    def handlers(self) -> dict[str, Callable[[int, int, Value], None]]:
+        return {
             "episode_metadata": self.metadata,
             "map_geometry": self.geometry,
             "player_joined": self.player,
@@ -96,17 +104,18 @@ class _Game:
             "phase": self.phase,
             "kill": self.kill,
             "body": self.body,
+            "entered_room": self.enter,
+            "left_room": self.leave,
+            "completed_task": self.task,
             "died": self.ejection,
             "vote_called_body": self.call,
             "vote_called_button": self.call,
             "vote_cast": self.vote,
-            "chat": self.chat if detail else self.count_chat,
+            "chat": self.chat,
             "score": self.score,
             "trace_warning": self.warning,
             "trace_complete": self.ending,
         }
-        moves = {"entered_room": self.enter, "left_room": self.leave, "completed_task": self.task}
-        return {**always, **moves} if detail else always
 
     def seat(self, slot: int | None) -> _Seat:
         if slot is None or slot < 0:
@@ -154,6 +163,8 @@ class _Game:
         if bracket:
             seat.color, seat.name = color[:20], name.removesuffix(")")[:100]
         seat.role = _ROLES.get(value.role, seat.role)
+        if value.assigned_tasks:
+            seat.quota = len(value.assigned_tasks)
 
     def phase(self, tick: int, slot: int, value: Value) -> None:
         if value.phase in ("MeetingCall", "Voting"):
@@ -175,9 +186,12 @@ class _Game:
         self.actor(slot, value)
         victim = self.seat(value.victim_slot)
         victim.fate, victim.tick, victim.killer = "killed", tick, slot
+        # The `body` row is no guide: in a corridor it names the nearest room.
+        room = victim.moves[-1][1] if victim.moves else CORRIDOR
+        victim.room = None if room == CORRIDOR else list(self.rooms)[room]
 
     def body(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value).room = value.room or None
+        self.actor(slot, value)
 
     def ejection(self, tick: int, slot: int, value: Value) -> None:
         """Only an ejection gives `died`. It follows the row that ended the meeting, which may be GameOver."""
@@ -203,16 +217,14 @@ class _Game:
         meeting.votes[slot] = "skip" if value.target_slot is None else value.target_slot
         meeting.cast[slot] = tick
 
-    def count_chat(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value).chats += 1
-
     def chat(self, tick: int, slot: int, value: Value) -> None:
-        self.count_chat(tick, slot, value)
+        self.actor(slot, value).chats += 1
         if self.meetings and len(self.meetings[-1].chat) < _CHAT_LINES:
             self.meetings[-1].chat.append((slot, (value.text or "")[:_CHAT_LENGTH]))
 
     def score(self, tick: int, slot: int, value: Value) -> None:
-        score = self.actor(slot, value).score
+        seat = self.actor(slot, value)
+        score = seat.score
         reason = value.reason or "other"
         if reason not in score and len(score) >= _SCORE_REASONS:
             reason = "other"
@@ -239,16 +251,37 @@ class _Game:
         if seat.moves and seat.moves[-1][0] >= tick:
             tick = seat.moves.pop()[0]
         seat.moves.append((tick, room))
-        if len(seat.moves) > MOVES_IN_MEMORY:
-            seat.moves, self.thinned = thin_moves(seat.moves), True
+        self.moves += 1
+        if self.moves > limits.GAME_MOVES:
+            raise BadFile(self.path, f"has more than the limit of {limits.GAME_MOVES:,} moves between rooms")
 
     def warning(self, tick: int, slot: int, value: Value) -> None:
         self.hash_failed = True
 
     def ending(self, tick: int, slot: int, value: Value) -> None:
         self.complete = bool(value.complete)
+        self.winner = _ROLES.get(value.outcome)
+
+    def take_roles(self) -> None:
+        """A clean episode's results know every role, and show when the events are another game's."""
+        for seat, letter in zip(self.seats, self.episode.roles, strict=True):
+            if seat.role not in (None, ROLE_OF[letter]):
+                raise BadFile(self.path, "gives other roles than results.json, so it is not this game's")
+            seat.role = ROLE_OF[letter]
+
+    def rules(self) -> Rules:
+        settings = {**self.episode.settings, **self.settings}
+        quota = stated_quota(self.settings) or self.episode.tasks_per_player
+        cooldown, limit = settings.get("killCooldownTicks"), settings.get("maxTicks")
+        return Rules(
+            tuple(seat.quota or quota for seat in self.seats),
+            int(cooldown) if isinstance(cooldown, float | int) and cooldown >= 0 else None,
+            int(limit) if isinstance(limit, float | int) and limit > 0 else None,
+        )
 
     def finish(self) -> Events:
+        if self.episode.cause is None:
+            self.take_roles()
         complete = self.complete and self.over is not None and not self.hash_failed
         end = self.over if self.over is not None else self.last or 0
         alive: Fate = "survived" if complete and self.start is not None else "unknown"
@@ -281,7 +314,11 @@ class _Game:
             )
             for m in self.meetings
         )
-        timeline = Timeline(
-            complete, self.start, end, seats, meetings, tuple(self.rooms), self.hash_failed, self.thinned
-        )
+        timeline = Timeline(complete, self.start, end, seats, meetings, tuple(self.rooms), self.hash_failed)
+        if self.start is not None:
+            rules = self.rules()
+            # Older files name no outcome, but every winner has a score for it.
+            winner = self.winner or next((seat.role for seat in seats if "winning" in seat.score), None)
+            timeline = replace(with_counts(timeline, rules), ended_by=ending(timeline, rules, winner))
+        timeline = within_memory(timeline)
         return Events(timeline, self.game_map, self.settings, tuple(seat.name for seat in self.seats))

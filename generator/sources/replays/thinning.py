@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from generator.model.timeline import SeatStory, Timeline, unpack
 
 MOVES_IN_MEMORY = 1_000
-"""For one seat, while reading."""
+"""For one seat."""
 STORED_BYTES = 11_000
 """Leaves room, within 12 KB, for the timeline's key and a map."""
 
@@ -28,6 +28,14 @@ def thin_moves(moves: Moves) -> Moves:
     return [move for index, move in enumerate(moves) if index not in dropped]
 
 
+def within_memory(timeline: Timeline) -> Timeline:
+    """With at most MOVES_IN_MEMORY moves in any seat's track."""
+    while any(len(seat.track) > 2 * MOVES_IN_MEMORY for seat in timeline.seats):
+        seats = tuple(_thinner(seat) if len(seat.track) > 2 * MOVES_IN_MEMORY else seat for seat in timeline.seats)
+        timeline = replace(timeline, seats=seats, thinned=True)
+    return timeline
+
+
 def fit(timeline: Timeline) -> Timeline | None:
     """Within STORED_BYTES, by giving up brief visits and then the ends of chat lines.
 
@@ -36,7 +44,7 @@ def fit(timeline: Timeline) -> Timeline | None:
     # The ticks of votes only place log lines, which no page has.
     timeline = replace(timeline, meetings=tuple(replace(meeting, cast=()) for meeting in timeline.meetings))
     length = 128
-    while len(msgspec.json.encode(timeline)) > STORED_BYTES:
+    while len(msgspec.json.encode(replace(timeline, counts=(), moments=()))) > STORED_BYTES:
         longest = max((len(seat.track) for seat in timeline.seats), default=0)
         if longest > 60 or (longest > 4 and not length):
             timeline = replace(timeline, seats=tuple(map(_thinner, timeline.seats)), thinned=True)

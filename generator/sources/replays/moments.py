@@ -1,0 +1,171 @@
+"""The stretches of a seat's game that show a behaviour: one function for each kind of moment.
+
+Each function finds every such stretch, so that counts made from them are exact. It returns None when the events
+cannot tell. `worth_keeping` then chooses the few that a record stores.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from generator.model.counts import Moment, MomentKind
+from generator.model.timeline import CORRIDOR, Role
+from generator.sources.replays.play import Period, Play, Stay
+
+SECOND = 24
+"""In ticks."""
+STALL_TICKS = 15 * SECOND
+MOST_KEPT = 40
+"""Moments in one game."""
+
+_SHORTEST_KEPT: dict[MomentKind, int] = {"kill_ready": 1, "passed_up": SECOND, "linger": SECOND}
+_CHASE_TICKS = 5 * SECOND
+"""A short time alone with a crewmate that ends in the kill is the chase, and no example of a chance passed up."""
+
+
+def kill_ready(play: Play, slot: int) -> list[Moment] | None:
+    """From the end of each cooldown until it starts again or the imposter's game ends."""
+    if play.rules.kill_cooldown is None:
+        return None
+    played = play.timeline.played
+    return [Moment(slot, "kill_ready", first, played(end) - played(first)) for first, end in _ready(play, slot)]
+
+
+def _ready(play: Play, slot: int) -> list[Period]:
+    """The cooldown starts with play, with the seat's own kill, and with a meeting called on a body."""
+    timeline = play.timeline
+    last = timeline.last_tick(slot)
+    restarts = [tick for tick, victim in play.kills if timeline.seats[victim].killer == slot]
+    restarts += [meeting.tick for meeting in timeline.meetings if meeting.body is not None and meeting.tick < last]
+    return [
+        (ready, end)
+        for restart, end in pairwise([timeline.start or 0, *sorted(restarts), last])
+        if (ready := play.after_playing(restart, play.rules.kill_cooldown or 0)) < end
+    ]
+
+
+def with_lone_crewmate(play: Play, slot: int) -> list[tuple[Stay, int]]:
+    """Each time that exactly one living crewmate was in the seat's room, and who that was."""
+    return [
+        (stay, crewmate)
+        for present, stays in play.company.items()
+        if slot in present and len(crew := present & play.crew) == 1
+        for crewmate in crew
+        for stay in stays
+    ]
+
+
+def passed_up(play: Play, slot: int) -> list[Moment] | None:
+    """With its kill ready and exactly one living crewmate in its room."""
+    if play.rules.kill_cooldown is None or not play.timeline.rooms:
+        return None
+    windows = _ready(play, slot)
+    chances: list[Moment] = []
+    for (arrived, left, room), crewmate in sorted(with_lone_crewmate(play, slot)):
+        for ready, spent in windows:
+            if ready < left and arrived < spent:
+                first, end, name = max(arrived, ready), min(left, spent), play.room_name(room)
+                # Another imposter's coming or going does not end the chance.
+                before = chances[-1] if chances else None
+                if before and (before.tick + before.ticks, before.room, before.other_slot) == (first, name, crewmate):
+                    first = chances.pop().tick
+                chances.append(Moment(slot, "passed_up", first, end - first, name, crewmate))
+    return chances
+
+
+def _room_kills(play: Play, slot: int) -> list[tuple[int, int, Stay]]:
+    """(tick, victim, the killer's stay) of the kills that the seat made from within a room."""
+    return [
+        (tick, victim, stay)
+        for tick, victim in play.kills
+        if play.timeline.seats[victim].killer == slot and (stay := play.stay_at(slot, tick))[2] != CORRIDOR
+    ]
+
+
+def witnessed(play: Play, slot: int) -> list[Moment] | None:
+    """Kills with another living crewmate in its room."""
+    if not play.timeline.rooms:
+        return None
+    moments = []
+    for tick, victim, (_, _, room) in _room_kills(play, slot):
+        for other in sorted(play.crew - {victim}):
+            if play.timeline.last_tick(other) >= tick and play.stay_at(other, tick)[2] == room:
+                moments.append(Moment(slot, "witnessed", tick, 0, play.room_name(room), other))
+                break
+    return moments
+
+
+def linger(play: Play, slot: int) -> list[Moment] | None:
+    """From each kill in a room until it leaves, or play stops."""
+    if not play.timeline.rooms:
+        return None
+    return [
+        Moment(slot, "linger", tick, max(0, left - tick), play.room_name(room), victim)
+        for tick, victim, (_, left, room) in _room_kills(play, slot)
+    ]
+
+
+def stall(play: Play, slot: int) -> list[Moment] | None:
+    """Over 15 seconds in one room or corridor, with tasks left and none completed."""
+    quota, done = play.rules.quotas[slot], play.timeline.seats[slot].tasks
+    if quota is None or not play.timeline.rooms:
+        return None
+    return [
+        Moment(slot, "stall", first, end - first, play.room_name(room))
+        for arrived, left, room in play.stays[slot]
+        if left - arrived > STALL_TICKS
+        for first, end in pairwise([arrived, *(tick for tick in done if arrived < tick < left), left])
+        if end - first > STALL_TICKS and bisect_right(done, first) < quota
+    ]
+
+
+def beside_body(play: Play, slot: int, victim: int) -> Period | None:
+    """The first time that the seat, alive, shared a room with this body. A body lies until the next meeting."""
+    killed = play.timeline.last_tick(victim)
+    room = play.stay_at(victim, killed)[2]
+    if room != CORRIDOR:
+        for arrived, left, where in play.stays[slot]:
+            if where == room and left > killed:
+                return (max(arrived, killed), left) if arrived < play.next_stop(killed) else None
+    return None
+
+
+def body_passed(play: Play, slot: int) -> list[Moment] | None:
+    """In a room with a body that it did not report."""
+    timeline = play.timeline
+    if not timeline.rooms:
+        return None
+    return [
+        Moment(slot, "body_passed", beside[0], beside[1] - beside[0], timeline.seats[victim].room, victim)
+        for _, victim in play.kills
+        if (beside := beside_body(play, slot, victim)) and victim not in timeline.reports(slot)
+    ]
+
+
+FINDERS: dict[Role | None, dict[MomentKind, Callable[[Play, int], list[Moment] | None]]] = {
+    "imposter": {"kill_ready": kill_ready, "passed_up": passed_up, "witnessed": witnessed, "linger": linger},
+    "crew": {"stall": stall, "body_passed": body_passed},
+    None: {},
+}
+"""The kinds of moment that a seat of each role can have."""
+
+
+def worth_keeping(play: Play, found: Iterable[list[Moment]]) -> tuple[Moment, ...]:
+    """At most MOST_KEPT moments, in order of time, from lists that each hold one seat's moments of one kind.
+
+    Every list gives its longest before any gives its second longest, so that each seat keeps its best examples.
+    """
+    ranked = [
+        (rank, moment)
+        for moments in found
+        for rank, moment in enumerate(sorted(moments, key=lambda moment: -moment.ticks))
+        if not _is_trivial(play, moment)
+    ]
+    ranked.sort(key=lambda pair: (pair[0], -pair[1].ticks))
+    return tuple(sorted((moment for _, moment in ranked[:MOST_KEPT]), key=lambda moment: (moment.tick, moment.slot)))
+
+
+def _is_trivial(play: Play, moment: Moment) -> bool:
+    if moment.kind == "passed_up" and (moment.tick + moment.ticks, moment.other_slot) in play.kills:
+        return moment.ticks < _CHASE_TICKS
+    return moment.ticks < _SHORTEST_KEPT.get(moment.kind, 0)

@@ -1,0 +1,107 @@
+"""Who was where, and with whom, while a game was being played.
+
+Ticks here are on the replay's clock. No stay spans a meeting, so the length of each is in ticks of play.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate
+
+from msgspec import Struct
+
+from generator.model.timeline import CORRIDOR, SeatStory, Timeline
+
+Period = tuple[int, int]
+"""(first tick, the tick after the last)."""
+Stay = tuple[int, int, int]
+"""(first tick, tick of leaving, room). The room is an index into `Timeline.rooms`, or CORRIDOR."""
+
+
+class Rules(Struct, frozen=True):
+    """What the counts need to know of the game's settings. None is unknown."""
+
+    quotas: tuple[int | None, ...]
+    """The tasks that each seat was given."""
+    kill_cooldown: int | None
+    time_limit: int | None
+
+
+class Play:
+    """A timeline whose game began, arranged for questions about rooms."""
+
+    def __init__(self, timeline: Timeline, rules: Rules) -> None:
+        self.timeline = timeline
+        self.rules = rules
+        self.crew = frozenset(slot for slot, seat in enumerate(timeline.seats) if seat.role == "crew")
+        self.kills = timeline.kills()
+        self.periods = _periods(timeline)
+        """The stretches of play between meetings."""
+        self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
+        """By slot: where it was while it lived, in order."""
+        self.company = _company(self.stays)
+        """For each set of living players, the times when exactly they were in a room."""
+
+    def room_name(self, room: int) -> str | None:
+        """None for a corridor."""
+        return None if room == CORRIDOR else self.timeline.rooms[room]
+
+    def stay_at(self, slot: int, tick: int) -> Stay:
+        """The seat's latest stay to have begun by this tick."""
+        index = bisect_right(self.stays[slot], tick, key=lambda stay: stay[0])
+        return self.stays[slot][index - 1] if index else (tick, tick, CORRIDOR)
+
+    def next_stop(self, tick: int) -> int:
+        """When play next stops, for a meeting or for good."""
+        return next((end for _, end in self.periods if end >= tick), tick)
+
+    def after_playing(self, tick: int, ticks: int) -> int:
+        """The tick at which `ticks` of play have passed since `tick`; the game's end if they never do."""
+        for first, end in self.periods:
+            if end > tick:
+                first = max(first, tick)
+                if first + ticks < end:
+                    return first + ticks
+                ticks -= end - first
+        return self.timeline.end
+
+
+def _periods(timeline: Timeline) -> list[Period]:
+    starts = [timeline.start or 0, *(meeting.end for meeting in timeline.meetings)]
+    stops = [*(meeting.tick for meeting in timeline.meetings), timeline.end]
+    return [(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
+
+
+def _stays(seat: SeatStory, periods: list[Period]) -> list[Stay]:
+    """The seat's track, cut to the periods of play and to its life."""
+    ticks, rooms = [0, *accumulate(seat.track[::2])], (CORRIDOR, *seat.track[1::2])
+    stays: list[Stay] = []
+    for start, stop in periods:
+        if seat.tick is not None and seat.tick < stop:
+            stop = seat.tick
+        if start < stop:
+            first, last = bisect_right(ticks, start), bisect_right(ticks, stop - 1)
+            moves = ticks[first:last]
+            stays += zip([start, *moves], [*moves, stop], rooms[first - 1 : last], strict=True)
+    return stays
+
+
+def _company(stays: list[list[Stay]]) -> dict[frozenset[int], list[Stay]]:
+    """Goes through each room's comings and goings in order, noting who is there between one and the next."""
+    doors: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for slot, own in enumerate(stays):
+        for first, end, room in own:
+            if room != CORRIDOR:
+                doors[room] += (first, slot), (end, slot)
+    company: dict[frozenset[int], list[Stay]] = defaultdict(list)
+    for room, passages in doors.items():
+        present: set[int] = set()
+        since = 0
+        for tick, slot in sorted(passages):
+            if present and since < tick:
+                company[frozenset(present)].append((since, tick, room))
+            since = tick
+            if slot in present:
+                present.remove(slot)
+            else:
+                present.add(slot)
+    return company
