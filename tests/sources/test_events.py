@@ -34,7 +34,8 @@ def test_an_ejection_that_ends_the_game_follows_the_game_over_row(work, tmp_path
 
 
 def test_only_the_living_miss_a_vote(work, tmp_path):
-    rows = whole_game(row(150, "kill", 7, victim_slot=1), row(150, "body", 1, room="Bridge"), *meeting(200, {0: 0}))
+    killed = row(120, "entered_room", 1, room="Bridge"), row(150, "kill", 7, victim_slot=1)
+    rows = whole_game(*killed, *meeting(200, {0: 0}))
     told = facts(work, save_rows(game(tmp_path), rows))
     assert told["meetings"][0]["votes"] == {"0": 0} | dict.fromkeys("234567", "timeout")
     assert [told["seats"][1][key] for key in ("fate", "killer_slot", "room")] == ["killed", 7, "Bridge"]
