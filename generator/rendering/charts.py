@@ -8,13 +8,21 @@ from typing import Any
 
 import altair as alt
 
+from generator.text import TICKS_A_SECOND
+
 Chart = Any
 """Altair has a class for each way of combining charts, and they share no useful base."""
 
 INK, MUTED, RULE, PAPER, TINT = (f"var(--{name})" for name in ("ink", "muted", "rule", "paper", "tint"))
 CREW, IMPOSTER, GOOD, BAD, GOLD = (f"var(--{name})" for name in ("crew", "imposter", "good", "bad", "gold"))
 ROLES = ["crew", "imposter"]
-LABEL_WIDTH = alt.ExprRef(expr="narrow ? 110 : 230")
+SHORT_LABEL = "indexof(long_names, datum.value) < 0 ? datum.label : short_names[indexof(long_names, datum.value)]"
+"""A `labelExpr` for names. The page's script shortens the long ones in a way that keeps them apart."""
+
+
+def clock(tick: str) -> str:
+    """`generator.text.clock` as a Vega expression over `tick`, for times that only the browser knows."""
+    return f"floor({tick} / {60 * TICKS_A_SECOND}) + ':' + pad(floor({tick} / {TICKS_A_SECOND}) % 60, 2, '0', 'left')"
 
 
 def data(name: str = "rows") -> Chart:
@@ -34,19 +42,27 @@ def role_shape(legend: bool = True) -> Any:
 def names() -> Any:
     """Rows in the order given. The page's `own` names are bold."""
     bold = alt.ExprRef(expr="indexof(own, datum.value) >= 0 ? 700 : 400")
-    return alt.Y("name:N", sort=None, title=None).axis(labelFontWeight=bold, labelLimit=LABEL_WIDTH, grid=False)
+    axis = alt.Axis(labelFontWeight=bold, labelExpr=SHORT_LABEL, labelLimit=0, grid=False)
+    return alt.Y("name:N", sort=None, title=None, axis=axis)
+
+
+def names_legend() -> Any:
+    """A legend of policies' names, in as many columns as the chart has room for."""
+    return alt.Legend(labelExpr=SHORT_LABEL, labelLimit=0, columns=alt.ExprRef(expr="narrow ? 2 : 3"), symbolLimit=12)
 
 
 def styled(chart: Chart) -> Chart:
+    """The chart in the theme's look, with the parameters that the page's script fills in for every chart."""
     font = "'Merriweather Sans', 'Segoe UI', system-ui, sans-serif"
     text = {"labelColor": INK, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12, "titleFontWeight": 400}
     return (
-        chart.add_params(alt.param("own", value=[]), alt.param("narrow", value=False))
-        .properties(autosize={"type": "fit-x", "contains": "padding"}, padding=4)
+        chart.add_params(*(alt.param(name, value=[]) for name in ("own", "long_names", "short_names")))
+        .add_params(alt.param("narrow", value=False))
+        .properties(padding=4)
         .configure(font=font, background="transparent", aria=False)
         .configure_view(stroke=None)
         .configure_axis(domain=False, ticks=False, gridColor=RULE, labelPadding=6, **text)
-        .configure_legend(orient="top", symbolOpacity=1, **text)
+        .configure_legend(orient="top", symbolOpacity=1, columns=alt.ExprRef(expr="narrow ? 2 : 6"), **text)
         .configure_text(color=INK, fontSize=11)
     )
 
@@ -78,7 +94,7 @@ def matchups() -> Chart:
         .encode(
             x=alt.X("opponent:N", title="Opponent, on the other side")
             .scale(domain=order)
-            .axis(orient="top", labelAngle=-35, labelAlign="left", labelLimit=110),
+            .axis(orient="top", labelAngle=-35, labelAlign="left", labelExpr=SHORT_LABEL, labelLimit=0),
             y=names().scale(domain=order),
             tooltip="tip:N",
         )
@@ -96,7 +112,7 @@ def matchups() -> Chart:
 
 
 def histogram() -> Chart:
-    color = alt.Color("series:N", title=None).scale(range={"field": "color"}).legend(labelLimit=300)
+    color = alt.Color("series:N", title=None).scale(range={"field": "color"}).legend(names_legend())
     return (
         data()
         .mark_bar()
@@ -118,7 +134,6 @@ def changes() -> Chart:
     verdicts = ["improved", "regressed", "noise", "n/a"]
     labels = alt.Legend(
         labelExpr="datum.value == 'noise' ? 'within noise' : datum.value == 'n/a' ? 'no verdict' : datum.value",
-        columns=alt.ExprRef(expr="narrow ? 2 : 4"),
     )
     color = alt.Color("verdict:N", title=None, legend=labels).scale(domain=verdicts, range=[GOOD, BAD, INK, MUTED])
     shape = alt.Shape("verdict:N", title=None).scale(
@@ -142,7 +157,7 @@ def history() -> Chart:
         return alt.Y(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=4)
 
     base = data().encode(x=x, tooltip="tip:N")
-    legend = alt.Legend(columns=alt.ExprRef(expr="narrow ? 2 : 6"), symbolLimit=12)
+    legend = names_legend()
     color = alt.Color("version:N", title=None, sort=None, legend=legend).scale(range=[CREW, IMPOSTER, GOLD, GOOD, INK])
     field = base.mark_tick(color=MUTED, orient="horizontal", size=16, thickness=2).encode(y=y("field:Q"))
     bars = base.mark_rule(opacity=0.45).encode(y=y("low:Q"), y2="high:Q", color=color)

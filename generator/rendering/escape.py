@@ -80,6 +80,11 @@ def data(value: object) -> Markup:
     return Markup(text.replace("](", "]\\u0028"))
 
 
+def sort_value(value: float) -> Markup:
+    """A figure for a table to sort by: five significant digits, in few characters."""
+    return Markup(f"{value:.5g}".removeprefix("0") or "0")
+
+
 def prose(text: str) -> Markup:
     """A person's Markdown as one line of clean HTML. Images go: they would make readers' browsers call other hosts."""
     import markdown as converter

@@ -36,6 +36,13 @@ def p_value(p: float | None) -> str:
     return "under 0.001" if p < 0.001 else f"{p:.4f}"[:5] if p < 0.1 else f"{p:.2f}"
 
 
+def tone(ci: Interval | None, par: float | None, better: str | None = "higher") -> str:
+    """`good` or `bad` where the whole interval lies on one side of par, for a metric with a better side. Else empty."""
+    if ci is None or par is None or better not in ("higher", "lower") or ci[0] <= par <= ci[1]:
+        return ""
+    return "good" if (ci[0] > par) == (better == "higher") else "bad"
+
+
 def name(info: MetricInfo, role: Scope) -> str:
     """Such as `kills a game as imposter`."""
     label = info.label if info.label[1:2].isupper() else info.label[:1].lower() + info.label[1:]

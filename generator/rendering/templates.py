@@ -12,7 +12,7 @@ from generator.errors import BadFile
 from generator.measures import figures
 from generator.measures.flags import COMMON
 from generator.model.episode import CAUSES, ROLES
-from generator.rendering import chart_data, escape, paths
+from generator.rendering import chart_data, escape, headings, paths
 from generator.rendering import numbers as phrases
 from generator.reports.episode import chart_data as game_chart_data
 
@@ -64,6 +64,7 @@ class Templates:
             escape.address,
             escape.data,
             escape.prose,
+            escape.sort_value,
         ):
             environment.filters[function.__name__] = function
         for helper in (text.percent, text.number, text.whole, text.listing, text.day, text.minute, text.moment):
@@ -71,6 +72,7 @@ class Templates:
         environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed, "won": _won}
         environment.globals |= {
             "LISTED": LISTED,
+            "CONTENTS_MARK": Markup(headings.CONTENTS_MARK),
             "COMMON_FLAGS": COMMON,
             "count": text.count,
             "say": phrases,
@@ -93,7 +95,7 @@ class Templates:
         """A page of the site. Its stamp is added here, so that no override can leave it out."""
         page = self.render(template, **values).lstrip()
         meta, body = page[4:].split("\n---\n", 1) if page.startswith("---\n") and "\n---\n" in page else ("", page)
-        body = re.sub(r"\n{3,}", "\n\n", body).strip("\n")
+        body = re.sub(r"\n{3,}", "\n\n", headings.with_contents(body)).strip("\n")
         return f"---\n# {paths.stamp(path)}\n{meta or 'title: Report'}\n---\n\n{body}\n"
 
     def file(self, name: str) -> Path:

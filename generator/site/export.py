@@ -15,6 +15,8 @@ from generator.reports.table_csv import table_csv
 from generator.reports.view import Report
 from generator.site.assets import chart_script
 
+_ID_OR_LINK = re.compile(r'( id="| href="#)([^"]+)')
+
 
 def export_page(report: Report, templates: Templates) -> str:
     """The report, followed by its shortlisted episodes."""
@@ -24,7 +26,8 @@ def export_page(report: Report, templates: Templates) -> str:
         text = templates.page(template, "", report=report, **values).split("\n---\n", 1)[1]
         html = markdown.markdown(text, extensions=["tables", "toc"])
         # Every episode has the same headings, and an id must be unique.
-        return Markup(re.sub(r'(<h\d id=")', rf"\g<1>{prefix}", html))
+        ids = set(re.findall(r' id="([^"]+)"', html))
+        return Markup(_ID_OR_LINK.sub(lambda found: found[1] + prefix * (found[2] in ids) + found[2], html))
 
     def asset(name: str) -> str:
         return templates.file(f"theme/assets/crewrift/{name}").read_text(encoding="utf-8-sig")
@@ -44,7 +47,7 @@ def export_page(report: Report, templates: Templates) -> str:
         style=Markup(asset("style.css")),
         scripts=[
             Markup(re.sub(r"<(?=/script|!--)", r"\\x3C", script, flags=re.I))
-            for script in (chart_script(), asset("page.js"))
+            for script in (chart_script(), *map(asset, ("tables.js", "figures.js", "page.js")))
         ],
         record=embedded("application/json", record_file.encode(report.record)),
         table=embedded("text/csv", table_csv(report.record).encode()),

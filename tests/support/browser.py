@@ -2,7 +2,8 @@
 
 from urllib.parse import urlsplit
 
-CHARTS_DRAWN = "[...document.querySelectorAll('figure.chart')].every(figure => figure.querySelector('svg'))"
+CHARTS_DRAWN = """[...document.querySelectorAll('figure.chart')]
+    .every(figure => figure.closest('details:not([open])') || figure.querySelector('.canvas[role=img] svg'))"""
 # Material adds results a few at a time, whenever the list is scrolled to its end.
 _ALL_RESULTS_SHOWN = """() => {
     const list = document.querySelector('.md-search__scrollwrap');

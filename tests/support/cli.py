@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -58,7 +59,9 @@ class Workplace:
         return self.root / "content" / {"batch": "batches", "ab": "ab"}[record["kind"]] / record["name"]
 
     def page(self, record, name="index"):
-        return (self.folder(record) / f"{name}.md").read_text(encoding="utf-8")
+        """A rendered page's Markdown, without the tags that only tell a table how to sort."""
+        text = (self.folder(record) / f"{name}.md").read_text(encoding="utf-8")
+        return re.sub(r'<data value="[^"]*">(.*?)</data>', r"\1", text)
 
     def reasons(self, record):
         return self.root / "reasons" / f"{record['name']}.yml"

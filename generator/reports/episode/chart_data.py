@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from generator.measures.figures import Norms, Place
 from generator.model.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays
@@ -81,7 +82,14 @@ def lanes(game: Game, timeline: Timeline) -> Drawing:
         seats=table("slot name role at tip", seats),
         tasks=table("slot at tick", tasks),
         events=table("slot at kind tip", reversed(events)),
-    ) | {"minWidth": 520}
+        stretches=table("start next at until", _stretches_of_play(timeline)),
+    )
+
+
+def _stretches_of_play(timeline: Timeline) -> list[tuple[int, int, int, int]]:
+    """Play between meetings: its first tick, the first tick of the next stretch, and both as time played."""
+    starts = [timeline.start or 0, *(meeting.end for meeting in timeline.meetings), timeline.end + 1]
+    return [(start, end, timeline.played(start), timeline.played(end)) for start, end in pairwise(starts)]
 
 
 def race(game: Game, timeline: Timeline) -> Drawing:

@@ -15,16 +15,12 @@ from generator.rendering.charts import (
     RULE,
     TINT,
     Chart,
+    clock,
     data,
     names,
     role_color,
     role_shape,
 )
-from generator.text import TICKS_A_SECOND
-
-
-def _clock(tick: str) -> str:
-    return f"floor({tick} / {60 * TICKS_A_SECOND}) + ':' + pad(floor({tick} / {TICKS_A_SECOND}) % 60, 2, '0', 'left')"
 
 
 def norms() -> Chart:
@@ -69,7 +65,7 @@ def lanes() -> Chart:
     tasks = (
         data("tasks")
         .transform_lookup("slot", lane)
-        .transform_calculate(tip=f"'Task done at ' + {_clock('datum.tick')} + ' (tick ' + datum.tick + ')'")
+        .transform_calculate(tip=f"'Task done at ' + {clock('datum.tick')} + ' (tick ' + datum.tick + ')'")
         .mark_tick(color=CREW, size=12, thickness=1.5)
         .encode(y=names(), x=_play_time(), tooltip="tip:N")
     )
@@ -79,7 +75,27 @@ def lanes() -> Chart:
     fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=[IMPOSTER, INK, INK, GOLD])
     events = data("events").transform_lookup("slot", lane).mark_point(size=130, opacity=1, strokeWidth=0)
     events = events.encode(y=names(), x=_play_time(), shape=shape, fill=fill, tooltip="tip:N")
-    return _over_play(lives, tasks, events).properties(height=alt.Step(26))
+    lane_mark, *moment_marks = _marked_moment()
+    chart = _over_play(lane_mark, lives, tasks, events, *moment_marks).properties(height=alt.Step(26))
+    return chart.add_params(alt.param("marked_tick", value=-1), alt.param("marked_seat", value=-1))
+
+
+def _marked_moment() -> list[Chart]:
+    """The lane and the tick that the page's address names, if it names any: a band, a line and the line's time."""
+    lane = data("seats").transform_calculate(at="length").mark_rule(strokeWidth=24, color=GOLD)
+    shown = alt.when("datum.slot == marked_seat").then(alt.value(0.35)).otherwise(alt.value(0))
+    now = (
+        data("stretches")
+        .transform_filter("datum.start <= marked_tick && marked_tick < datum.next")
+        .transform_calculate(at="min(datum.at + marked_tick - datum.start, datum.until)", time=clock("marked_tick"))
+        .encode(x=_play_time())
+    )
+    side = alt.ExprRef(expr="datum.at > length / 2 ? 'right' : 'left'")
+    return [
+        lane.encode(y=names(), x=_play_time(), x2=alt.datum(0), opacity=shown),
+        now.mark_rule(color=INK, strokeWidth=2).properties(name="marked_moment"),
+        now.mark_text(y=-20, align=side, fontWeight=700).encode(text="time:N"),
+    ]
 
 
 def race() -> Chart:
@@ -88,7 +104,7 @@ def race() -> Chart:
         data()
         .transform_calculate(series=f"{series}[datum.line]", share="datum.count / datum.of")
         .transform_calculate(
-            tip=f"datum.series + ': ' + datum.count + ' of ' + datum.of + ' at ' + {_clock('datum.tick')}"
+            tip=f"datum.series + ': ' + datum.count + ' of ' + datum.of + ' at ' + {clock('datum.tick')}"
         )
         .encode(
             x=_play_time(),
@@ -142,7 +158,7 @@ def positions() -> Chart:
             color=role_color(False), shape=role_shape(False), stroke=ring, size=size
         ),
         players.mark_text(color=PAPER, fontWeight=700).encode(text="slot:N"),
-    ).add_params(tick)
+    ).add_params(tick, alt.param("clock", expr=clock("tick")))
 
 
 def places() -> Chart:

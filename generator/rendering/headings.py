@@ -1,0 +1,36 @@
+"""The anchors of a page's headings, and the contents line that is made from them."""
+
+import html
+import re
+import unicodedata
+
+CONTENTS_MARK = "<!-- contents -->"
+_HEADING = re.compile(r"^(#{1,6}) +(.+?) *$", re.MULTILINE)
+_MARKUP = re.compile(r"<[^>]*>|\]\([^)]*\)|[*`\[]")
+
+
+def anchor(title: str, taken: set[str]) -> str:
+    """The id that Python-Markdown gives a heading with this text. It is added to `taken`, the page's ids so far."""
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    found = base = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", letters).strip().lower())
+    repeats = 0
+    while not found or found in taken:
+        repeats += 1
+        found = f"{base}_{repeats}"
+    taken.add(found)
+    return found
+
+
+def headings(page: str) -> list[tuple[int, str, str]]:
+    """Each heading of a rendered Markdown page: its level, its anchor, and its text, which is still escaped."""
+    taken: set[str] = set()
+    titles = [(len(marks), _MARKUP.sub("", title)) for marks, title in _HEADING.findall(page)]
+    return [(level, anchor(html.unescape(title), taken), title) for level, title in titles]
+
+
+def with_contents(page: str) -> str:
+    """The page with a line of links to its `##` headings where the template left CONTENTS_MARK."""
+    if CONTENTS_MARK not in page:
+        return page
+    links = " ".join(f'<a href="#{id}">{title}</a>' for level, id, title in headings(page) if level == 2)
+    return page.replace(CONTENTS_MARK, f'<nav class="contents" aria-label="Contents">{links}</nav>' if links else "")
