@@ -37,15 +37,13 @@ def command(
     Each folder is one arm, and may pool several requests. They may be the same folder when both versions played in
     the same games.
     """
-    from generator.cli.reading import Job, collect, folder_names
+    from generator.cli.reading import Job, folder_names
     from generator.files import read_text
 
     job = Job(ReportOptions(**shared))
     words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
     folders = [base_dir] if base_dir.resolve() == cand_dir.resolve() else [base_dir, cand_dir]
-    loadings = [job.start_reading([folder]) for folder in folders]
-
-    import scipy.special  # noqa: F401  (now, while the episodes are being read)
+    loaded = job.read([[folder] for folder in folders], lambda episode: episode.ran)  # only crashes is a result too
 
     from generator.archive.records.building import new_record
     from generator.cli.reporting import publish
@@ -54,7 +52,6 @@ def command(
     from generator.reports.comparison.analysis import analyse_ab, gate_refusal
     from generator.reports.comparison.arms import ArmInput, Run
 
-    loaded = [collect(loading, lambda episode: episode.ran) for loading in loadings]  # only crashes is a result too
     base, cand = loaded[0], loaded[-1]
     baseline, candidate = ab_subjects(seated(base.episodes), seated(cand.episodes), baseline, candidate)
     run = Run(

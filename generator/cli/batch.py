@@ -20,10 +20,10 @@ def command(folders: tuple[Path, ...], policy: str | None, version: str | None, 
 
     Each DIR is searched at any depth, so a parent of several downloads pools them.
     """
-    from generator.cli.reading import Job, collect, folder_names
+    from generator.cli.reading import Job, folder_names
 
     job = Job(ReportOptions(**shared))
-    loading = job.start_reading(folders)
+    episodes = job.read([folders], lambda episode: episode.cause is None)[0].episodes
 
     from generator.archive.records.building import new_record
     from generator.cli.reporting import publish
@@ -31,7 +31,6 @@ def command(folders: tuple[Path, ...], policy: str | None, version: str | None, 
     from generator.measures.subject import Wanted
     from generator.reports.batch.analysis import analyse_batch
 
-    episodes = collect(loading, lambda episode: episode.cause is None).episodes
     wanted = Wanted(policy, version, job.settings.policy)
     figures = analyse_batch(episodes, wanted, own_metrics(job.settings.metrics, episodes, warn), max_pages)
     publish(job, new_record(figures, episodes, folder_names(folders), len(episodes)), episodes, {})

@@ -28,14 +28,13 @@ def command(
     from generator.rendering.templates import Templates
     from generator.reports.episode import fact_sheet
     from generator.sources.folders.discovery import one_source
-    from generator.sources.folders.reader import read_episode
+    from generator.sources.loading import load_one
     from generator.sources.logs.excerpt import read_excerpt
-    from generator.sources.replays.timelines import for_fact_sheet
 
     archive = Archive.nearby(folder)
     check_json_output(archive, json_file)
     source = one_source(episode_dir, warn)
-    episode = for_fact_sheet(read_episode(source, warn), find_expander(archive, expand_replay), warn)
+    episode = load_one(source, find_expander(archive, expand_replay), warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
         slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)], source.name)

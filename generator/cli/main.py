@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -49,10 +48,5 @@ def main() -> None:
     gc.set_threshold(2_000_000)
     try:
         cli()
-    except SystemExit as ending:
-        if ending.code:
-            raise
-    # Every file is written and closed. Taking NumPy and SciPy apart would add a tenth to a small report's time.
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)
+    finally:
+        gc.freeze()  # spares Python's exit a last search for cycles among them, and among SciPy's

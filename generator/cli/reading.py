@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from generator.archive.layout import Archive, check_name
@@ -12,7 +14,7 @@ from generator.cli.paths import check_json_output, check_page_output, find_expan
 from generator.errors import CrewriftError
 from generator.model.episode import Episode, by_cause, causes_in_words
 from generator.sources.folders.discovery import folder_name
-from generator.sources.loading import Loaded, Loading
+from generator.sources.loading import Loaded, load_each
 from generator.text import count, listing
 
 
@@ -31,15 +33,17 @@ class Job:
         self.given = read_given(options.reasons) if options.reasons else None
         self.expander = None if options.no_events else find_expander(self.archive, options.expand_replay)
 
-    def start_reading(self, folders: Sequence[Path]) -> Loading:
-        return Loading(folders, not self.options.no_events, self.expander)
+    def read(self, arms: Sequence[Sequence[Path]], usable: Callable[[Episode], bool]) -> list[Loaded]:
+        """The episodes in each arm's folders. The slow libraries are imported while workers read."""
+        slow_imports = partial(import_module, "generator.cli.reporting")
+        loaded = load_each(arms, not self.options.no_events, self.expander, meanwhile=slow_imports)
+        return [_checked(folders, each, usable) for folders, each in zip(arms, loaded, strict=True)]
 
 
-def collect(loading: Loading, usable: Callable[[Episode], bool]) -> Loaded:
+def _checked(folders: Sequence[Path], loaded: Loaded, usable: Callable[[Episode], bool]) -> Loaded:
     """The episodes, or an error that says what was found when none is usable."""
-    loaded = loading.result()
     warn_of_episodes(loaded.warnings)
-    where = listing(list(map(str, loading.folders)), most=3)
+    where = listing(list(map(str, folders)), most=3)
     if not loaded.episodes:
         raise CrewriftError(
             f"{where} has no episodes: it holds {count(loaded.other_files, 'other file')}, and no episode.json or "

@@ -4,24 +4,26 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from generator.archive import naming
 from generator.archive.filing import Filing
 from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.archive.scaffold import files as scaffold
-from generator.cli.console import say, tell, warn, warn_of_episodes
+from generator.cli.console import say, tell, warn
 from generator.cli.paths import write_json
 from generator.cli.reading import Job
 from generator.errors import shown
 from generator.files import write
 from generator.model.episode import Episode
 from generator.model.links import episode_uuid
+from generator.model.thinning import fit
 from generator.rendering import paths
 from generator.rendering.templates import Templates
 from generator.reports.view import Report, report_pages
 from generator.site.disk import is_rendered, write_pages
 from generator.site.renderer import Renderer
-from generator.sources.replays.timelines import for_pages
 
 
 def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[str, str | None]) -> None:
@@ -37,7 +39,7 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
         place = naming.place(archive, record, reports, options.name, options.replace)
         filing = Filing(archive, record, place, warn)
         filing.say({"title": options.title, **words}, job.given)
-        paged = _told(job, {row: episodes[row] for row in filing.paged_rows()})
+        paged = {row: _for_page(episodes[row]) for row in filing.paged_rows()}
         filing.save(episodes, paged, _mint(list(paged.values()), options.server) if options.mint_replays else {})
         if filing.retired:
             tell(f"Reasons that lost their episode or report are now in {shown(filing.retired)}.")
@@ -55,13 +57,12 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
     say(f"\nReasons: {shown(report.words.reasons.path)}\n\n{shown(archive.content / paths.report_page(record.head))}")
 
 
-def _told(job: Job, episodes: dict[int, Episode]) -> dict[int, Episode]:
-    if job.options.no_events:
-        return episodes
-    warnings: list[str] = []
-    told = for_pages(list(episodes.values()), job.expander, warnings.append)
-    warn_of_episodes(warnings)
-    return dict(zip(episodes, told, strict=True))
+def _for_page(episode: Episode) -> Episode:
+    """With a timeline of a size fit to store."""
+    timeline = episode.timeline and fit(episode.timeline)
+    if episode.timeline and not timeline:
+        warn(f"{episode.source.name}: its timeline is too long for a page; `crewrift-gen episode` prints it")
+    return replace(episode, timeline=timeline)
 
 
 def _mint(episodes: list[Episode], server: str | None) -> dict[str, str]:

@@ -124,8 +124,6 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     timeline: Timeline | None = None
     game_map: GameMap | None = None
     own_metrics: Mapping[str, OwnMetric] | None = None
-    events_done: bool = False
-    """Its events have been read in full detail, or cannot be read."""
     results_from: ResultSource | None = None
     """What told us how the game went; None when nothing did."""
 

@@ -1,26 +1,32 @@
-"""Folders to episodes, in a process of its own.
+"""Folders to episodes with their timelines. Each file is read once, and on every core when there is much to read."""
 
-Reading a large batch takes about as long as importing the statistics libraries, so the two run side by side, as do
-the arms of an A/B run.
-"""
-
-import contextlib
-import multiprocessing
-import signal
-from collections.abc import Sequence
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
-import msgspec
+from msgspec import Struct
 
-from generator.model.episode import Episode
+from generator.errors import CrewriftError, Warn
+from generator.model.episode import Episode, Source
+from generator.progress import progress
+from generator.sources.folders.cleaning import mark_duplicates
 from generator.sources.folders.discovery import find_episodes
-from generator.sources.folders.reader import read_episodes
+from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
-from generator.sources.replays.timelines import with_timelines
+from generator.sources.replays.timelines import with_timeline
+from generator.workers import cores, in_processes
+
+# Rough milliseconds of work. They only decide how the work is shared out, and change no result.
+_RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
+CHUNK_WORK = 50
+"""What one worker is given at a time. Less than this in all is not worth starting a process for."""
 
 
-class Loaded(msgspec.Struct, frozen=True):
+class Loaded(Struct, frozen=True):
+    """What the folders of one batch, or of one arm, hold."""
+
     episodes: list[Episode]
     planned: int | None
     """The sizes of the requests that were fetched here, added up."""
@@ -29,50 +35,88 @@ class Loaded(msgspec.Struct, frozen=True):
 
 
 def load(folders: Sequence[Path], events: bool, expander: Expander | None) -> Loaded:
-    warnings: list[str] = []
-    found = find_episodes(folders, warnings.append)
-    episodes = read_episodes(found.sources, warnings.append)
+    """Every episode in these folders, in order of time. With `events`, each that can have a timeline has it."""
+    return load_each([folders], events, expander)[0]
+
+
+def load_each(
+    arms: Sequence[Sequence[Path]],
+    events: bool,
+    expander: Expander | None,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> list[Loaded]:
+    """`load` for each arm's folders, with one pool of workers for all.
+
+    `meanwhile` is called once, while any workers read. It is the time to import slow libraries.
+    """
+    warnings: list[list[str]] = [[] for _ in arms]
+    found = [find_episodes(folders, said.append) for folders, said in zip(arms, warnings, strict=True)]
+    sources = [source for each in found for source in each.sources]
+    chunks = list(_chunks(sources, events, expander))
+    read = partial(_read_chunk, events=events, expander=expander)
+    with in_processes(read, chunks) if len(chunks) > 1 and cores() > 1 else nullcontext(map(read, chunks)) as results:
+        meanwhile()
+        outcomes = iter(list(progress(chain.from_iterable(results), "Reading", len(sources))))
+    if events and expander:
+        expander.cache.trim()
+    return [
+        Loaded(
+            _gather(islice(outcomes, len(each.sources)), said),
+            sum(each.planned.values()) or None,
+            each.other_files,
+            said,
+        )
+        for each, said in zip(found, warnings, strict=True)
+    ]
+
+
+def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:
+    """One episode with its timeline, or an error when nothing tells who played in it."""
+    episode = with_timeline(read_episode(source, warn), expander, warn)
+    if expander:
+        expander.cache.trim()
+    if not episode.policies:
+        cure = " Name the game's program with --expand-replay." if source.replay and not expander else ""
+        raise CrewriftError(f"{source.name} has neither results nor events that can be read.{cure}")
+    return episode
+
+
+def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
+    """The sources in order, in runs of about CHUNK_WORK each."""
+    chunk: list[Source] = []
+    work = 0.0
+    for source in sources:
+        chunk.append(source)
+        work += _RESULTS_WORK
+        if events and source.events:
+            work += _EVENTS_WORK
+        elif events and source.replay and expander:
+            work += _REPLAY_WORK
+        if work >= CHUNK_WORK:
+            yield chunk
+            chunk, work = [], 0
+    if chunk:
+        yield chunk
+
+
+def _read_chunk(sources: list[Source], events: bool, expander: Expander | None) -> list[tuple[Episode, list[str]]]:
+    """Each episode, with the warnings that reading it gave."""
+    outcomes = []
+    for source in sources:
+        warnings: list[str] = []
+        episode = read_episode(source, warnings.append)
+        outcomes.append((with_timeline(episode, expander, warnings.append) if events else episode, warnings))
+    return outcomes
+
+
+def _gather(outcomes: Iterable[tuple[Episode, list[str]]], warnings: list[str]) -> list[Episode]:
+    """One arm's episodes, with copies marked. Their warnings are added to `warnings`."""
+    episodes = []
+    for episode, said in outcomes:
+        episodes.append(episode)
+        warnings += said
     # By time, so that how the folders are named or split changes no figure, even in its last digit.
-    episodes.sort(
-        key=lambda episode: (episode.created or 0, episode.identity if episode.created else episode.source.name)
+    return sorted(
+        mark_duplicates(episodes),
+        key=lambda episode: (episode.created or 0, episode.identity if episode.created else episode.source.name),
     )
-    if events:
-        episodes = with_timelines(episodes, expander, warnings.append)
-    return Loaded(episodes, sum(found.planned.values()) or None, found.other_files, warnings)
-
-
-class Loading:
-    """`load`, started now and collected later."""
-
-    def __init__(self, folders: Sequence[Path], events: bool, expander: Expander | None) -> None:
-        self.folders = folders
-        self._job = folders, events, expander
-        self._pipe, sending = multiprocessing.Pipe(duplex=False)
-        self._worker = multiprocessing.Process(target=_send, args=(self._pipe, sending, *self._job), daemon=True)
-        self._worker.start()
-        sending.close()
-
-    def result(self) -> Loaded:
-        try:
-            with self._pipe:
-                return msgspec.msgpack.decode(self._pipe.recv_bytes(), type=Loaded)
-        except (EOFError, OSError):
-            return load(*self._job)  # the worker met an error; meeting it again here raises it where it can be shown
-        finally:
-            self._worker.terminate()
-            self._worker.join()
-
-
-def _send(
-    receiving: Connection, sending: Connection, folders: Sequence[Path], events: bool, expander: Expander | None
-) -> None:
-    receiving.close()  # so that a write fails, rather than waits, if the parent is killed
-    # The parent says when to stop. Its word unwinds the work, so that no expander is left running.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with contextlib.suppress(Exception, KeyboardInterrupt):
-        try:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            loaded = load(folders, events, expander)
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        sending.send_bytes(msgspec.msgpack.encode(loaded))

@@ -75,17 +75,17 @@ def test_output_is_cached_outside_the_episodes_until_the_program_changes(work, s
     folder = replayed(stand_in, tmp_path / "in")
     moved = copy(folder, tmp_path / "moved")
     assert [timelines(work, place, "--expand-replay", stand_in.program) for place in (folder, moved)] == [1, 1]
-    assert len(stand_in.runs) == len(list((tmp_path / "cache").rglob("*.jsonl"))) == 1
+    assert len(stand_in.runs) == len(list((tmp_path / "cache").rglob("events/*"))) == 1
     assert sorted(os.listdir(folder)) == ["episode.json", "replay.json", "results.json"]
     stand_in.program.write_text(stand_in.program.read_text() + "# rebuilt\n")
     work.run("episode", folder, "--expand-replay", stand_in.program)
     assert len(stand_in.runs) == 2
 
 
-def test_a_cache_that_cannot_be_written_costs_only_the_timelines(work, stand_in, tmp_path):
+def test_a_cache_that_cannot_be_written_changes_nothing(work, stand_in, tmp_path):
     (tmp_path / "cache").touch()
-    assert timelines(work, replayed(stand_in, tmp_path / "in"), "--expand-replay", stand_in.program) == 0
-    assert "cannot be written" in work.last.err
+    assert timelines(work, replayed(stand_in, tmp_path / "in"), "--expand-replay", stand_in.program) == 1
+    assert "warning" not in work.last.err
 
 
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core runs one replay at a time")

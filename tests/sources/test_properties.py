@@ -14,7 +14,6 @@ from generator.reports.episode import fact_sheet
 from generator.sources.folders.episode_json import Request
 from generator.sources.loading import load
 from generator.sources.replays.events import read_events
-from generator.sources.replays.timelines import for_pages
 from tests.sources.helpers import LOST_AS_CREW, edit, row, save_rows, whole_game
 from tests.support.games import game
 
@@ -59,7 +58,7 @@ def test_any_values_give_one_episode_that_is_sound_or_explained(tmp_path_factory
 @given(st.lists(ROWS, max_size=25))
 def test_rows_in_any_order_give_a_timeline_that_can_be_told(tmp_path_factory, rows):
     folder = save_rows(game(tmp_path_factory.mktemp("in")), whole_game(*rows))
-    [episode] = for_pages(load([folder], True, None).episodes, None, print)
+    [episode] = load([folder], True, None).episodes
     told = fact_sheet.game_of(episode, [])
     assert fact_sheet.as_text(episode, told, {}, TERMINAL)
     for seat in json.loads(fact_sheet.as_json(told))["seats"]:

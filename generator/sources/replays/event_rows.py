@@ -1,8 +1,11 @@
 """The rows that `expand_replay --format jsonl` writes, streamed from a file."""
 
+import gzip
+import io
 import os
+import zlib
 from collections.abc import Container, Iterator
-from typing import Annotated
+from typing import Annotated, BinaryIO, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -62,21 +65,16 @@ _DECODER = msgspec.json.Decoder(Row, strict=False)
 _UNDECODABLE = (msgspec.DecodeError, RecursionError, UnicodeError)
 
 
-def read_rows(path: str, used: Container[str]) -> Iterator[list[Row]]:
-    """The rows, a chunk at a time. A last line that is cut off, as in a download under way, just ends them.
+def read_rows(path: str, used: Container[str], content: bytes | None = None) -> Iterator[list[Row]]:
+    """The rows of the file, or of `content` if that is given, a chunk at a time.
 
-    A row whose key is not `used` may hold anything: the game adds kinds of row, and they reuse the names of fields.
+    A last line that is cut off, as in a download under way, just ends them. A row whose key is not `used` may hold
+    anything: the game adds kinds of row, and they reuse the names of fields.
     """
     try:
-        if not os.path.isfile(path) or os.path.getsize(path) > limits.EVENTS_BYTES:
-            raise BadFile(path, f"is not a file within the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
-        with open(path, encoding="utf-8-sig") as stream:
+        with _open(path) if content is None else io.BytesIO(content) as stream:
             line = 1
-            while chunk := stream.read(_CHUNK):
-                rest = stream.readline(limits.EVENT_LINE_BYTES)
-                if len(rest) == limits.EVENT_LINE_BYTES:
-                    raise BadFile(path, f"has a line past the limit of {limits.EVENT_LINE_BYTES // limits.MIB} MiB")
-                chunk += rest
+            for chunk in _whole_lines(stream, path):
                 try:
                     yield _DECODER.decode_lines(chunk)
                 except _UNDECODABLE:
@@ -84,8 +82,30 @@ def read_rows(path: str, used: Container[str]) -> Iterator[list[Row]]:
                 line += chunk.count("\n")
     except UnicodeError:
         raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise BadFile(path, "is not a whole gzip file; download or compress it again") from None
     except OSError as error:
         raise BadFile(path, f"cannot be read ({error.strerror})") from None
+
+
+def _open(path: str) -> BinaryIO:
+    if not os.path.isfile(path) or os.path.getsize(path) > limits.EVENTS_BYTES:
+        raise BadFile(path, f"is not a file within the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
+    return cast(BinaryIO, gzip.open(path)) if path.lower().endswith(".gz") else open(path, "rb")
+
+
+def _whole_lines(stream: BinaryIO, path: str) -> Iterator[str]:
+    """The text in chunks that end where a line does."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+    size = 0
+    while chunk := text.read(_CHUNK):
+        rest = text.readline(limits.EVENT_LINE_BYTES)
+        if len(rest) == limits.EVENT_LINE_BYTES:
+            raise BadFile(path, f"has a line past the limit of {limits.EVENT_LINE_BYTES // limits.MIB} MiB")
+        size += len(chunk) + len(rest)
+        if size > limits.EVENTS_BYTES:
+            raise BadFile(path, f"expands past the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
+        yield chunk + rest
 
 
 def _one_by_one(chunk: str, path: str, first: int, used: Container[str]) -> Iterator[Row]:

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
+from generator.model.thinning import pack, within_memory
 from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
 from generator.sources.replays.counting import with_counts
 from generator.sources.replays.ending import ending
 from generator.sources.replays.event_rows import Value, read_rows
 from generator.sources.replays.play import Rules
-from generator.sources.replays.thinning import pack, within_memory
 
 _NO_VALUE = Value()
 _NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
@@ -60,11 +60,14 @@ class _Meeting:
     cast: dict[int, int] = field(default_factory=dict)
 
 
-def read_events(path: str, episode: Episode = _NOTHING_KNOWN) -> Events:
-    """The episode's events. What its other files say of seats, roles and settings fills in for old, sparser events."""
+def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | None = None) -> Events:
+    """The episode's events. What its other files say of seats, roles and settings fills in for old, sparser events.
+
+    They are read from the file at `path`, unless their `content` is given. Messages name `path` either way.
+    """
     game = _Game(path, episode)
     handlers = game.handlers()
-    for row in chain.from_iterable(read_rows(path, handlers)):
+    for row in chain.from_iterable(read_rows(path, handlers, content)):
         # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
         if game.over is not None and row.ts > game.over and not row.key.startswith("trace_"):
             continue

@@ -9,19 +9,26 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from threading import Event
 from typing import IO
 
 from generator import limits
+from generator.cache import Cache
 from generator.errors import BadFile, CrewriftError
-from generator.files import cache_folder, replacing
+from generator.files import cache_folder
 from generator.text import one_line
+from generator.workers import stop_if_cancelled
+
+CACHE_BYTES = 512 * limits.MIB
+"""Compressed, which is enough for the largest batch of usual games."""
 
 
 class Expander:
+    """The user's `expand_replay`, with the seconds that it may take for one replay."""
+
     def __init__(self, program: str, seconds: float) -> None:
         self.program = program
         self.seconds = seconds
+        self.cache = Cache(cache_folder("events"), CACHE_BYTES)
         # Another build reads the same replay differently, so the program is part of the cache key.
         built = os.stat(program)
         self._build = f"{os.path.realpath(program)} {built.st_size} {built.st_mtime_ns}"
@@ -35,23 +42,24 @@ class Expander:
             raise CrewriftError(f"{named} is not a program that can be run. Name the game's expand_replay.")
         return cls(os.path.abspath(program), seconds) if program else None
 
-    def events(self, replay: str, unwanted: Event) -> str:
-        """The path of the replay's event file. Setting `unwanted` ends the run: Ctrl-C reaches no other thread."""
+    def events(self, replay: str) -> bytes:
+        """What the program prints for this replay, from the cache if it is there."""
         try:
             if not os.path.isfile(replay):
                 raise BadFile(replay, "is not a file")
             with open(replay, "rb") as stream:
-                digest = hashlib.file_digest(stream, lambda: hashlib.sha256(os.fsencode(self._build)))
+                key = hashlib.file_digest(stream, "sha256").digest() + os.fsencode(self._build)
         except OSError as error:
             raise BadFile(replay, f"cannot be read ({error.strerror})") from None
-        cached = cache_folder("events") / f"{digest.hexdigest()}.jsonl"
-        if not os.path.exists(cached):
-            with replacing(cached, durable=False) as output:
-                self._run(replay, output, unwanted)
-        return str(cached)
+        events = self.cache.get(key)
+        if events is None:
+            events = self._run(replay)
+            self.cache.put(key, events)
+        return events
 
-    def _run(self, replay: str, output: IO[bytes], unwanted: Event) -> None:
-        with tempfile.TemporaryFile() as errors:
+    def _run(self, replay: str) -> bytes:
+        stop_if_cancelled()
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             command = [self.program, "--format", "jsonl", os.path.abspath(replay)]
             try:
                 process = subprocess.Popen(
@@ -60,18 +68,22 @@ class Expander:
             except OSError as error:
                 raise BadFile(self.program, f"cannot be run ({error.strerror})") from None
             try:
-                status = self._wait(process, replay, unwanted, output, errors)
+                status = self._wait(process, replay, output, errors)
             finally:
                 _stop(process)
+            output.seek(0)
             errors.seek(0)
+            events = output.read(limits.EVENTS_BYTES + 1)
             said = one_line(errors.read(300).decode(errors="replace"))
         # A hash failure is status 1 with valid rows and nothing on standard error.
-        if not _size(output) or not (status == 0 or (status == 1 and not said)):
+        if not events or not (status == 0 or (status == 1 and not said)):
             raise BadFile(replay, f"{Path(self.program).name} failed with status {status}: {said or 'no output'}")
+        return events
 
-    def _wait(self, process: "subprocess.Popen[bytes]", replay: str, unwanted: Event, *outputs: IO[bytes]) -> int:
+    def _wait(self, process: "subprocess.Popen[bytes]", replay: str, *outputs: IO[bytes]) -> int:
         deadline = time.monotonic() + self.seconds
-        while time.monotonic() < deadline and not unwanted.is_set():
+        while time.monotonic() < deadline:
+            stop_if_cancelled()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 return process.wait(0.02)
             if max(map(_size, outputs)) > limits.EVENTS_BYTES:

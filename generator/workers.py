@@ -1,0 +1,89 @@
+"""A standard process pool, set up so that no worker outlives the command and Ctrl-C is reported once."""
+
+import os
+import signal
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from generator.errors import CrewriftError
+
+if TYPE_CHECKING:
+    from multiprocessing.synchronize import Event
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_cancelled: "Event | None" = None
+"""In a worker, set when its results are no longer wanted."""
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def stop_if_cancelled() -> None:
+    """Raise KeyboardInterrupt in a worker whose results are no longer wanted. A job that can take long calls this."""
+    if _cancelled is not None and _cancelled.is_set():
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def in_processes(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Iterator[Result]]:
+    """Start `function` on every job, with a process for each core, and give the results in the jobs' order.
+
+    The work starts at once, so the block can do something else before it takes the results. Leaving the block ends the
+    workers. The function must be importable and the jobs picklable, because a worker may be a fresh interpreter.
+    """
+    # Imported here, because small work needs no pool and should not wait for these.
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    jobs = list(jobs)
+    cancelled = multiprocessing.Event()
+    with ProcessPoolExecutor(max(1, min(cores(), len(jobs))), initializer=_start_worker, initargs=(cancelled,)) as pool:
+        try:
+            with _interrupts_held():
+                results = pool.map(function, jobs)
+            yield results
+        except BrokenProcessPool:
+            raise CrewriftError("A worker process was ended from outside, perhaps for lack of memory.") from None
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Delay Ctrl-C. Workers that start meanwhile inherit this, so it cannot reach them before they ignore it."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(cancelled: "Event") -> None:
+    from threading import Thread
+
+    global _cancelled
+    _cancelled = cancelled
+    # A terminal sends Ctrl-C to every process. The parent alone answers it, by setting `cancelled`.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, args=(cancelled,), daemon=True).start()
+
+
+def _end_with_parent(cancelled: "Event") -> None:
+    """Without this, the workers of a killed command would wait for their next job for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        cancelled.set()
+        time.sleep(0.5)  # lets the job at hand clean up
+        os.kill(os.getpid(), signal.SIGTERM)
