@@ -38,6 +38,6 @@ calibrate: .venv/installed-dev sample/episodes
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
-sample/episodes: sample/episodes.tar.xz | .venv/installed
+sample/episodes: sample/episodes.tar.xz sample/causes.tar.xz | .venv/installed
 	$(BIN)/python -c "from tests.support.recordings import unpack; unpack('$@')"
 	touch $@

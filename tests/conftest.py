@@ -31,7 +31,13 @@ def _own_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def recordings(tmp_path_factory):
-    return unpack(tmp_path_factory.mktemp("recordings"))
+    return unpack(tmp_path_factory.mktemp("recordings"), ["episodes"])
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    """The recordings with planted faults, and the sweep. They take some seconds to unpack."""
+    return unpack(tmp_path_factory.mktemp("planted"), ["causes"])
 
 
 @pytest.fixture

@@ -34,7 +34,8 @@ def command(
     archive = Archive.nearby(folder)
     check_json_output(archive, json_file)
     source = one_source(episode_dir, warn)
-    episode = load_one(source, find_expander(archive, expand_replay), warn)
+    expander = find_expander(archive, expand_replay)
+    episode = load_one(source, expander, warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
         slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)], source.name)
@@ -43,4 +44,8 @@ def command(
     }
     if json_file:
         write_json(json_file, fact_sheet.as_json(game))
-    say(fact_sheet.as_text(episode, game, logs, Templates(archive.templates, terminal=True)))
+    say(
+        fact_sheet.as_text(
+            episode, game, logs, Templates(archive.templates, terminal=True), has_expander=bool(expander)
+        )
+    )

@@ -7,14 +7,20 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parents[2]
 
 
-def unpack(into):
-    """Unpack the recordings; `into` then holds league/, ab-base/, truth/ and the rest."""
-    with tarfile.open(PROJECT / "sample" / "episodes.tar.xz") as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
-        archive.extractall(into)
+def unpack(into, names=("episodes", "causes")):
+    """Unpack these archives of sample/; `into` then holds league/, ab-base/, case-01/, truth/ and the rest."""
+    for name in names:
+        with tarfile.open(PROJECT / "sample" / f"{name}.tar.xz") as archive:
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
+            archive.extractall(into)
     return Path(into)
 
 
 def truths(recordings, name):
     """Ground truth for one set, by episode folder."""
     return {path.stem: json.loads(path.read_text()) for path in sorted((recordings / "truth" / name).glob("*.json"))}
+
+
+def planted_truth(causes, name):
+    """Ground truth for one set of causes.tar.xz: its `subject`, its `faults` and, by folder, its `episodes`."""
+    return json.loads((causes / "truth" / f"{name}.json").read_text())

@@ -21,8 +21,17 @@ def _features(game: Game) -> list[dict[str, int | None]]:
     return [features._asdict() for features in seat_features(game.timeline)] if game.timeline and played else []
 
 
-def as_text(episode: Episode, game: Game, logs: Mapping[int, LogExcerpt], templates: Templates) -> str:
-    text = templates.render("episode/fact_sheet.md.j2", episode=episode, game=game, logs=logs, features=_features(game))
+def as_text(
+    episode: Episode, game: Game, logs: Mapping[int, LogExcerpt], templates: Templates, *, has_expander: bool
+) -> str:
+    text = templates.render(
+        "episode/fact_sheet.md.j2",
+        episode=episode,
+        game=game,
+        logs=logs,
+        features=_features(game),
+        has_expander=has_expander,
+    )
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
