@@ -60,7 +60,7 @@ def test_rows_in_any_order_give_a_timeline_that_can_be_told(tmp_path_factory, ro
     folder = save_rows(game(tmp_path_factory.mktemp("in")), whole_game(*rows))
     [episode] = load([folder], True, None).episodes
     told = fact_sheet.game_of(episode, [])
-    assert fact_sheet.as_text(episode, told, {}, TERMINAL)
+    assert fact_sheet.as_text(episode, told, {}, TERMINAL, has_expander=False)
     for seat in json.loads(fact_sheet.as_json(told))["seats"]:
         assert (seat["fate"] == "killed") == (seat["killer_slot"] is not None)
         assert seat["features"]["ticks_alive"] >= 0
