@@ -1,6 +1,8 @@
 """YAML as a stream of events, so that depth and aliases are bounded before anything is built."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,8 @@ def events(text: str, path: Path, cure: str = "") -> Iterator[Any]:
         if "tab character" in str(error.problem) or mark is None:
             mark = error.problem_mark
         line = mark.line + 1 if mark else None
+        if opening := _runaway_quote(text, line):
+            raise BadFile(path, f"is not valid YAML: a quote is not closed{cure and f'; {cure}'}", opening) from None
         if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
             cure = "indent with spaces, not tabs"
         raise BadFile(path, f"is not valid YAML: {error.problem}{cure and f'; {cure}'}", line) from None
@@ -34,8 +38,33 @@ def events(text: str, path: Path, cure: str = "") -> Iterator[Any]:
         raise BadFile(path, "is not valid YAML: a word that starts with ! is no tag") from None
 
 
-def load(path: Path) -> Any:
-    """The file's first document. Every scalar is a string, and tags such as `!ENV` are ignored."""
+def _runaway_quote(text: str, error_line: int | None) -> int | None:
+    """The line of a quote that was left open, if that is what caused the error on `error_line`.
+
+    Such a quote runs on until the next one closes it, and the parser stumbles only there, often in another entry.
+    """
+    with suppress(yaml.YAMLError):
+        event: Any
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            first, last = int(event.start_mark.line) + 1, event.end_mark.line + 1
+            if getattr(event, "style", None) in ("'", '"') and first < last == error_line:
+                return first
+    return None
+
+
+class TextLoader(yaml.CSafeLoader):
+    """Reads every scalar as a string, follows merge keys (`<<`), and reads a value with an unknown tag as nothing."""
+
+    yaml_implicit_resolvers = {"<": [("tag:yaml.org,2002:merge", re.compile("<<$"))]}  # noqa: RUF012
+
+
+TextLoader.add_multi_constructor("", lambda loader, tag, node: None)
+for _type in ("bool", "int", "float", "timestamp"):
+    TextLoader.add_constructor(f"tag:yaml.org,2002:{_type}", lambda loader, node: node.value)
+
+
+def load(path: Path, loader: type[TextLoader] = TextLoader) -> Any:
+    """The file's first document, once it is known to be within the limits."""
     text = read_text(path)
     sizes: dict[str | None, int] = {}
     open_nodes: list[tuple[str | None, int]] = []
@@ -53,7 +82,7 @@ def load(path: Path) -> Any:
             )
             raise BadFile(path, problem, event.start_mark.line + 1)
     try:
-        return next(yaml.load_all(text, yaml.CBaseLoader), None)
+        return next(yaml.load_all(text, loader), None)
     except yaml.MarkedYAMLError as error:
         raise BadFile(
             path, f"is not valid YAML: {error.problem}", error.problem_mark.line + 1 if error.problem_mark else None

@@ -1,14 +1,18 @@
 """What an archive's mkdocs.yml says to us."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
+import mergedeep
 import msgspec
+import yaml_env_tag
 from msgspec import Meta, Struct
 
-from generator import safe_yaml
-from generator.errors import BadFile, OtherSite
+from generator import limits, safe_yaml
+from generator.errors import BadFile, OtherSite, shown
 from generator.measures.declared import Declared
+from generator.text import listing
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,14 +27,25 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Config(Struct, frozen=True):
+    """Our settings, and those of MkDocs that we follow, with its defaults."""
+
     settings: Settings
-    docs_dir: str = "content"
+    docs_dir: str = "docs"
+    site_dir: str = "site"
     repo_url: str | None = None
     edit_uri: str | None = None
 
 
+class _ConfigLoader(safe_yaml.TextLoader):
+    """Also resolves `!ENV`."""
+
+
+_ConfigLoader.add_constructor("!ENV", yaml_env_tag.construct_env_tag)
+
+
 def read_config(path: Path) -> Config:
-    config = _given(safe_yaml.load(path))
+    """Read a mkdocs.yml as MkDocs does, with `!ENV` and `INHERIT`. Raises OtherSite unless it is an archive's."""
+    config = _without_nulls(_with_inherited(path))
     extra = config.get("extra") if isinstance(config, dict) else None
     if not isinstance(extra, dict) or "crewrift" not in extra:
         raise OtherSite(
@@ -40,17 +55,36 @@ def read_config(path: Path) -> Config:
             "  plugins:\n    - crewrift\n    - material/search:\n        separator: '[\\s\\-:,.()]+'\n"
             "  extra:\n    crewrift:\n      policy: crewborg"
         )
-    places = {key: config[key] for key in ("docs_dir", "repo_url", "edit_uri") if isinstance(config.get(key), str)}
+    places = {key: config[key] for key in Config.__struct_fields__[1:] if isinstance(config.get(key), str)}
     try:
-        return Config(msgspec.convert(extra["crewrift"], Settings, strict=False), **{"docs_dir": "docs", **places})
+        return Config(msgspec.convert(extra["crewrift"], Settings, strict=False), **places)
     except msgspec.ValidationError as error:
-        known = "policy, expand_replay, expand_seconds, hosted_fonts and metrics"
+        known = listing(Settings.__struct_fields__)
         metric = "label, role (crew, imposter or both), direction (higher or lower) and kind (rate or mean)"
         raise BadFile(path, f"extra.crewrift: {error}. The settings are {known}; a metric has {metric}.") from None
 
 
-def _given(value: Any) -> Any:
-    """Without its nulls, which stand for the default."""
+def _with_inherited(path: Path, heirs: int = 0) -> Any:
+    """The file merged over the one that it inherits from.
+
+    This uses MkDocs' own two libraries and not its loader, which is slow to import, has no limits on size and aliases,
+    and runs the Python that a tag names.
+    """
+    config = safe_yaml.load(path, _ConfigLoader)
+    if not isinstance(config, dict) or "INHERIT" not in config:
+        return config
+    if heirs == limits.YAML_DEPTH:
+        raise BadFile(path, f"INHERIT leads in a circle, or through more than {limits.YAML_DEPTH} files")
+    parent = Path(os.path.normpath(path.parent / str(config.pop("INHERIT"))))
+    if not parent.is_file():
+        raise BadFile(path, f"INHERIT names {shown(parent)}, and there is no such file")
+    inherited = _with_inherited(parent, heirs + 1)
+    return mergedeep.merge(inherited, config) if isinstance(inherited, dict) else config
+
+
+def _without_nulls(value: Any) -> Any:
+    """A null stands for the default. `crewrift:` with nothing under it still marks an archive."""
+    nulls = (None, *safe_yaml.NULLS)
     if isinstance(value, dict):
-        return {key: _given(item) for key, item in value.items() if item not in safe_yaml.NULLS or key == "crewrift"}
-    return {} if value in safe_yaml.NULLS else value
+        return {key: _without_nulls(item) for key, item in value.items() if item not in nulls or key == "crewrift"}
+    return {} if value in nulls else value

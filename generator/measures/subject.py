@@ -39,7 +39,8 @@ class Wanted:
     """The archive's, which counts only where it played."""
 
     def among(self, labels: list[str], otherwise: Callable[[], str | None]) -> str | None:
-        subject = self.policy or (self.default if self.default and versions(self.default, labels) else otherwise())
+        """The subject, as `NAME` or `NAME:vN`: the one asked for, else the default if it played, else `otherwise()`."""
+        subject = self.policy or self._default_among(labels) or otherwise()
         if self.version is not None:
             named = f"{policy_name(subject or '')}:v{self.version.removeprefix('v')}"
             if not subject or self.policy not in (None, policy_name(named), named):
@@ -50,6 +51,18 @@ class Wanted:
         if subject and not versions(subject, labels):
             raise CrewriftError(f"No policy {subject} played here. The policies are {_choices(subject, labels)}.")
         return subject
+
+    def _default_among(self, labels: list[str]) -> str | None:
+        """The default as the episodes spell it, which may differ in case. None when it did not play."""
+        if not self.default:
+            return None
+        names = {*labels, *map(policy_name, labels)}
+        spellings = sorted(name for name in names if name.casefold() == self.default.strip().casefold())
+        if len(spellings) > 1 and self.default not in spellings:
+            raise CrewriftError(
+                f"The archive's policy, {self.default}, could be {' or '.join(spellings)}. Name one with --policy."
+            )
+        return self.default if self.default in spellings else next(iter(spellings), None)
 
 
 def own_slots(episode: Episode, wanted: Wanted) -> list[int]:

@@ -99,3 +99,40 @@ def test_the_default_policy_is_read_from_a_file_saved_on_windows(work, download)
     config = {"docs_dir": "content", "extra": {"crewrift": {"policy": "rival-b"}}}
     (work.root / "mkdocs.yml").write_text(yaml.dump(config), encoding="utf-8-sig", newline="\r\n")
     assert work.report("batch", download)["subject"] == "rival-b"
+
+
+@pytest.mark.parametrize("command", ["batch", "episode"])
+def test_a_default_policy_in_another_case_is_still_that_policy(work, download, command):
+    (work.root / "mkdocs.yml").write_text("extra: {crewrift: {policy: Rival-B}}\n")
+    if command == "batch":
+        assert work.report("batch", download)["subject"] == "rival-b"
+    else:
+        assert work.report("episode", download / "first")["subject_slots"] == [2]
+
+
+@pytest.mark.parametrize(("env", "folder"), [({}, "content"), ({"PAGES": "written"}, "written")])
+def test_a_docs_dir_from_the_environment_is_where_reports_go_and_are_built_from(work, download, env, folder):
+    work.run("init")
+    config = work.root / "mkdocs.yml"
+    config.write_text(config.read_text().replace("docs_dir: content", "docs_dir: !ENV [PAGES, content]"))
+    work.run("batch", download, "--name", "daily", env=env)
+    assert (work.root / folder / "records" / "daily.json").exists()
+    work.spawn("mkdocs", "build", "--strict", env=env)
+    assert (work.root / "site" / "batches" / "daily" / "index.html").exists()
+
+
+def test_inherited_settings_are_merged_under_the_archives_own(work, download):
+    work.run("init")
+    (work.root / "mkdocs.yml").rename(work.root / "base.yml")
+    own = "INHERIT: base.yml\nextra:\n  ours: &ours {policy: !ENV SUBJECT}\n  crewrift: {<<: *ours}\n"
+    (work.root / "mkdocs.yml").write_text(own)
+    assert work.report("batch", download, "--name", "daily", env={"SUBJECT": "rival-b"})["subject"] == "rival-b"
+    assert reports(work) == ["daily"]
+    work.spawn("mkdocs", "build", "--strict")
+    assert (work.root / "site" / "batches" / "daily" / "index.html").exists()
+
+
+@pytest.mark.parametrize(("parent", "said"), [("mkdocs.yml", "in a circle"), ("gone.yml", "gone.yml")])
+def test_an_inherit_that_leads_nowhere_is_named(work, parent, said):
+    (work.root / "mkdocs.yml").write_text(f"INHERIT: {parent}\n")
+    assert said in work.run("list", status=2).err

@@ -119,3 +119,9 @@ def test_a_file_past_a_limit_is_refused_within_a_cap_on_memory_and_time(work, re
     done = work.spawn("crewrift-gen", "check", status=None, preexec_fn=capped, env={"OPENBLAS_NUM_THREADS": "1"})
     assert said in done.out + done.err
     assert "Traceback" not in done.err
+
+
+@pytest.mark.parametrize("sentence", ['"Never closed', "'Never closed"])
+def test_an_unclosed_quote_is_blamed_on_its_own_line_and_not_on_the_next_stub(work, reasons, sentence):
+    reasons.write_text(f'"first": {sentence}\n\n# It\'s next · no replay\n"second": |-\n')
+    assert "reasons/daily.yml:1: is not valid YAML: a quote is not closed" in work.run("check", status=1).out
