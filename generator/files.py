@@ -36,6 +36,15 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
     return data if len(data) < _FIRST_READ else _within(data, limit, path)
 
 
+def read_start(path: Path, size: int) -> bytes:
+    """A file's first `size` bytes, to tell what it is. Empty when it is missing, unreadable or no plain file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return stream.read(size)
+    return b""
+
+
 def _within(data: bytes, limit: int, path: str | Path) -> bytes:
     if len(data) > limit:
         raise BadFile(path, f"is larger than the limit of {limit // limits.MIB} MiB")

@@ -3,7 +3,6 @@ name: Reports
 on:
   pull_request:
   push:
-    branches: [main]
   workflow_dispatch:
 
 permissions:
@@ -11,6 +10,8 @@ permissions:
 
 jobs:
   build:
+    # Of all pushes, only those to the default branch are built, whatever its name.
+    if: github.event_name != 'push' || github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     env:
       CREWRIFT_GEN_SOURCE: "."
@@ -19,30 +20,35 @@ jobs:
       run:
         working-directory: "."
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       # crewrift-gen is on no package index: installing it by name would fetch a stranger's package, or nothing.
       - run: python -m pip install "$CREWRIFT_GEN_SOURCE"
       - run: crewrift-gen check
       - run: mkdocs build --strict --site-dir "$RUNNER_TEMP/site"
-      - name: Attach the site to the pull request
-        if: github.event_name == 'pull_request'
-        uses: actions/upload-artifact@v4
+      - name: Attach the site to this run, for those who can read the repository
+        if: github.event_name == 'pull_request' || github.event.repository.private
+        uses: actions/upload-artifact@v7
         with:
           name: site
           path: ${{ runner.temp }}/site
           retention-days: 14
-      - if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
-        uses: actions/upload-pages-artifact@v3
+      - if: github.event_name != 'pull_request'
+        uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
   deploy:
-    if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
+    # Anyone can read a Pages site, even a private repository's, except on Enterprise Cloud. So a private repository
+    # publishes only once you set its Actions variable CREWRIFT_PUBLISH to true.
+    if: >-
+      github.event_name != 'pull_request'
+      && github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+      && (!github.event.repository.private || vars.CREWRIFT_PUBLISH == 'true')
     needs: build
     runs-on: ubuntu-latest
     permissions:
@@ -55,4 +61,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

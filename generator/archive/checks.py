@@ -1,12 +1,12 @@
 """What `crewrift-gen check` looks for."""
 
 import difflib
-import os
-import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from generator.archive import git
+from generator.archive.downloads import is_download, private_content
 from generator.archive.layout import RENDERED, Archive
 from generator.archive.reasons.keys import REPORT_KEYS, Keys
 from generator.archive.reasons.matching import words_for
@@ -15,9 +15,12 @@ from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.files import read_text
+from generator.text import count
 
 _LITTER = ("~", ".bak", ".orig", ".pyc", "Thumbs.db")
 """What editors and systems leave behind."""
+_MOST_PRIVATE_FILES = 20
+"""A committed download has thousands, which would bury every other finding."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,8 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
         elif reasons:
             yield from map(Finding, reasons.problems)
     yield from map(Finding, _without_report(archive, names))
-    for path in _ignored(archive):
-        if not (path.name.startswith(".") or path.name.endswith(_LITTER) or is_rendered(path)):
-            yield Finding(BadFile(path, "is your own file, but git ignores this path, so no clone has it; move it", 1))
+    yield from map(Finding, _private_files(archive))
+    yield from map(Finding, _ignored_own_files(archive, is_rendered))
 
 
 def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
@@ -83,17 +85,34 @@ def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, 
             yield BadFile(reasons.path, f'"{rows[item.row].key}" has no reason written yet', lines.get(item.row, 1))
 
 
-def _ignored(archive: Archive) -> list[Path]:
-    """Files that git would leave behind. Outside a repository, those that it will ignore."""
-    folders = [
-        os.path.relpath(folder, archive.root) for folder in (archive.content, archive.reasons, archive.templates)
-    ]
-    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *folders]
-    try:
-        listed = subprocess.run(command, cwd=archive.root, capture_output=True, check=True).stdout
-        return [archive.root / os.fsdecode(name) for name in listed.split(b"\0") if name]
-    except (OSError, subprocess.CalledProcessError):
+def _private_files(archive: Archive) -> Iterator[BadFile]:
+    """Logs, seat tokens and user ids that git holds, or would take with the next `git add`."""
+    cures = {
+        "--cached": "git tracks it. Run `git rm --cached` on it; if it was pushed, it also stays in the history",
+        "--others": "git does not ignore it. Run `crewrift-gen init` to update .gitignore",
+    }
+    for option, cure in cures.items():
+        listed = git.list_files(archive.root, option) or []
+        private = [
+            (file, what) for file in listed if file.parent != archive.records and (what := private_content(file))
+        ]
+        for file, what in private[:_MOST_PRIVATE_FILES]:
+            yield BadFile(file, f"holds {what}, and {cure}", 1)
+        if len(private) > _MOST_PRIVATE_FILES:
+            more = count(len(private) - _MOST_PRIVATE_FILES, "more private file")
+            yield BadFile(private[_MOST_PRIVATE_FILES][0], f"is the first of {more}, and {cure}", 1)
+
+
+def _ignored_own_files(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iterator[BadFile]:
+    """A person's files that the site is made from, and that no clone would have."""
+    folders = archive.content, archive.reasons, archive.templates
+    ignored = git.list_files(archive.root, "--others", "--ignored", within=folders)
+    if ignored is None:  # outside a repository: those that git will ignore
         rules = archive.content / ".gitignore"
         lines = read_text(rules).splitlines() if rules.exists() else []
         tops = [archive.content / name for name in RENDERED if f"/{name}" in lines]
-        return sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
+        ignored = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
+    for path in ignored:
+        if not (path.name.startswith(".") or path.name.endswith(_LITTER) or is_rendered(path) or is_download(path)):
+            cure = "move it, or add it with `git add --force`"
+            yield BadFile(path, f"is your own file, but git ignores this path, so no clone has it; {cure}", 1)

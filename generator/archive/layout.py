@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, urljoin
 
+from generator.archive import git
 from generator.archive.settings import Config, read_config
 from generator.errors import BadFile, CrewriftError, OtherSite
 from generator.files import PARTIAL_FILES, write
@@ -84,7 +85,12 @@ class Archive:
 
     @cached_property
     def content(self) -> Path:
-        return self.root / self.config.docs_dir
+        return Path(os.path.normpath(self.root / self.config.docs_dir))
+
+    @cached_property
+    def site(self) -> Path:
+        """Where MkDocs builds the site."""
+        return Path(os.path.normpath(self.root / self.config.site_dir))
 
     @cached_property
     def records(self) -> Path:
@@ -103,14 +109,20 @@ class Archive:
         """The top of the git work tree, which the archive may be a folder of."""
         return next((place for place in (self.root, *self.root.parents) if (place / ".git").exists()), self.root)
 
+    @cached_property
+    def _default_branch(self) -> str:
+        return git.default_branch(self.root)
+
     def record_path(self, name: str) -> Path:
         return self.records / f"{name}.json"
 
     def find_record(self, name: str) -> Path:
+        """The record of the report with this name or record path. Any other path of a report gets a hint."""
         records = {path.stem: path for path in self.record_paths()}
         if found := records.get(name) or records.get(Path(name).name.removesuffix(".json")):
             return found
-        near = [known for known in records if name in known] or difflib.get_close_matches(name, records)
+        in_path = [part for part in (Path(name).stem, *reversed(Path(name).parts)) if part in records][:1]
+        near = in_path or [known for known in records if name in known] or difflib.get_close_matches(name, records)
         hint = f"Did you mean {' or '.join(near[:3])}?" if near else "`crewrift-gen list` shows the names."
         raise CrewriftError(f"There is no report {name}. {hint}")
 
@@ -133,7 +145,7 @@ class Archive:
         if not self.config.repo_url:
             return None
         within = Path(os.path.relpath(self.content, self.repository)).as_posix()
-        content = self.config.edit_uri or f"edit/main/{quote(within)}"
+        content = self.config.edit_uri or f"edit/{quote(self._default_branch)}/{quote(within)}"
         folder = urljoin(f"{self.config.repo_url.rstrip('/').removesuffix('.git')}/", f"{content.rstrip('/')}/")
         return urljoin(folder, Path(os.path.relpath(reasons, self.content)).as_posix())
 

@@ -47,6 +47,8 @@ def command(
     Run it again with the same --out to get only what is missing. The token comes from SOFTMAX_TOKEN, or else from
     `softmax login`.
     """
+    from generator.archive.layout import Archive
+    from generator.archive.scaffold.ignoring import update_ignore_rules
     from generator.sources.observatory.download import Selection, download
     from generator.sources.observatory.folder import Wanted
     from generator.sources.observatory.summary import summary
@@ -62,6 +64,9 @@ def command(
     if watch and not xreq:
         raise click.UsageError("--watch follows an experience request, so it needs --xreq")
 
+    if archive := Archive.nearest(out):
+        with archive.locked():
+            update_ignore_rules(archive)
     wanted = Wanted(replay=not no_replay, logs=not no_logs)
     done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, tell=tell)
     say(summary(done, out))

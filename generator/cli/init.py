@@ -16,7 +16,8 @@ from generator.errors import shown
 def command(source: str | None, folder: Path | None) -> None:
     """Make an archive and its GitHub Pages workflow.
 
-    In an archive, it adds what is missing. It overwrites nothing.
+    In an archive, it adds what is missing and updates its own section of .gitignore. With --source it also changes
+    that one line of the workflow.
     """
     from generator.archive.layout import Archive
     from generator.archive.scaffold import files as scaffold
@@ -32,3 +33,4 @@ def command(source: str | None, folder: Path | None) -> None:
         return
     say("\n".join(f"- Wrote {shown(path)}" for path in written))
     say("\nNext: `crewrift-gen batch DIR && mkdocs serve`. To publish, set the Pages source to GitHub Actions.")
+    say("Pages sites are public, so a private repository also needs the variable CREWRIFT_PUBLISH set to true.")

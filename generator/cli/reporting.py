@@ -11,6 +11,7 @@ from generator.archive.filing import Filing
 from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.archive.scaffold import files as scaffold
+from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.cli.console import say, tell, warn
 from generator.cli.paths import write_json
 from generator.cli.reading import Job
@@ -33,6 +34,8 @@ def publish(job: Job, record: Record, episodes: list[Episode], words: Mapping[st
         is_new = not archive.exists
         if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
             scaffold.create(archive, partial(is_rendered, archive.content))
+        elif update_ignore_rules(archive):
+            tell("Updated .gitignore, which keeps downloads out of git.")
         if is_new:
             tell(f"Created an archive in {archive.root}.")
         reports = record_file.heads(archive, warn)

@@ -92,7 +92,7 @@ def test_a_file_of_the_users_under_an_ignored_path_fails(work, record, in_git):
 
 def test_annotations_name_files_from_the_top_of_the_repository(work, download):
     git(work, "init")
-    (work.root / ".gitignore").write_text("*.json\n")
+    (work.root / ".gitignore").write_text("records/\n")
     inner = Workplace(work.root / "team, reports")
     reasons = inner.reasons(inner.report("batch", download, "--name", "daily"))
     reasons.write_text('first: One.\n"50%\\n::x": Two.\n')

@@ -1,5 +1,7 @@
 """The archive in a repository."""
 
+import pytest
+
 from tests.archive.helpers import append, commit, fill, flagged, git, reports
 from tests.support.cli import Workplace
 
@@ -29,12 +31,14 @@ def test_two_branches_that_each_add_a_first_report_merge_cleanly(work, tmp_path)
     assert git(work, "status", "--porcelain") == ""
 
 
-def test_an_edit_link_leads_to_the_reasons_file_within_the_repository(work, download):
-    git(work, "init")
+@pytest.mark.parametrize("branch", ["main", "master"])
+def test_an_edit_link_leads_to_the_reasons_file_within_the_repository(work, download, branch):
+    git(work, "init", "-b", branch)
+    git(work, "commit", "--allow-empty", "-m", "Start")
     inner = Workplace(work.root / "our #1 reports")
     record = inner.report("batch", download, "--name", "daily")
     append(inner.root / "mkdocs.yml", "repo_url: https://github.com/team/repo.git\n")
     inner.run("render")
-    assert "https://github.com/team/repo/edit/main/our%20%231%20reports/reasons/daily.yml" in inner.page(
+    assert f"https://github.com/team/repo/edit/{branch}/our%20%231%20reports/reasons/daily.yml" in inner.page(
         record, "first"
     )

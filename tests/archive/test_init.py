@@ -1,6 +1,7 @@
 """`crewrift-gen init` and its workflow."""
 
 import json
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -8,8 +9,9 @@ import pytest
 import yaml
 
 from generator.archive.scaffold import workflow
-from tests.archive.helpers import commit, git
+from tests.archive.helpers import append, commit, git
 from tests.support.cli import Workplace, environment
+from tests.support.recordings import PROJECT
 
 PAGES = ".github/workflows/pages.yml"
 SOURCE = "git+https://example.com/team/crewrift-gen@v1"
@@ -40,10 +42,56 @@ def test_init_adds_what_is_missing_and_overwrites_nothing(work):
     for path, data in work.files().items():
         (work.root / path).write_bytes(data + b"# mine\n")
     before = work.files()
-    assert "nothing was changed" in work.run("init", "--source", "https://example.com/other.whl").out
+    assert "nothing was changed" in work.run("init").out
     (work.root / "reasons" / ".gitignore").unlink()
     work.run("init")
     assert {path for path, data in work.files().items() if before[path] != data} == {"reasons/.gitignore"}
+
+
+def test_a_source_given_later_changes_that_one_line(work):
+    work.run("init", "--source", SOURCE)
+    append(work.root / PAGES, "# mine\n")
+    before = (work.root / PAGES).read_text()
+    assert PAGES in work.run("init", "--source", "https://example.com/other.whl").out
+    assert (work.root / PAGES).read_text() == before.replace(SOURCE, "https://example.com/other.whl")
+
+
+def deploys(work, event, branch, default_branch, private, variable):
+    """The deploy job's condition, evaluated as Python."""
+    condition = read(work)["jobs"]["deploy"]["if"].replace("&&", "and").replace("||", "or").replace("(!", "(not ")
+    repository = SimpleNamespace(default_branch=default_branch, private=private)
+    github = SimpleNamespace(event_name=event, ref=f"refs/heads/{branch}", event=SimpleNamespace(repository=repository))
+    return eval(condition, {"github": github, "vars": SimpleNamespace(CREWRIFT_PUBLISH=variable), "format": str.format})
+
+
+def test_only_the_default_branch_deploys_and_from_a_private_repository_only_after_opting_in(work):
+    work.run("init", "--source", SOURCE)
+    assert read(work)[True]["push"] is None  # YAML reads `on` as true
+    assert deploys(work, "push", "master", "master", private=False, variable="")
+    assert not deploys(work, "push", "main", "master", private=False, variable="")
+    assert not deploys(work, "pull_request", "main", "main", private=False, variable="true")
+    assert not deploys(work, "workflow_dispatch", "main", "main", private=True, variable="")
+    assert deploys(work, "push", "main", "main", private=True, variable="true")
+
+
+def test_a_workflow_that_publishes_without_asking_is_pointed_out(work):
+    (work.root / PAGES).parent.mkdir(parents=True)
+    (work.root / PAGES).write_text('env:\n  CREWRIFT_GEN_SOURCE: "."\n')
+    assert "would publish a private repository's reports" in work.run("init").err
+
+
+def test_no_action_is_of_a_major_version_that_runs_on_node_20(work):
+    work.run("init", "--source", SOURCE)
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6}
+    first_on_node_24 |= {"upload-pages-artifact": 5, "deploy-pages": 5}
+    used = re.findall(r"uses: actions/([\w-]+)@v(\d+)", (work.root / PAGES).read_text())
+    assert len(used) >= 5
+    assert [name for name, major in used if int(major) < first_on_node_24[name]] == []
+
+
+def test_this_projects_workflow_is_the_one_that_init_writes(work):
+    work.run("init", "--source", ".")
+    assert (work.root / PAGES).read_text() == (PROJECT / PAGES).read_text()
 
 
 def test_another_workflow_of_the_same_name_is_pointed_out(work):

@@ -59,6 +59,8 @@ def test_a_name_retired_twice_keeps_both(work, download):
 def test_rm_of_an_unknown_name_suggests_one_and_removes_nothing(work, record):
     before = work.files()
     assert "Did you mean daily?" in work.run("rm", "dail", status=2).err
+    for path in ("reasons/daily.yml", "content/batches/daily/index.md"):
+        assert "Did you mean daily?" in work.run("rm", path, status=2).err
     work.run("rm", "../../mkdocs.yml", status=2)
     assert work.files() == before
 

@@ -2,49 +2,69 @@
 
 import json
 import re
-import subprocess
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from generator.archive import git
 from generator.archive.layout import NEW, Archive
 from generator.errors import Warn, shown
-from generator.files import write
+from generator.files import read_text, write
+
+_SOURCE_SETTING = re.compile(r"(?<=CREWRIFT_GEN_SOURCE: )[^\r\n]*")
 
 
 def write_workflow(archive: Archive, source: str | None, warn: Warn) -> list[Path]:
-    """Write it unless it is there, and return the paths written."""
+    """Write the workflow unless it is there, in which case only a given `source` changes. Returns the paths written."""
     path = archive.repository / ".github" / "workflows" / "pages.yml"
-    if path.exists():
-        if b"crewrift-gen" not in path.read_bytes():
+    existing = read_text(path, "utf-8") if path.exists() else None
+    if existing is None:
+        folder = archive.root.relative_to(archive.repository).as_posix()
+        text = (NEW / "pages.yml").read_text(encoding="utf-8").replace("@FOLDER@", _quoted(folder))
+        source = source or _origin()
+    elif _SOURCE_SETTING.search(existing):
+        text = existing
+        if "repository.private" not in text:
             warn(
-                f"{shown(path)} is another workflow, and is left as it is. Rename it and run `init` again to get ours."
+                f"{shown(path)} would publish a private repository's reports on a public site. "
+                "Delete it and run `init` again to get one that asks first."
             )
+    else:
+        if source or "crewrift-gen" not in existing:
+            warn(f"{shown(path)} is another workflow, and is left as it is. Rename it and run `init` again for ours.")
         return []
-    written = []
-    source = _without_login(source or _origin())
+    if not source:
+        return []
+    installable, copies = _for_the_runner(archive, _without_login(source), warn)
+    text = _SOURCE_SETTING.sub(lambda _: _quoted(installable), text)
+    if text == existing:
+        return copies
+    write(path, text.encode())
+    return [*copies, path]
+
+
+def _for_the_runner(archive: Archive, source: str, warn: Warn) -> tuple[str, list[Path]]:
+    """What GitHub's runner should give to pip, and any file that was copied into the archive for it."""
     local = Path(url2pathname(urlsplit(source).path) if source.startswith("file:") else source)
     if local.is_file():  # a wheel or a source archive, which the runner can have only if the repository does
         copy = archive.root / "tools" / local.name
-        if not copy.exists():
-            write(copy, local.read_bytes())
-            written.append(copy)
-        source = f"./tools/{local.name}"
-    elif local.resolve() == archive.root.resolve():
-        source = "."
-    elif not re.match(r"(git\+)?https?://", source):
+        is_current = copy.exists() and copy.read_bytes() == local.read_bytes()
+        write(copy, local.read_bytes())
+        return f"./tools/{local.name}", [] if is_current else [copy]
+    if local.resolve() == archive.root.resolve():
+        return ".", []
+    if not re.match(r"(git\+)?https?://", source):
         warn(
-            f"This tool was installed from {source}, which GitHub's runners cannot reach. Put a public https "
-            f"address of it in CREWRIFT_GEN_SOURCE in {path.name}, as in git+https://github.com/OWNER/crewrift-gen."
+            f"The workflow installs this tool from {source}, which GitHub's runners cannot reach. Set its "
+            "CREWRIFT_GEN_SOURCE to a public address, as with `init --source git+https://github.com/OWNER/crewrift-gen`."
         )
-    text = (NEW / "pages.yml").read_text(encoding="utf-8")
-    folder = archive.root.relative_to(archive.repository).as_posix()
-    for mark, value in (("@SOURCE@", source), ("@FOLDER@", folder)):
-        # Quoted, and with any `${{` broken up, the value is data to both YAML and Actions.
-        text = text.replace(mark, json.dumps(value.replace("${{", "$%7B%7B"), ensure_ascii=False))
-    write(path, text.encode())
-    return [*written, path]
+    return source, []
+
+
+def _quoted(value: str) -> str:
+    """Quoted, and with any `${{` broken up, the value is data to both YAML and Actions."""
+    return json.dumps(value.replace("${{", "$%7B%7B"), ensure_ascii=False)
 
 
 def _origin() -> str:
@@ -53,20 +73,13 @@ def _origin() -> str:
     url: str = recorded.get("url", "<an unknown place>")  # nothing that pip could take for the name of a package
     commit = recorded.get("vcs_info", {}).get("commit_id")
     folder = Path(url2pathname(urlsplit(url).path))
-    if url.startswith("file:") and folder.is_dir() and not _git(folder, "rev-parse", "--show-prefix"):
-        remote = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", _git(folder, "remote", "get-url", "origin"))
+    if url.startswith("file:") and folder.is_dir() and not git.ask(folder, "rev-parse", "--show-prefix"):
+        remote = re.sub(r"^([\w.-]+@[\w.-]+):", r"ssh://\1/", git.ask(folder, "remote", "get-url", "origin") or "")
         if re.match(r"(https?|ssh)://", remote):
-            url, commit = remote, commit or _git(folder, "rev-parse", "HEAD")
+            url, commit = remote, commit or git.ask(folder, "rev-parse", "HEAD")
     url = re.sub(r"^ssh://git@github\.com/", "https://github.com/", url)  # a runner has no key
     within = f"#subdirectory={recorded['subdirectory']}" if "subdirectory" in recorded else ""
     return (f"git+{_without_login(url)}@{commit}" if commit else url) + within
-
-
-def _git(folder: Path, *args: str) -> str:
-    try:
-        return subprocess.run(["git", "-C", folder, *args], capture_output=True, text=True, check=False).stdout.strip()
-    except OSError:
-        return ""
 
 
 def _without_login(url: str) -> str:
