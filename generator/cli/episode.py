@@ -38,7 +38,7 @@ def command(
     episode = load_one(source, expander, warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
-        slot: read_excerpt(Path(source.folder), slot, [tick for tick, _ in game.key_moments(slot)], source.name)
+        slot: read_excerpt(source, slot, [tick for tick, _ in game.key_moments(slot)])
         for slot in game.own_slots
         if game.timeline
     }

@@ -12,10 +12,10 @@ from generator.cli.console import warn_of_episodes
 from generator.cli.options import ReportOptions
 from generator.cli.paths import check_json_output, check_page_output, find_expander
 from generator.errors import CrewriftError
-from generator.model.episode import Episode, by_cause, causes_in_words
-from generator.sources.folders.discovery import folder_name
+from generator.model.episode import Episode
+from generator.sources.folders.batch import require_usable
+from generator.sources.folders.names import folder_name
 from generator.sources.loading import Loaded, load_each
-from generator.text import count, listing
 
 
 class Job:
@@ -43,18 +43,7 @@ class Job:
 def _checked(folders: Sequence[Path], loaded: Loaded, usable: Callable[[Episode], bool]) -> Loaded:
     """The episodes, or an error that says what was found when none is usable."""
     warn_of_episodes(loaded.warnings)
-    where = listing(list(map(str, folders)), most=3)
-    if not loaded.episodes:
-        raise CrewriftError(
-            f"{where} has no episodes: it holds {count(loaded.other_files, 'other file')}, and no episode.json or "
-            "results.json at any depth. Give a folder of downloaded episodes, or get some with `crewrift-gen fetch`."
-        )
-    if not any(map(usable, loaded.episodes)):
-        causes = causes_in_words(by_cause(episode.cause for episode in loaded.episodes))
-        raise CrewriftError(
-            f"{where} has nothing to report on: {count(len(loaded.episodes), 'episode')} found, and none is clean. "
-            f"Excluded: {causes}. Wait for the games or the download to end, or run them again."
-        )
+    require_usable(folders, loaded.episodes, loaded.other_files, usable)
     return loaded
 
 

@@ -16,6 +16,7 @@ Cause = Literal[
     "unreadable",
     "no_results",
     "duplicate",
+    "no_winner",
     "connect_timeout",
     "disconnect_timeout",
     "failed_status",
@@ -25,13 +26,14 @@ Cause = Literal[
 ]
 CAUSES: dict[Cause, tuple[str, str]] = {
     "unreadable": ("unreadable", "A file is cut off, malformed or past a limit."),
-    "no_results": ("no results", "There is no results.json: it is still running, failed, or was not downloaded."),
-    "duplicate": ("duplicate", "Another folder holds the same episode, which counts once."),
+    "no_results": ("no results", "Nothing says how it went: it is still running, failed, or was not downloaded."),
+    "duplicate": ("duplicate", "Another folder or file holds the same episode, which counts once."),
+    "no_winner": ("no winner", "Only its rewards are known, and they show no winning side: it was aborted or drawn."),
     "connect_timeout": ("connect timeout", "A seat never connected, so the game never began."),
     "disconnect_timeout": ("disconnect timeout", "A seat stayed away for 720 ticks, which aborts the game."),
     "failed_status": ("failed status", "The platform marked it failed or cancelled."),
     "roles_missing": ("roles missing", "A seat has no role, or one side is empty."),
-    "no_play": ("no play", "Nobody completed a task or made a kill."),
+    "no_play": ("no play", "Nobody completed a task, made a kill or cast a vote."),
     "several_games": ("several games", "Its counters add up more than one game."),
 }
 """Each cause's label and meaning, in the order in which they are tried."""
@@ -42,6 +44,12 @@ ResultSource = Literal["results", "events", "rewards"]
 ROLES: tuple[Role, Role] = ("crew", "imposter")
 ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
 """The letters of `Episode.roles`."""
+
+UNKNOWN_POLICY = "unknown policy"
+"""In an episode without results, the label of a seat that no file names."""
+FAILED_STATUSES = ("failed", "cancelled")
+REFUSAL_NOTE = "results.refused"
+"""The file that `fetch` leaves in an episode's folder when the platform does not let the user read its results."""
 
 _NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 
@@ -80,13 +88,24 @@ class Source(Struct, frozen=True, gc=False, array_like=True):
     name: str
     folder: str
     request: str | None
+    """Its episode.json."""
     results: str | None
     events: str | None = None
     replay: str | None = None
     metrics: str | None = None
     error_info: str | None = None
     id: str | None = None
-    """From a download manifest, for results that came without an episode.json."""
+    """From a download's list or from its own name, for an episode that came without an episode.json."""
+    config: str | None = None
+    """The config.json of a local run."""
+    logs: tuple[str, ...] = ()
+    """The seats' logs and zips that a manifest ties to it. Other layouts keep them at known places."""
+    download: str | None = None
+    """The folder of the manifest or index that lists it."""
+    why_no_results: Literal["not_produced", "refused"] | None = None
+    """Set when its download says that results will never come."""
+    loose: bool = False
+    """Its files share `folder` with other episodes' files, and `name` is a file's."""
 
 
 class OwnMetric(Struct, frozen=True):
@@ -113,8 +132,9 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     at_fault: tuple[int, ...] = ()
     """The seats that timed out, or the one that the platform blamed for a failure."""
     finished: bool = False
-    """False while it may yet get results: it is still running, or still being downloaded."""
+    """False while it may yet get results: it is still running or being downloaded, even if its rewards count."""
     tasks_per_player: int | None = None
+    """None unless its config or its events state it."""
     packed_settings: str = ""
     """As one string, which a whole request shares and which is quick to compare and to copy."""
     coworld_id: str | None = None
@@ -126,6 +146,10 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     own_metrics: Mapping[str, OwnMetric] | None = None
     results_from: ResultSource | None = None
     """What told us how the game went; None when nothing did."""
+    failed: bool = False
+    """The platform marked it failed or cancelled."""
+    blamed_slot: int | None = None
+    """The seat that the platform blamed for that. It is in `at_fault` too, once the seats are known."""
 
     @property
     def settings(self) -> Mapping[str, Setting]:
@@ -138,6 +162,7 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
 
 
 def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
+    """How often each cause occurs, in the order of CAUSES."""
     counted = Counter(causes)
     return {cause: counted[cause] for cause in CAUSES if counted[cause]}
 
@@ -161,12 +186,13 @@ def unpack_settings(packed: str) -> Mapping[str, Setting]:
 
 
 def stated_quota(settings: Mapping[str, Setting]) -> int | None:
+    """Tasks per player, if the settings give it."""
     quota = int(settings.get("tasksPerPlayer", 0))
     return quota if quota > 0 else None
 
 
 def task_quota(known: int | None, tasks: Counts | None) -> int:
-    """Tasks per player. Unknown means 8, unless a seat has shown that there were more."""
+    """Tasks per player, for thresholds only: unknown is taken as 8, or more if a seat did more. Never print a guess."""
     return known or max(8, *filter(None, tasks or ()), 0)
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source
 from generator.progress import progress
-from generator.sources.folders.cleaning import mark_duplicates
+from generator.sources.folders.batch import settle
 from generator.sources.folders.discovery import find_episodes
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
@@ -117,6 +117,6 @@ def _gather(outcomes: Iterable[tuple[Episode, list[str]]], warnings: list[str]) 
         warnings += said
     # By time, so that how the folders are named or split changes no figure, even in its last digit.
     return sorted(
-        mark_duplicates(episodes),
+        settle(episodes, warnings.append),
         key=lambda episode: (episode.created or 0, episode.identity if episode.created else episode.source.name),
     )

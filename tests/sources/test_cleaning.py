@@ -34,12 +34,12 @@ def test_the_first_cause_that_applies_is_given(work, batch):
     assert causes(work.report("batch", batch)) == expected
 
 
-def test_unreadable_and_no_results_and_duplicate_come_before_the_rest(work, batch):
+def test_unreadable_and_duplicate_come_before_the_rest(work, batch):
     dead = dead_game(batch, 0, name="dead")
     copy(dead, batch, "later copy")
     (copy(dead, batch, "waiting") / "results.json").unlink()
     (copy(batch / "waiting", batch, "broken") / "episode.json").write_text("{")
-    expected = {"dead": "connect_timeout", "later copy": "duplicate", "waiting": "no_results", "broken": "unreadable"}
+    expected = {"dead": "connect_timeout", "later copy": "duplicate", "waiting": "duplicate", "broken": "unreadable"}
     record = work.report("batch", batch)
     assert causes(record) == expected
     assert record["policies"][SUBJECT]["ops_failures"] == 1

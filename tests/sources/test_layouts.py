@@ -86,8 +86,8 @@ def test_run_episode_folders_count_under_their_names(work, tmp_path):
 
 @pytest.mark.parametrize("first", ["a.json", "results.json"])
 def test_bare_results_count_under_any_name(work, tmp_path, first):
-    for name in (first, "results (1).json", "ereq_2.JSON"):
-        bare(tmp_path, tmp_path / "in" / name)
+    for tasks, name in enumerate((first, "results (1).json", "ereq_2.JSON")):
+        bare(tmp_path, tmp_path / "in" / name, tasks={0: tasks})
     assert work.report("batch", tmp_path / "in")["episodes"]["clean"] == 3
 
 
@@ -105,7 +105,7 @@ def test_a_download_manifest_joins_an_episodes_files_after_a_move(work, tmp_path
     lines.append({"episode_request_id": "ereq_2", "path": None, "state": "pending"})
     (tmp_path / "in/manifest.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"episode_req')
     record = work.report("batch", tmp_path / "in")
-    assert [record["episodes"][key] for key in ("found", "clean", "timelines")] == [1, 1, 1]
+    assert [record["episodes"][key] for key in ("found", "clean", "timelines")] == [2, 1, 1]
     assert record["flagged"][0]["viewer_url"].endswith("episode-request:ereq_1")
 
 

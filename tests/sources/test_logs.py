@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from generator import limits
+from generator.model.episode import Source
 from generator.sources.logs import lines as log_lines
 from generator.sources.logs.excerpt import LINE_WIDTH, LogExcerpt, read_excerpt
 from generator.sources.redaction import redact
@@ -36,9 +37,13 @@ def save(folder, content, name=LOG):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def source_in(folder):
+    return Source(folder.name, str(folder), None, None)
+
+
 def around(folder, content, tick=240):
     save(folder, content)
-    return read_excerpt(folder, 2, [tick]).lines[tick]
+    return read_excerpt(source_in(folder), 2, [tick]).lines[tick]
 
 
 @pytest.mark.parametrize("name", [ZIP, "policy_artifact_2.zip"])
@@ -47,7 +52,7 @@ def test_the_zip_is_preferred_to_the_log(tmp_path, name, member):
     save(tmp_path, "[0:10] game over\n")
     save(tmp_path, zipped(trace(240, text="héllo 🙂") + trace(241, "domain.vote_cast"), member), name)
     lines = ['tick 240 domain.chat_sent {"text":"héllo 🙂"}', "tick 241 domain.vote_cast"]
-    assert read_excerpt(tmp_path, 2, [240, 9000]) == LogExcerpt(name, {240: lines, 9000: []}, [])
+    assert read_excerpt(source_in(tmp_path), 2, [240, 9000]) == LogExcerpt(name, {240: lines, 9000: []}, [])
 
 
 @pytest.mark.parametrize(
@@ -66,7 +71,7 @@ def test_the_zip_is_preferred_to_the_log(tmp_path, name, member):
 def test_an_unusable_zip_falls_back_to_the_log(tmp_path, content, note):
     save(tmp_path, content, ZIP)
     save(tmp_path, "[0:10] hello\n")
-    excerpt = read_excerpt(tmp_path, 2, [240])
+    excerpt = read_excerpt(source_in(tmp_path), 2, [240])
     assert (excerpt.source, excerpt.lines) == (LOG, {240: ["[0:10] hello"]})
     assert note in excerpt.notes[0]
 
@@ -83,20 +88,20 @@ def test_an_unusable_zip_falls_back_to_the_log(tmp_path, content, note):
 )
 def test_a_log_without_timed_lines_is_no_source(tmp_path, content, note):
     save(tmp_path, content)
-    excerpt = read_excerpt(tmp_path, 2, [240])
+    excerpt = read_excerpt(source_in(tmp_path), 2, [240])
     assert (excerpt.source, excerpt.lines) == (None, {240: []})
     assert note in excerpt.notes[0]
 
 
 def test_another_seats_log_is_not_used(tmp_path):
     save(tmp_path, "[0:10] hello\n")
-    assert read_excerpt(tmp_path, 1, [240]) == LogExcerpt(None, {240: []}, [])
+    assert read_excerpt(source_in(tmp_path), 1, [240]) == LogExcerpt(None, {240: []}, [])
 
 
 @pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: path.symlink_to(path)])
 def test_what_is_not_a_file_is_not_opened(tmp_path, make):
     make(tmp_path / "policy_artifact_2.zip")
-    assert read_excerpt(tmp_path, 2, [0]).notes == ["policy_artifact_2.zip is not a file."]
+    assert read_excerpt(source_in(tmp_path), 2, [0]).notes == ["policy_artifact_2.zip is not a file."]
 
 
 def test_metrics_and_bulky_events_are_skipped_but_stray_lines_are_not(tmp_path):
@@ -117,13 +122,28 @@ def test_the_dozen_nearest_lines_are_kept_in_order(tmp_path):
     assert [int(line.split()[1]) for line in lines] == list(range(234, 246))
 
 
+def test_lines_that_are_rare_in_the_log_win_over_those_of_every_tick(tmp_path):
+    routine = ["domain.hunt_block", "domain.commander_plan", "domain.never_seen_before"]
+    log = [trace(tick, event) for tick in range(500) for event in routine]
+    log += [trace(tick, "domain.occupancy_snapshot") for tick in range(0, 9000, 24)]
+    rare = {130: "domain.kill_ready_changed", 240: "domain.kill_landed", 350: "domain.vent_attempted"}
+    lines = around(tmp_path, "".join(log + [trace(tick, event) for tick, event in rare.items()]))
+    once = [f"tick 240 {event}" for event in (*routine, "domain.occupancy_snapshot")]
+    assert lines == once + [f"tick {tick} {event}" for tick, event in rare.items()]
+
+
+def test_plain_lines_that_differ_only_in_their_numbers_are_one_kind(tmp_path):
+    log = "".join(f"[0:{second:02}] at {second * step},-{step}\n" for second in range(20) for step in range(9))
+    assert around(tmp_path, log + "[0:14] killed red\n") == ["[0:10] at 0,-0", "[0:14] killed red"]
+
+
 def test_a_timed_line_outlasts_its_long_traceback(tmp_path):
     assert around(tmp_path, "[0:09] crash\n" + "frame\n" * 50) == ["[0:09] crash"] + ["frame"] * 11
 
 
 def test_a_late_start_and_a_truncation_are_noted(tmp_path):
     save(tmp_path, "[1:00] a\n[1:01] b\n[truncated by the runner at 10 MiB]\n")
-    excerpt = read_excerpt(tmp_path, 2, [24, 1450])
+    excerpt = read_excerpt(source_in(tmp_path), 2, [24, 1450])
     assert excerpt.lines == {24: [], 1450: ["[1:00] a", "[1:01] b"]}
     assert excerpt.notes == [
         f"{LOG} starts at 1:00 (tick 1440), after 0:01 (tick 24); a hosted log keeps only its last 10,000 lines.",
@@ -163,14 +183,14 @@ def test_past_the_limit_comes_a_refusal(tmp_path, monkeypatch):
     save(tmp_path, zipped("[0:10] a\n" * 200_000), ZIP)
     save(tmp_path, "[0:10] a\n" * 200_000)
     notes = [f"{ZIP} expands past the limit of 1 MiB.", f"{LOG} is larger than the limit of 1 MiB."]
-    assert read_excerpt(tmp_path, 2, [240]) == LogExcerpt(None, {240: []}, notes)
+    assert read_excerpt(source_in(tmp_path), 2, [240]) == LogExcerpt(None, {240: []}, notes)
 
 
 def test_a_zip_with_an_endless_list_of_files_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "policy_artifact_2.zip", "w") as archive:
         for number in range(600):
             archive.writestr(f"{number:02000}", "")
-    assert "list of files" in read_excerpt(tmp_path, 2, [240]).notes[0]
+    assert "list of files" in read_excerpt(source_in(tmp_path), 2, [240]).notes[0]
 
 
 @pytest.mark.parametrize("lines", [1, 8_000])
@@ -184,7 +204,7 @@ def test_memory_does_not_grow_with_the_log(tmp_path, form, lines):
     )
     tracemalloc.start()
     try:
-        excerpt = read_excerpt(tmp_path, 2, [240])
+        excerpt = read_excerpt(source_in(tmp_path), 2, [240])
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -1,5 +1,6 @@
 """Constructed episodes, for cases whose right answer is plain arithmetic."""
 
+import hashlib
 import itertools
 import json
 import uuid
@@ -74,3 +75,26 @@ def dead_game(into, culprit, *, policies=(SUBJECT, *RIVALS), **options):
 
 def games(into, count, **options):
     return [game(into, **options) for _ in range(count)]
+
+
+def download(into, episodes):
+    """Write a folder as `coworld xp-request download` does, and return each file's path by (request id, file name).
+
+    `episodes` maps a request id to its files by name: bytes, or the state of a file that did not come.
+    """
+    lines, paths = [], {}
+    Path(into).mkdir(parents=True, exist_ok=True)
+    for id, files in episodes.items():
+        for name, content in files.items():
+            line = {"kind": "artifact", "episode_request_id": id, "filename": name, "state": content, "path": None}
+            if isinstance(content, bytes):
+                folder = Path(into) / hashlib.sha256(f"{id}{name}".encode()).hexdigest()
+                folder.mkdir()
+                line |= {"state": "completed", "path": f"{folder.name}/{name}"}
+                (folder / "download.json").write_text(json.dumps(line))
+                paths[id, name] = folder / name
+                paths[id, name].write_bytes(content)
+            lines.append(json.dumps(line) + "\n")
+    with (Path(into) / "manifest.jsonl").open("a") as manifest:
+        manifest.writelines(lines)
+    return paths

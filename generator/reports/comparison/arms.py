@@ -10,7 +10,7 @@ from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY, Metric, columns, own_failure
 from generator.measures.seats import Seats
 from generator.model.episode import Episode
-from generator.sources.folders.cleaning import game_ids
+from generator.sources.folders.duplicates import game_ids
 from generator.stats import estimates as stats
 from generator.stats.estimates import Fit, Indexes
 from generator.text import count

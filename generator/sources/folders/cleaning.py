@@ -1,11 +1,9 @@
 """Which episodes count."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import compress
 
-from msgspec.structs import replace
-
-from generator.model.episode import Cause, Episode, Results, Setting
+from generator.model.episode import Cause, Results, Setting
 
 
 def exclusion(
@@ -20,8 +18,8 @@ def exclusion(
         return "failed_status"
     if "?" in roles or "i" not in roles or "c" not in roles:
         return "roles_missing"
-    tasks, kills = results.tasks, results.kills
-    if tasks and kills and not any(tasks) and not any(kills) and None not in tasks + kills:
+    tasks = results.tasks
+    if _nobody_played(results):
         return "no_play"
     if float(settings.get("maxGames", 1)) > 1:
         return "several_games"
@@ -32,32 +30,15 @@ def exclusion(
     return None
 
 
+def _nobody_played(results: Results) -> bool:
+    """No task, no kill and no vote. Votes count because a game can be won by ejections alone."""
+    tasks, kills = results.tasks, results.kills
+    if not tasks or not kills or any(tasks) or any(kills) or None in tasks + kills:
+        return False
+    return not any(results.vote_players or ()) and not any(results.vote_skip or ())
+
+
 def timed_out(results: Results) -> tuple[int, ...]:
+    """The slots that never connected, or that stayed away."""
     columns = results.connect_timeout or (), results.disconnect_timeout or ()
     return tuple(sorted({slot for column in columns for slot, late in enumerate(column) if late}))
-
-
-def game_ids(episodes: Sequence[Episode]) -> list[str]:
-    """An id for each episode, equal for those that are one game."""
-    # A request row has both ids; the same game may be here under either one alone.
-    games = {episode.id: episode.identity for episode in episodes if episode.id != episode.identity and episode.id}
-    return [games.get(episode.identity, episode.identity) for episode in episodes]
-
-
-def mark_duplicates(episodes: Iterable[Episode]) -> list[Episode]:
-    """Of the folders that hold one episode, count the first that says most about it."""
-    kept = list(episodes)
-    holder: dict[str, int] = {}
-    for index, (episode, game) in enumerate(zip(kept, game_ids(kept), strict=True)):
-        if not episode.ran:
-            continue
-        earlier = holder.setdefault(game, index)
-        if earlier != index:
-            loser, holder[game] = (earlier, index) if _detail(episode) > _detail(kept[earlier]) else (index, earlier)
-            kept[loser] = replace(kept[loser], cause="duplicate" if kept[loser].roles else "no_results", at_fault=())
-    return kept
-
-
-def _detail(episode: Episode) -> tuple[bool, bool, bool]:
-    source = episode.source
-    return bool(episode.roles), source.request is not None, bool(source.events or source.replay)

@@ -1,24 +1,32 @@
-"""Finding episodes under folders, in every layout that the downloaders write."""
+"""Finds episodes under folders, in every layout that the downloaders write."""
 
 import os
-import unicodedata
-from collections import defaultdict, deque
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from generator import limits
 from generator.errors import BadFile, CrewriftError, Warn, shown
-from generator.files import read_bytes
-from generator.model.episode import Source
-from generator.sources.folders.json_files import decode, json_text
-from generator.text import printable
+from generator.model.episode import REFUSAL_NOTE, Source
+from generator.sources.folders.json_files import json_text
+from generator.sources.folders.listings import is_listing, read_listing
+from generator.sources.folders.loose_files import named_files, search_files
+from generator.sources.folders.manifests import MANIFEST, RECEIPT, Downloads
+from generator.sources.folders.names import folder_name, request_id_in
 
+_EVENTS = ("events.jsonl", "events.jsonl.gz")
 _REPLAYS = ("replay.json", "replay", "replay.json.z")
-_PARTS = {"episode.json", "results.json", "events.jsonl", "metrics.json", *_REPLAYS}
+_FAILURES = ("error_info.json", "player_failure.json")
+_EVIDENCE = frozenset({"episode.json", "results.json", *_EVENTS, *_REPLAYS, *_FAILURES})
+"""Any of these shows that its folder is an episode."""
+_PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE}
 """Naming one of these files means the episode whose folder holds it."""
-_NOT_RESULTS = {"index.json", "watch_state.json", "download.json", "config.json", "metrics.json", "error_info.json"}
+_BOOKKEEPING = frozenset({MANIFEST, RECEIPT, "watch_state.json"})
+_NOT_GAMES = (".json", ".log", ".zip")
 
 
 class Found(msgspec.Struct):
@@ -28,38 +36,104 @@ class Found(msgspec.Struct):
     other_files: int = 0
 
 
-class _Loose(msgspec.Struct):
-    """Just enough to tell results, under any name, from other JSON."""
-
-    scores: list[float | None] = []
-
-
-class _Size(msgspec.Struct):
-    id: str
-    episode_count: int
-
-
-class _Download(msgspec.Struct):
-    episode_request_id: str | None = None
-    path: str | None = None
-
-
 def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
-    """Every episode at any depth, in a fixed order. A folder reached twice, as through a link, is read once."""
-    found = Found()
-    visited: set[str] = set()
-    downloads: dict[str, str] = {}
-    waiting: deque[str] = deque()
+    """Every episode of which there is any trace, at any depth and in a fixed order.
+
+    A folder that is reached twice, as through a link, is read once.
+    """
+    search = _Search(warn)
+    folders = []
+    files = defaultdict(list)
     for root in roots:
         if not root.exists():
             raise CrewriftError(f"{root} does not exist. Give the folder that holds the episode folders.")
         path = os.path.abspath(root)
-        if root.is_dir() or root.name in _PARTS:
-            waiting.append(path if root.is_dir() else os.path.dirname(path))
+        if root.is_dir():
+            folders.append(path)
+        elif root.name in _PARTS or root.name == MANIFEST:
+            folders.append(os.path.dirname(path))
         else:
-            found.sources.append(_loose_source(path))
+            files[os.path.dirname(path)].append(root.name)
+    for folder, names in files.items():
+        search.add_named_files(folder, names)
+    # Links wait for the next round, so that a folder which is also here in its own right keeps its own name.
+    while folders:
+        folders = sorted(link for folder in folders for link in search.walk(folder))
+    return search.finish()
 
-    def visit(folder: str, real: str, name: str, in_episode: bool) -> list[tuple[str, str, str, bool]]:
+
+def one_source(path: Path, warn: Warn) -> Source:
+    """The episode at `path`, which is its folder or any one of its files."""
+    if path.exists():
+        folder = os.path.abspath(path if path.is_dir() else path.parent)
+        if source := _in_a_download(folder):
+            return source
+    sources = find_episodes([path], warn).sources
+    own = [source for source in sources if source.folder == os.path.abspath(path) and not source.loose]
+    if len(own) == 1 or len(sources) == 1:
+        return (own or sources)[0]
+    if not sources:
+        raise CrewriftError(
+            f"{path} holds 0 episodes. Give one episode's folder, which has its results, its events or its replay."
+        )
+    example = sources[0].results or sources[0].replay or sources[0].events if sources[0].loose else None
+    raise CrewriftError(
+        f"{path} holds {len(sources):,} episodes. Give one of them, such as {shown(example or sources[0].folder)}."
+    )
+
+
+def _in_a_download(folder: str) -> Source | None:
+    """The whole episode, if this folder holds one file of it and the manifest above ties the others to it."""
+    download, downloads = os.path.dirname(folder), Downloads()
+    if os.path.isfile(os.path.join(download, MANIFEST)):
+        downloads.add_manifest(download)
+    id = downloads.folders.get(folder)
+    return next((source for source in downloads.sources() if source.id == id), None)
+
+
+class _Search:
+    def __init__(self, warn: Warn) -> None:
+        self._warn = warn
+        self._found = Found()
+        self._downloads = Downloads()
+        self._absent: list[Source] = []
+        self._visited: set[str] = set()
+
+    def add_named_files(self, folder: str, names: list[str]) -> None:
+        self._read_listings(folder, set(names))
+        self._found.sources += named_files(folder, [n for n in names if not is_listing(n) and n not in _BOOKKEEPING])
+
+    def walk(self, top: str) -> list[str]:
+        """Search a folder and all those within it. Returns the links to folders that were met, not yet followed."""
+        links: list[str] = []
+        stack = [(top, os.path.realpath(top), os.path.basename(top), False)]
+        while stack:
+            folder, real_path, name, in_episode = stack.pop()
+            if real_path in self._visited or folder in self._downloads.folders:
+                continue
+            self._visited.add(real_path)
+            files, folders = self._list(folder, links)
+            # What lies within an episode, such as unpacked telemetry, is another only if it plainly says so.
+            described = "episode.json" in files or "results.json" in files
+            if described or not in_episode:
+                self._add_folder(folder, name, files, folders, in_episode)
+            for inner in sorted(folders, reverse=True):
+                stack.append(
+                    (f"{folder}{os.sep}{inner}", f"{real_path}{os.sep}{inner}", inner, in_episode or described)
+                )
+            _check_size(self._found.sources, top)
+        return links
+
+    def finish(self) -> Found:
+        found, downloads = self._found, self._downloads
+        found.sources = [s for s in found.sources if s.folder not in downloads.folders] + downloads.sources()
+        here = {source.id for source in found.sources} if self._absent else set()
+        found.sources += [source for source in self._absent if source.id not in here]
+        _check_size(found.sources, "The download")
+        return found
+
+    def _list(self, folder: str, links: list[str]) -> tuple[set[str], list[str]]:
+        """The names of a folder's files, and of its folders. Links to folders are added to `links`."""
         files, folders = set(), []
         try:
             for entry in os.scandir(folder):
@@ -70,150 +144,106 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
                 elif entry.is_dir(follow_symlinks=False):
                     folders.append(entry.name)
                 elif entry.is_symlink() and os.path.isdir(entry.path):
-                    waiting.append(entry.path)  # links wait, so that a folder keeps its own name
+                    links.append(entry.path)
                 else:
                     files.add(entry.name)
                     if entry.is_symlink() and not os.path.exists(entry.path):
-                        warn(f"{entry.path} is a link that leads nowhere")
+                        self._warn(f"{entry.path} is a link that leads nowhere")
         except OSError as error:
-            warn(f"{folder} cannot be searched ({error.strerror})")
-        if "episode.json" in files or "results.json" in files:
-            found.sources.append(folder_source(folder, name, files))
-        # Without an episode.json, a results.json may be only the first of several results saved side by side.
-        if not in_episode and "episode.json" not in files:
-            _search_files(folder, files - _PARTS if "results.json" in files else files, found, downloads, warn)
-        in_episode = in_episode or "episode.json" in files or "results.json" in files
-        folders.sort(reverse=True)
-        return [(f"{folder}{os.sep}{inner}", f"{real}{os.sep}{inner}", inner, in_episode) for inner in folders]
+            self._warn(f"{folder} cannot be searched ({error.strerror})")
+        return files, folders
 
-    while waiting:
-        top = waiting.popleft()
-        stack = [(top, os.path.realpath(top), os.path.basename(top), False)]
-        while stack:
-            place = stack.pop()
-            if place[1] not in visited:
-                visited.add(place[1])
-                stack += visit(*place)
-            if len(found.sources) > limits.EPISODES:
-                raise CrewriftError(
-                    f"{top} holds more than the limit of {limits.EPISODES:,} episodes. Report on a part."
-                )
-        waiting = deque(sorted(waiting))
-    if downloads:
-        found.sources = _tie_downloads(found.sources, downloads)
-    return found
+    def _add_folder(self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool) -> None:
+        """Add the episode that this folder is, if it is one, and those that lie in it as loose files."""
+        own = None
+        if not _EVIDENCE.isdisjoint(files) or _is_local_run(folder, name, files, folders):
+            own = _folder_source(folder, name, files)
+        others = files - _PARTS
+        loose = []
+        if others and not in_episode:
+            if own and own.request:
+                # Beside an episode.json, other JSON is the downloader's own, and a zip is a policy's.
+                others = {file for file in others if not file.endswith(_NOT_GAMES)}
+            self._read_listings(folder, others)
+            if folder in self._downloads.folders:
+                return
+            # The expander's second, larger output of the same game is no second episode.
+            others = {f for f in others - _BOOKKEEPING if not is_listing(f) and not (own and "snapshot" in f)}
+            search = search_files(folder, others, self._warn)
+            self._found.other_files += search.others
+            loose = search.sources
+        if own:
+            if loose:
+                own, loose = _adopt(own, loose)
+            self._found.sources.append(own)
+        self._found.sources += loose
 
-
-def one_source(path: Path, warn: Warn) -> Source:
-    """The episode at `path`, which may have nothing but its events or its replay."""
-    if path.is_file() and path.suffix in (".replay", ".jsonl") and path.name not in _PARTS:
-        results = path.with_suffix(".json")
-        source = _loose_source(os.path.abspath(results))
-        events = os.path.abspath(path) if path.suffix == ".jsonl" else None
-        return msgspec.structs.replace(source, results=source.results if results.exists() else None, events=events)
-    if path.is_dir() or (path.name in _PARTS and path.exists()):
-        folder = os.path.abspath(path if path.is_dir() else path.parent)
-        source = folder_source(folder, os.path.basename(folder), set(os.listdir(folder)))
-        if source.request or source.results or source.events or source.replay:
-            return source
-    sources = find_episodes([path], warn).sources
-    if len(sources) != 1:
-        example = (
-            f", such as {shown(sources[0].folder)}" if sources else ", which has a results.json or an events.jsonl"
-        )
-        raise CrewriftError(f"{path} holds {len(sources):,} episodes. Give one episode's folder{example}.")
-    return sources[0]
+    def _read_listings(self, folder: str, files: set[str]) -> None:
+        for file in sorted(files):
+            try:
+                if file == MANIFEST:
+                    self._downloads.add_manifest(folder)
+                elif file == RECEIPT:
+                    self._downloads.add_receipt(folder)
+                elif is_listing(file):
+                    listing = read_listing(folder, file)
+                    self._found.planned |= listing.planned
+                    self._absent += listing.absent
+            except BadFile as error:
+                self._warn(f"{error}; passed over")
 
 
-def folder_source(folder: str, name: str, files: set[str]) -> Source:
+def _check_size(sources: list[Source], where: str) -> None:
+    if len(sources) > limits.EPISODES:
+        raise CrewriftError(f"{where} holds more than the limit of {limits.EPISODES:,} episodes. Report on a part.")
+
+
+def _folder_source(folder: str, name: str, files: set[str]) -> Source:
     at = folder + os.sep
-    replay = None
-    for candidate in _REPLAYS:
-        if candidate in files:
-            replay = at + candidate
-            break
+    request = at + "episode.json" if "episode.json" in files else None
+    results = at + "results.json" if "results.json" in files else None
+    if request and results and len(files) == 2:  # most of a large batch
+        return Source(folder_name(name), folder, request, results)
+
+    def first(*names: str) -> str | None:
+        for name in names:
+            if name in files:
+                return at + name
+        return None
+
     return Source(
-        name if name.isascii() and name.isprintable() else folder_name(name),
+        folder_name(name),
         folder,
-        at + "episode.json" if "episode.json" in files else None,
-        at + "results.json" if "results.json" in files else None,
-        at + "events.jsonl" if "events.jsonl" in files else None,
-        replay,
-        at + "metrics.json" if "metrics.json" in files else None,
-        at + "error_info.json" if "error_info.json" in files else None,
+        request,
+        results,
+        events=first(*_EVENTS),
+        replay=first(*_REPLAYS),
+        metrics=first("metrics.json"),
+        error_info=first(*_FAILURES),
+        id=None if request else request_id_in(name),
+        config=first("config.json"),
+        why_no_results="refused" if REFUSAL_NOTE in files else None,
     )
 
 
-def folder_name(name: str) -> str:
-    """A file name as a person would type it, in any locale and on any file system."""
-    return printable(unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")))
-
-
-def _loose_source(path: str) -> Source:
-    base = os.path.splitext(path)[0]
-    folder, stem = os.path.split(base)
-    replay = f"{base}.replay"
-    return Source(folder_name(stem), folder, None, path, replay=replay if os.path.exists(replay) else None)
-
-
-def _search_files(folder: str, files: set[str], found: Found, downloads: dict[str, str], warn: Warn) -> None:
-    """In a folder that is no episode: bare results under any name, requests' sizes and download manifests."""
-    for file in sorted(files):
-        path = os.path.join(folder, file)
-        try:
-            if file.endswith(".request.json"):
-                size = decode(json_text(path), msgspec.json.Decoder(_Size, strict=False), path)
-                found.planned[size.id] = size.episode_count
-            elif file == "manifest.jsonl":
-                downloads.update(_manifest(path))
-            elif file.lower().endswith(".json") and file not in _NOT_RESULTS and _holds_results(path):
-                found.sources.append(_loose_source(path))
-            else:
-                found.other_files += 1
-        except BadFile as error:
-            warn(f"{error}; passed over")
-
-
-def _holds_results(path: str) -> bool:
-    if os.path.basename(path) in _REPLAYS:
+def _is_local_run(folder: str, name: str, files: set[str], folders: list[str]) -> bool:
+    """Whether `coworld run-episode` began a game here. One that crashed leaves only its config and its logs."""
+    if "logs" in folders and os.path.exists(os.path.join(folder, "logs", "game.stdout.log")):
+        return True
+    if "config.json" not in files or not ("logs" in folders or re.fullmatch(r"episode-\d+", name)):
         return False
-    text = json_text(path)
     try:
-        return bool(msgspec.json.decode(text, type=_Loose, strict=False).scores)
-    except (msgspec.ValidationError, RecursionError):
+        return '"tokens"' in json_text(os.path.join(folder, "config.json"))
+    except BadFile:
         return False
-    except msgspec.DecodeError:
-        return '"scores"' in text or '"names"' in text  # cut off, so it is found and then unreadable
 
 
-def _manifest(path: str) -> dict[str, str]:
-    """Each downloaded file's episode request, by the last two parts of its path: the folder may have moved."""
-    files = {}
-    for line in read_bytes(path, limits.MANIFEST_BYTES).splitlines():
-        try:
-            download = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=_Download)
-        except (ValueError, RecursionError):
-            continue  # the file is append-only, and its last line may be half written
-        if download.episode_request_id and download.path:
-            parts = PurePosixPath(download.path.replace("\\", "/")).parts
-            files["/".join(parts[-2:])] = download.episode_request_id
-    return files
-
-
-def _tie_downloads(sources: list[Source], downloads: dict[str, str]) -> list[Source]:
-    """The official client gives each file a folder of its own. Join an episode's files again."""
-    by_request = defaultdict(list)
-    for file, request in downloads.items():
-        by_request[request].append(file)
-
-    def tie(source: Source) -> Source:
-        folder = Path(source.folder)
-        request = downloads.get(f"{folder.name}/{os.path.basename(source.results or '')}")
-        if request is None:
-            return source
-        kin = [folder.parent / file for file in by_request[request] if ".." not in file and file[0] != "/"]
-        replay = next((str(file) for file in kin if file.name in _REPLAYS or file.suffix == ".replay"), None)
-        events = next((str(file) for file in kin if file.name == "events.jsonl"), None)
-        return msgspec.structs.replace(source, name=folder.name, id=request, replay=replay, events=events)
-
-    return [tie(source) for source in sources]
+def _adopt(own: Source, loose: list[Source]) -> tuple[Source, list[Source]]:
+    """Give a folder's episode the one replay or event file that lies in it under another name."""
+    unpaired = [source for source in loose if not source.results]
+    if len(unpaired) == 1 or own.request:
+        for source in unpaired:
+            if own.request or not ((own.replay and source.replay) or (own.events and source.events)):
+                own = replace(own, replay=own.replay or source.replay, events=own.events or source.events)
+                loose = [other for other in loose if other is not source]
+    return own, [] if own.request else loose

@@ -48,6 +48,7 @@ class Request(Struct, gc=False):
     id: Name | None = None
     episode_id: Name | None = None
     status: str | None = None
+    round_id: Raw = Raw()
     created_at: str | float | None = None
     coworld_id: Name | None = None
     coworld_version: Name | None = None
@@ -60,9 +61,17 @@ class Request(Struct, gc=False):
     failed_policy_index: int | None = None
     results: Raw = Raw()
 
+    @property
+    def is_league_game(self) -> bool:
+        """A request row names its round. A recorded episode is the league's unless it names an experience request."""
+        if self.policy_results and not self.participants:
+            return not (self.tags and self.tags.experience_request_id)
+        return bytes(self.round_id) not in (b"", b"null")
+
 
 _DECODER = msgspec.json.Decoder(Request, strict=False)
 _Rule: Any = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)] | bool
+_CONFIG = msgspec.json.Decoder(dict[str, Raw])
 _ENCODER = msgspec.json.Encoder()
 _ANYTHING: "msgspec.json.Decoder[dict[str, Any]]" = msgspec.json.Decoder()
 
@@ -104,7 +113,7 @@ def seat_map(request: Request, path: str) -> dict[int, str]:
 
 
 def created(request: Request) -> int | None:
-    """Raises ValueError for a spelling that could mean two dates, such as 01/02/2026."""
+    """Seconds since 1970. Raises ValueError for a spelling that could mean two dates, such as 01/02/2026."""
     value = request.created_at
     if value is None or value == "":
         return None
@@ -120,10 +129,13 @@ def created(request: Request) -> int | None:
     return int(value)
 
 
-def packed_settings(request: Request) -> str:
-    config = request.game_config
-    if not config:
-        return ""
+def read_config(path: str) -> dict[str, Raw]:
+    """The config.json of a local run, which has the keys of `game_config`."""
+    return decode(json_text(path), _CONFIG, path)
+
+
+def packed_settings(config: dict[str, Raw]) -> str:
+    """The rules of the game in a config, for `Episode.packed_settings`. Seat tokens are dropped undecoded."""
     # These change from game to game. Without them, a whole request shares one cache entry.
     for key in ("seed", "players", "slots", "tokens"):
         config.pop(key, None)

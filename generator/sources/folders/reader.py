@@ -1,103 +1,164 @@
 """An episode's files to an Episode. One bad episode never stops the others."""
 
 import os
-from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from generator import limits
 from generator.errors import BadFile, Warn
-from generator.model.episode import NO_RESULTS, Cause, Episode, Source, stated_quota, unpack_settings
-from generator.progress import progress
-from generator.sources.folders import episode_json as requests
-from generator.sources.folders.cleaning import exclusion, mark_duplicates, timed_out
-from generator.sources.folders.json_files import json_text
+from generator.model.episode import (
+    FAILED_STATUSES,
+    NO_RESULTS,
+    UNKNOWN_POLICY,
+    Episode,
+    Results,
+    ResultSource,
+    Source,
+    stated_quota,
+    unpack_settings,
+)
+from generator.sources.folders import episode_json
+from generator.sources.folders.cleaning import exclusion, timed_out
+from generator.sources.folders.episode_json import Request
+from generator.sources.folders.json_files import CutOffFile, json_text
 from generator.sources.folders.metrics_json import read_own_metrics
 from generator.sources.folders.results_json import counts_only, display_name, fingerprint, parse_results, sides
+from generator.sources.folders.rewards import read_rewards, results_of, timed_out_by_reward
 
-_NO_REQUEST = requests.Request()
-_FAILED = ("failed", "cancelled")
-
-
-def read_episodes(sources: Sequence[Source], warn: Warn) -> list[Episode]:
-    return mark_duplicates(read_episode(source, warn) for source in progress(sources, "Reading"))
+_NO_REQUEST = Request()
 
 
 def read_episode(source: Source, warn: Warn) -> Episode:
+    """Read one episode's JSON files. It looks at no other episode: `batch.settle` does what needs them all."""
     request = _NO_REQUEST
     try:
         if source.request:
-            request = requests.read_request(source.request)
-        return _assemble(source, request, warn)
+            request = episode_json.read_request(source.request)
+        results = _read_results(source, request)
+        episode = _without_results(source, request, warn)
+        return with_results(episode, results, "results", warn) if results else _with_rewards(episode, request, warn)
     except BadFile as error:
         warn(f"{error}; the episode is excluded as unreadable")
         id = request.id or source.id
-        return Episode(source, request.episode_id or id or fingerprint(NO_RESULTS, source.name), "unreadable", id)
+        identity = request.episode_id or id or fingerprint(NO_RESULTS, source.name)
+        return Episode(source, identity, "unreadable", id, finished=not isinstance(error, CutOffFile))
 
 
-def _assemble(source: Source, request: requests.Request, warn: Warn) -> Episode:
-    path = source.request or source.folder
-    results = NO_RESULTS
-    if source.results:
-        results = parse_results(json_text(source.results), source.results)
-    elif bytes(request.results).startswith(b"{"):  # search rows carry their results inline
-        results = parse_results(request.results, path)
+def with_results(episode: Episode, results: Results, origin: ResultSource, warn: Warn | None = None) -> Episode:
+    """The episode with these results, and all that follows from them: roles, wins, and whether it counts.
 
-    seats = requests.seat_map(request, path)
-    size = len(results.scores) or max(seats, default=-1) + 1
-    if seats and max(seats) >= size:
-        raise BadFile(path, f"names seat {max(seats)}, but the results have {size} seats")
-    policies = tuple([seats.get(slot) or display_name(results, slot) for slot in range(size)])
+    With `warn`, a clean episode also gets its metrics.json. Raises BadFile if it has more seats than the results.
+    """
+    source, policies, size = episode.source, episode.policies, len(results.scores)
+    if len(policies) > size:
+        problem = f"names seat {len(policies) - 1}, but the {origin} have {size} seats"
+        raise BadFile(source.request or source.folder, problem)
+    if len(policies) < size or UNKNOWN_POLICY in policies:
+        known = {slot: label for slot, label in enumerate(policies) if label != UNKNOWN_POLICY}
+        policies = tuple(known.get(slot) or display_name(results, slot) for slot in range(size))
 
-    status = request.status.lower() if request.status else None
-    failed = status in _FAILED or (source.error_info is not None and status != "completed")
-    packed_settings = requests.packed_settings(request)
-    settings = unpack_settings(packed_settings)
-    tasks_per_player = stated_quota(settings)
-    roles = wins = ""
-    cause: Cause | None = "no_results"
-    if results.scores:
-        roles, wins = sides(size, results.imposter, results.crew, results.win)
-        cause = exclusion(results, roles, failed, settings, tasks_per_player)
-    at_fault = (timed_out(results) or (_blamed(source, request, size) if failed else ())) if cause else ()
-
-    try:
-        created = requests.created(request)
-    except (ValueError, OverflowError):
-        warn(f"{path}: created_at is not a date like 2026-08-10T06:50:06Z; the episode counts, undated")
-        created = None
-
-    own_metrics = None
-    if source.metrics and cause is None:
+    roles, wins = sides(size, results.imposter, results.crew, results.win)
+    cause = exclusion(results, roles, episode.failed, episode.settings, episode.tasks_per_player)
+    own_metrics = episode.own_metrics
+    if warn and source.metrics and cause is None and own_metrics is None:
         try:
             own_metrics = read_own_metrics(source.metrics, size, warn)
         except BadFile as error:
             warn(f"{error}; the episode counts without it")
-
-    id, tags = request.id or source.id, request.tags
-    return Episode(
-        source,
-        identity=request.episode_id or id or fingerprint(results, source.name),
+    has_id = episode.id or episode.identity != fingerprint(NO_RESULTS, source.name)
+    return replace(
+        episode,
+        identity=episode.identity if has_id else fingerprint(results, source.name),
         cause=cause,
-        id=id,
-        created=created,
         policies=policies,
         roles=roles,
         wins=wins,
         results=counts_only(results),
-        at_fault=at_fault,
-        finished=bool(roles) or failed or status == "completed",
-        tasks_per_player=tasks_per_player,
+        at_fault=(timed_out(results) or blamed_seats(episode.blamed_slot, size)) if cause else (),
+        finished=True,
+        own_metrics=own_metrics,
+        results_from=origin,
+    )
+
+
+def blamed_seats(blamed_slot: int | None, seats: int) -> tuple[int, ...]:
+    """`Episode.at_fault` for a failure that the platform blamed on this slot."""
+    return (blamed_slot,) if blamed_slot is not None and blamed_slot < seats else ()
+
+
+def _read_results(source: Source, request: Request) -> Results | None:
+    if source.results:
+        return parse_results(json_text(source.results), source.results)
+    if source.request and bytes(request.results).startswith(b"{"):  # search rows carry their results inline
+        return parse_results(request.results, source.request)
+    return None
+
+
+def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
+    """What is known of an episode apart from how the game went."""
+    path = source.request or source.folder
+    seats = episode_json.seat_map(request, path)
+    policies = tuple([seats.get(slot, UNKNOWN_POLICY) for slot in range(max(seats, default=-1) + 1)])
+    status = request.status.lower() if request.status else None
+    failed = status in FAILED_STATUSES or (source.error_info is not None and status != "completed")
+    blamed_slot = _blamed_slot(source, request) if failed else None
+    packed_settings = _packed_settings(source, request, warn)
+    try:
+        created = episode_json.created(request)
+    except (ValueError, OverflowError):
+        warn(f"{path}: created_at is not a date like 2026-08-10T06:50:06Z; the episode counts, undated")
+        created = None
+
+    id, tags = request.id or source.id, request.tags
+    return Episode(
+        source,
+        identity=request.episode_id or id or fingerprint(NO_RESULTS, source.name),
+        cause="no_results",
+        id=id,
+        created=created,
+        policies=policies,
+        at_fault=blamed_seats(blamed_slot, len(policies)),
+        finished=failed or source.why_no_results is not None,
+        tasks_per_player=stated_quota(unpack_settings(packed_settings)),
         packed_settings=packed_settings,
         coworld_id=request.coworld_id or (tags.coworld_id if tags else None),
         game_version=request.coworld_version,
         replay_url=request.replay_url,
         request_id=tags.experience_request_id if tags else None,
-        own_metrics=own_metrics,
-        results_from="results" if roles else None,
+        failed=failed,
+        blamed_slot=blamed_slot,
     )
 
 
-def _blamed(source: Source, request: requests.Request, size: int) -> tuple[int, ...]:
+def _with_rewards(episode: Episode, request: Request, warn: Warn) -> Episode:
+    """The episode with as much of a result as the rewards in its episode.json give."""
+    path = episode.source.request
+    if not path or episode.failed or (request.status or "completed").lower() != "completed":
+        return episode
+    # An entrant may not get a league game's results, but whoever made a request gets its results in the end.
+    final = episode.finished or request.is_league_game
+    rewards = read_rewards(path, len(episode.policies), by_policy=final)
+    if not rewards:
+        return episode
+    if results := results_of(rewards, episode.settings):
+        return replace(with_results(episode, results, "rewards", warn), finished=final)
+    policies = episode.policies + (UNKNOWN_POLICY,) * (len(rewards) - len(episode.policies))
+    return replace(episode, cause="no_winner", policies=policies, at_fault=timed_out_by_reward(rewards), finished=final)
+
+
+def _packed_settings(source: Source, request: Request, warn: Warn) -> str:
+    if request.game_config:
+        return episode_json.packed_settings(request.game_config)
+    try:
+        return episode_json.packed_settings(episode_json.read_config(source.config)) if source.config else ""
+    except BadFile as error:
+        warn(f"{error}; the episode counts without its settings")
+        return ""
+
+
+def _blamed_slot(source: Source, request: Request) -> int | None:
     """A policy that crashes outright leaves no timeout, only the platform's word on whose fault it was."""
     slots = [request.failed_agent_index, request.failed_policy_index]
     if slots == [None, None] and source.error_info and os.path.isfile(source.error_info):
-        slots = [requests.read_request(source.error_info).failed_policy_index]
-    return tuple([slot for slot in slots if slot is not None and 0 <= slot < size][:1])
+        slots = [episode_json.read_request(source.error_info).failed_policy_index]
+    return next((slot for slot in slots if slot is not None and 0 <= slot < limits.SEATS), None)

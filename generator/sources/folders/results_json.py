@@ -9,12 +9,14 @@ import msgspec
 from generator.errors import BadFile
 from generator.model.episode import Marks, Results
 from generator.sources.folders.json_files import decode
+from generator.sources.folders.names import original_name
 
 _DECODER = msgspec.json.Decoder(Results, strict=False)
 _REPEAT = re.compile(r" \(\d+\)$")
 
 
 def parse_results(text: str | msgspec.Raw, path: str) -> Results:
+    """Decode results, whose arrays must all have one length. Raises BadFile."""
     results = decode(text, _DECODER, path)
     if not results.scores:
         raise BadFile(path, "has no scores")
@@ -54,8 +56,8 @@ def display_name(results: Results, slot: int) -> str:
 
 
 def fingerprint(results: Results, folder_name: str) -> str:
-    """An identity for results that have no id. It hashes values, so the way the file was saved does not matter."""
+    """An identity for results that have no id. A copy has the same one, however it was saved or marked as a copy."""
     letters = sides(len(results.scores), results.imposter, results.crew, results.win)
     counts = results.tasks, results.kills, results.vote_players, results.vote_skip, results.vote_timeout
-    facts = msgspec.json.encode([folder_name, results.names, results.scores, letters, counts])
+    facts = msgspec.json.encode([original_name(folder_name), results.names, results.scores, letters, counts])
     return hashlib.sha256(facts).hexdigest()[:20]

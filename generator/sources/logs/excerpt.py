@@ -1,38 +1,39 @@
 """A seat's own log lines around chosen ticks. They are private: print them, and never store them."""
 
 import heapq
-import io
 import json
 import os
 import re
-import zipfile
-import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 
-from generator import limits, text
+from generator import text
 from generator.errors import BadFile
+from generator.model.episode import Source
+from generator.sources.logs.fields import HOSTED_LINES, PLACEHOLDERS, TRUNCATED, trace_fields
 from generator.sources.logs.lines import read_lines
+from generator.sources.logs.log_files import log_files, open_log
 from generator.sources.redaction import redact
 
 WINDOW_TICKS = 5 * text.TICKS_A_SECOND
 LINES_A_MOMENT = 12
 LINE_WIDTH = 240
+ROUTINE_LINES = 100
+"""A kind of line that a log has this often is routine: it is written whatever happens."""
 
-_TRACE = "telemetry.jsonl"
-_TRUNCATED = "[truncated by the runner at 10 MiB]"
-_PLACEHOLDERS = ("No logs collected for pod", "Failed to collect Kubernetes logs for pod")
+_MOST_KINDS = 200
+"""Further kinds of line count as one, which bounds the memory."""
 _BULKY = re.compile(
     r"(?:domain\.)?(?:decision_snapshot|suspicion_tick|kill_state|viewer_.*|meeting_context_serialized"
     r"|meeting_llm_debug)|perception|mode_entered"
 )
+"""Dumps of a policy's whole state, of which the start of a line tells nothing, however rare they are."""
 _CLOCK = re.compile(r"(?:\s|\x1b\[[0-9;]*+m)*+\[([0-9]{1,4}):([0-5][0-9])\]")
-_FIELD = re.compile(r'"(kind|event|tick)": ?(?:"([\w.]{1,80})"|([0-9]{1,9})(?=[,.}]))')
+_NUMBERS = re.compile(r"[-0-9.]+")
 
 
 class LogExcerpt(msgspec.Struct, frozen=True):
@@ -43,129 +44,115 @@ class LogExcerpt(msgspec.Struct, frozen=True):
     notes: list[str]
 
 
-def read_excerpt(folder: Path, slot: int, ticks: Sequence[int], name: str = "") -> LogExcerpt:
-    """From the first usable of the seat's zips and logs. What is wrong with a file becomes a note, never an error.
+class _Candidate(NamedTuple):
+    nearness: tuple[int, int, int]
+    """Greater for a line that is nearer to the moment."""
+    number: int
+    line: str
 
-    `name` is the episode's: the official client saves many episodes' logs in one folder, each under its request's id.
-    """
+
+def read_excerpt(source: Source, slot: int, ticks: Sequence[int]) -> LogExcerpt:
+    """From the first usable of the seat's zips and logs. What is wrong with a file becomes a note, never an error."""
     notes = []
-    zip_name = f"policy_artifact_{slot}.zip"
-    flat = f"{name}-policy_agent_{slot}"
-    for source in (f"{flat}.zip", f"artifacts/{zip_name}", zip_name, f"{flat}.log", f"logs/policy_agent_{slot}.log"):
-        if os.path.lexists(folder / source):
-            try:
-                with _opened(folder / source) as stream:
-                    lines, remarks = _pick(source, read_lines(stream), ticks)
-            except BadFile as error:
-                notes.append(f"{source} {error.problem}.")
-            else:
-                return LogExcerpt(source, lines, notes + remarks)
+    for path in log_files(source, slot):
+        name = os.path.relpath(path, source.folder)
+        try:
+            with open_log(path) as stream:
+                lines, remarks = _pick(name, read_lines(stream), ticks)
+        except BadFile as error:
+            notes.append(f"{name} {error.problem}.")
+        else:
+            return LogExcerpt(name, lines, notes + remarks)
     return LogExcerpt(None, {tick: [] for tick in ticks}, notes)
 
 
-class _ZipSource(io.FileIO):
-    """`zipfile` loads the list of members in one read, whatever its size."""
+class _Moment:
+    """The lines near one tick: of each kind of line, the nearest few."""
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        if size and size > limits.ZIP_LIST_BYTES:
-            most = limits.ZIP_LIST_BYTES // limits.MIB
-            raise BadFile(str(self.name), f"has a list of files larger than the limit of {most} MiB")
-        return super().read(size)
+    def __init__(self) -> None:
+        self._nearest: defaultdict[str, list[_Candidate]] = defaultdict(list)
+        self._timed: Counter[str] = Counter()
 
+    def add(self, kind: str, candidate: _Candidate, timed: bool) -> None:
+        self._timed[kind] += timed
+        kept = self._nearest[kind]
+        (heapq.heappush if len(kept) < LINES_A_MOMENT else heapq.heappushpop)(kept, candidate)
 
-@contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
-    limit = f"the limit of {limits.LOG_BYTES // limits.MIB:,} MiB"
-    try:
-        if not path.is_file():  # a named pipe would wait for ever
-            raise BadFile(path, "is not a file")
-        if path.stat().st_size > limits.LOG_BYTES:
-            raise BadFile(path, f"is larger than {limit}")
-        if path.suffix != ".zip":
-            with path.open("rb") as stream:
-                yield stream
-            return
-        with _ZipSource(path) as file, zipfile.ZipFile(file) as archive:
-            trace = next((info for info in archive.infolist() if info.filename.split("/")[-1] == _TRACE), None)
-            if trace is None:
-                raise BadFile(path, f"has no {_TRACE}")
-            # The stated size is enough to check, because `zipfile` gives no more than that.
-            if trace.file_size > limits.LOG_BYTES:
-                raise BadFile(path, f"expands past {limit}")
-            # `zipfile` expands the other methods with no bound on memory.
-            if trace.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise BadFile(path, "is compressed with a method other than deflate")
-            with archive.open(trace) as member:
-                yield io.BufferedReader(member)  # type: ignore[type-var]
-    except OSError as error:
-        raise BadFile(path, f"cannot be read ({error.strerror})") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError):
-        raise BadFile(path, "is not a zip, or is damaged or encrypted") from None
+    def lines(self, in_log: Counter[str]) -> list[str]:
+        """The rarest lines, in the log's order. Beside any of those, a routine kind gets only its nearest line."""
+        routine = {k for k in self._nearest if in_log[k] >= ROUTINE_LINES or self._timed[k] > LINES_A_MOMENT}
+        ranked = [
+            (kind not in routine, -in_log[kind], candidate)
+            for kind, kept in self._nearest.items()
+            for candidate in ([max(kept)] if kind in routine and len(routine) < len(self._nearest) else kept)
+        ]
+        chosen = [candidate for _, _, candidate in heapq.nlargest(LINES_A_MOMENT, ranked)]
+        return [_readable(candidate.line) for candidate in sorted(chosen, key=lambda candidate: candidate.number)]
 
 
-def _pick(source: str, lines: Iterable[str], ticks: Sequence[int]) -> tuple[dict[int, list[str]], list[str]]:
-    """The nearest lines to each tick, and notes. All lines are read, because a trace's first ticks can be wrong."""
-    moments = sorted(set(ticks))
-    nearest: dict[int, list[tuple[tuple[int, int, int], int, str]]] = {tick: [] for tick in ticks}
+def _pick(name: str, lines: Iterable[str], ticks: Sequence[int]) -> tuple[dict[int, list[str]], list[str]]:
+    """The lines to show at each tick, and notes. All lines are read, because a trace's first ticks can be wrong."""
+    in_order = sorted(set(ticks))
+    moments = {tick: _Moment() for tick in ticks}
+    in_log: Counter[str] = Counter()
     problem = "is empty"
     first = now = None
-    depth = 0
+    kind, since_timed = "", 0
     truncated = False
     for number, line in enumerate(lines):
         if not number:
-            placeholder = line.startswith(_PLACEHOLDERS)
+            placeholder = line.startswith(PLACEHOLDERS)
             problem = "is the collector's placeholder: no log was collected" if placeholder else "has no timed lines"
-        if line.endswith(_TRUNCATED):
+        if line.endswith(TRUNCATED):
             truncated = True
-            line = line.removesuffix(_TRUNCATED).rstrip()
+            line = line.removesuffix(TRUNCATED).rstrip()
             line += "…" if line else ""
-        tick, shown = _parse(line)
+        tick, own_kind, shown = _parse(line)
         if tick is not None:
-            now, depth = tick, 0
+            now, since_timed = tick, 0
             first = tick if first is None else min(first, tick)
+            kind = own_kind if own_kind in in_log or len(in_log) < _MOST_KINDS else ""
+            in_log[kind] += 1
         if now is None or not shown:
             continue
-        depth += tick is None
-        for moment in moments[bisect_left(moments, now - WINDOW_TICKS) : bisect_right(moments, now + WINDOW_TICKS)]:
+        # A line with no time, such as a frame of a traceback, goes with the timed line before it.
+        since_timed += tick is None
+        for at in in_order[bisect_left(in_order, now - WINDOW_TICKS) : bisect_right(in_order, now + WINDOW_TICKS)]:
             # Among equals, a timed line beats those that follow it; then the one written closest to the moment wins.
-            rank = (-abs(now - moment), -depth, number if now < moment else -number)
-            keep = heapq.heappush if len(nearest[moment]) < LINES_A_MOMENT else heapq.heappushpop
-            keep(nearest[moment], (rank, number, shown))
+            nearness = (-abs(now - at), -since_timed, number if now < at else -number)
+            moments[at].add(kind, _Candidate(nearness, number, shown), timed=tick is not None)
     if first is None or now is None:
-        raise BadFile(source, problem)
+        raise BadFile(name, problem)
 
     notes = []
-    if missed := [text.moment(moment) for moment in moments if moment < first]:
-        cause = "; a hosted log keeps only its last 10,000 lines" if source.endswith(".log") else ""
-        notes.append(f"{source} starts at {text.moment(first)}, after {text.listing(missed, 3)}{cause}.")
+    if missed := [text.moment(tick) for tick in in_order if tick < first]:
+        cause = f"; a hosted log keeps only its last {HOSTED_LINES:,} lines" if name.endswith(".log") else ""
+        notes.append(f"{name} starts at {text.moment(first)}, after {text.listing(missed, 3)}{cause}.")
     if truncated:
-        notes.append(f"{source} was truncated by the runner at 10 MiB; it ends at {text.moment(now)}.")
-    in_order = {moment: sorted(kept, key=lambda entry: entry[1]) for moment, kept in nearest.items()}
-    return {moment: [_readable(shown) for _, _, shown in kept] for moment, kept in in_order.items()}, notes
+        notes.append(f"{name} was truncated by the runner at 10 MiB; it ends at {text.moment(now)}.")
+    return {tick: moment.lines(in_log) for tick, moment in moments.items()}, notes
 
 
-def _parse(line: str) -> tuple[int | None, str]:
-    """The line's own tick, if it has one, and what to show for it: nothing, for metrics and bulky events."""
-    if not line.startswith("{"):
-        clock = _CLOCK.match(line)
-        return (int(clock[1]) * 60 + int(clock[2])) * text.TICKS_A_SECOND if clock else None, line
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        # A line that was cut still says what it is. The first of each name is the outermost.
-        fields = {name: word or int(digits) for name, word, digits in reversed(_FIELD.findall(line))}
+def _parse(line: str) -> tuple[int | None, str, str]:
+    """The line's own tick if it has one, its kind, and what to show for it: nothing, for metrics and bulky events.
+
+    The kind of a trace line is its event. That of any other is its start, without the numbers.
+    """
+    fields = trace_fields(line) if line.startswith("{") else {}
     kind, event, tick = fields.get("kind"), fields.get("event"), fields.get("tick")
-    tick = int(tick) if type(tick) in (int, float) and 0 <= tick < 1e9 else None
+    tick = int(tick) if isinstance(tick, int | float) and not isinstance(tick, bool) and 0 <= tick < 1e9 else None
+    if clock := _CLOCK.match(line):
+        tick = (int(clock[1]) * 60 + int(clock[2])) * text.TICKS_A_SECOND
     if kind == "metric":
-        return None, ""
+        return None, "", ""
     if not isinstance(event, str):
-        return tick, line
+        return tick, _NUMBERS.sub("", line[:200])[:24], line
     if _BULKY.fullmatch(event) or (kind == "trace" and not event.startswith("domain.")):
-        return tick, ""
+        return tick, event, ""
     if tick is None or "data" not in fields:
-        return tick, line
+        return tick, event, line
     data = json.dumps(fields["data"], ensure_ascii=False, separators=(",", ":"))
-    return tick, f"tick {tick} {event} {data}".removesuffix(" {}")
+    return tick, event, f"tick {tick} {event} {data}".removesuffix(" {}")
 
 
 def _readable(line: str) -> str:

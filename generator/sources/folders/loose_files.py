@@ -1,0 +1,84 @@
+"""Results, replays and events that lie side by side in one folder, under any names."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from generator.errors import BadFile, Warn, shown
+from generator.model.episode import Source
+from generator.sources.folders.file_kinds import EVENTS_SUFFIXES, REPLAY_SUFFIXES, FileKind, file_kind
+from generator.sources.folders.names import folder_name, request_id_in
+
+_SUFFIXES = re.compile(r"(?:[._-](?:results|events|replay))?(?:\.(?:jsonl?|(?:bit)?replay|bin|gz|z))+$", re.IGNORECASE)
+_UNPACK = "is an archive, which is not read; unpack it and give the folder"
+
+
+@dataclass(frozen=True)
+class LooseFiles:
+    sources: list[Source]
+    others: int
+    """How many of the files are no part of an episode."""
+
+
+def search_files(folder: str, files: Collection[str], warn: Warn) -> LooseFiles:
+    """The episodes among these files of a folder."""
+    kinds: dict[str, FileKind] = {}
+    for file in sorted(files):
+        path = os.path.join(folder, file)
+        try:
+            kind = file_kind(path)
+        except BadFile as error:
+            warn(f"{error}; passed over")
+            continue
+        if kind == "archive":
+            warn(f"{shown(path)}: {_UNPACK}, if it holds episodes")
+        elif kind != "other":
+            kinds[file] = kind
+    return LooseFiles(_join_by_stem(folder, kinds), len(files) - len(kinds))
+
+
+def named_files(folder: str, files: Collection[str]) -> list[Source]:
+    """The episodes of files that the user named, each with the files that share its stem."""
+    kinds = {file: _named_kind(os.path.join(folder, file)) for file in files}
+    for file, kind in list(kinds.items()):
+        for suffix in (".json", *REPLAY_SUFFIXES, *EVENTS_SUFFIXES):
+            beside = _stem(file) + suffix
+            path = os.path.join(folder, beside)
+            if beside not in kinds and os.path.isfile(path) and (other := file_kind(path)) not in (kind, "other"):
+                kinds[beside] = other
+    return _join_by_stem(folder, kinds)
+
+
+def _named_kind(path: str) -> FileKind:
+    """A file that is named is meant as an episode, so that whatever is wrong with it gets said when it is read."""
+    try:
+        kind = file_kind(path)
+    except BadFile:
+        return "results"
+    if kind == "archive":
+        raise BadFile(path, _UNPACK)
+    if kind == "other":
+        return "events" if path.endswith(EVENTS_SUFFIXES) else "results"
+    return kind
+
+
+def _stem(file: str) -> str:
+    return _SUFFIXES.sub("", file) or file
+
+
+def _join_by_stem(folder: str, kinds: dict[str, FileKind]) -> list[Source]:
+    """`a.json`, `a.replay` and `a.events.jsonl` are one episode."""
+    episodes: dict[str, dict[FileKind, str]] = {}
+    for file, kind in kinds.items():
+        parts = episodes.setdefault(_stem(file), {})
+        if kind == "results" and kind in parts:
+            parts = episodes.setdefault(file, {})
+        parts.setdefault(kind, os.path.join(folder, file))
+    sources = []
+    for stem, parts in episodes.items():
+        results = parts.get("results")
+        name = folder_name(os.path.splitext(os.path.basename(results))[0] if results else stem)
+        events, replay = parts.get("events"), parts.get("replay")
+        sources.append(Source(name, folder, None, results, events, replay, id=request_id_in(name), loose=True))
+    return sources

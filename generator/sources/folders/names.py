@@ -1,0 +1,29 @@
+"""What the names of files and folders say about an episode."""
+
+import os
+import re
+import unicodedata
+
+from generator.text import printable
+
+_REQUEST_ID = re.compile(r"ereq_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# As browsers, Finder, Windows and GNOME name a copy: `a (1)`, `a copy 2`, `a - Copy (2)`, `a (copy)`.
+_COPY_MARKS = re.compile(r"(?: ?\(\d{1,4}\)|(?: - |[ _-])copy(?: \d{1,4})?| \((?:another )?copy\))+$", re.IGNORECASE)
+
+
+def folder_name(name: str) -> str:
+    """A file name as a person would type it, in any locale and on any file system."""
+    if name.isascii() and name.isprintable():
+        return name
+    return printable(unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace")))
+
+
+def original_name(name: str) -> str:
+    """The name without what a file manager or a browser adds to a copy's."""
+    return _COPY_MARKS.sub("", name) or name
+
+
+def request_id_in(name: str) -> str | None:
+    """The whole episode request id in a name. The official client names its files so."""
+    match = _REQUEST_ID.search(name)
+    return match[0] if match else None
