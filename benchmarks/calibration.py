@@ -17,12 +17,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.league_seats import clean_games
-from generator.measures.metrics import columns
+from generator.measures.columns import measure
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES, Episode
+from generator.model.tabulating import tabulate
 from generator.reports.batch.field_comparison import Standing
-from generator.reports.comparison.arms import ArmInput, Run
+from generator.reports.comparison import arms
 from generator.reports.comparison.verdicts import Judgement, judge
+from generator.reports.question import Evidence
 from generator.sources.loading import load
 
 EPISODES = 100
@@ -32,6 +34,16 @@ GAIN = 0.15
 MISSED_VOTE, DEAD_GAME = 0.05, 0.04
 """Invented chances, so that all nine tests have something to be wrong about."""
 BASE, CAND = "calibrated:v1", "calibrated:v2"
+
+
+@dataclass
+class ArmInput:
+    policy: str
+    episodes: list[Episode]
+
+
+def run_of(*given: ArmInput) -> arms.Run:
+    return arms.Run(Evidence([arm.episodes for arm in given]), [arm.policy for arm in given])
 
 
 @dataclass
@@ -56,10 +68,11 @@ class Dealer:
     def __init__(self, games: Sequence[Episode], rng: np.random.Generator) -> None:
         self.rng = rng
         self.games = [self._with_missed_votes(game) for game in games]
-        self.seats = Seats(self.games)
+        self.seats = Seats(tabulate(self.games))
+        self.sizes = np.array([len(game.roles) for game in self.games])
         self.truth: dict[tuple[str, str], float] = {
             (key, role): fitted.value
-            for key, column in columns(self.seats, ()).items()
+            for key, column in measure(self.seats).items()
             for role in ROLES
             if (fitted := column.fit(self.seats.playing(role).nonzero()[0]))
         }
@@ -72,8 +85,8 @@ class Dealer:
 
     def arm(self, policy: str, held: int) -> ArmInput:
         games = self.rng.integers(len(self.games), size=EPISODES)
-        order = self.rng.random((EPISODES, self.seats.sizes.max()))
-        order[np.arange(order.shape[1]) >= self.seats.sizes[games, None]] = 1  # past the end of a smaller game
+        order = self.rng.random((EPISODES, self.sizes.max()))
+        order[np.arange(order.shape[1]) >= self.sizes[games, None]] = 1  # past the end of a smaller game
         return self._arm(policy, games.tolist(), order.argsort()[:, :held].tolist())
 
     def shared_arms(self) -> tuple[ArmInput, ArmInput]:
@@ -89,7 +102,7 @@ class Dealer:
     def stronger_arm(self, policy: str) -> ArmInput:
         """One seat, which wins GAIN more often as crew and is unchanged as imposter."""
         seats, rate = self.seats, self.truth["win_rate", "crew"]
-        crew = np.where(seats.win == 1, (rate + GAIN) / rate, (1 - rate - GAIN) / (1 - rate))
+        crew = np.where(seats["won"] == 1, (rate + GAIN) / rate, (1 - rate - GAIN) / (1 - rate))
         weights = np.where(seats.crew, crew, 1)
         chosen = self.rng.choice(len(seats), EPISODES, p=weights / weights.sum())
         return self._arm(policy, seats.episode[chosen].tolist(), seats.slot[chosen, None].tolist())
@@ -122,7 +135,7 @@ def identical(dealer: Dealer, held: int | None, trials: int) -> Outcome:
     """`held` is the subject's seats a game, or None for one seat each in the same games."""
     outcome = Outcome()
     for _ in range(trials):
-        run = Run(dealer.arm(BASE, held), dealer.arm(CAND, held)) if held else Run(*dealer.shared_arms())
+        run = run_of(dealer.arm(BASE, held), dealer.arm(CAND, held)) if held else run_of(*dealer.shared_arms())
         aimed, unaimed = judge(run, TARGET), judge(run, None)
         outcome.note("target", _has_verdict(aimed, target_only=True))
         outcome.note("better", aimed.decision == "better")
@@ -144,7 +157,7 @@ def identical(dealer: Dealer, held: int | None, trials: int) -> Outcome:
 def stronger(dealer: Dealer, trials: int) -> Outcome:
     outcome = Outcome()
     for _ in range(trials):
-        judged = judge(Run(dealer.arm(BASE, 1), dealer.stronger_arm(CAND)), TARGET)
+        judged = judge(run_of(dealer.arm(BASE, 1), dealer.stronger_arm(CAND)), TARGET)
         delta = next(delta for delta in judged.deltas if delta.target)
         outcome.note("found", delta.verdict == "improved")
         outcome.note("better", judged.decision == "better")
@@ -157,8 +170,8 @@ def ordinary(dealer: Dealer, held: int, trials: int) -> Outcome:
     outcome = Outcome()
     for _ in range(trials):
         games = dealer.arm(BASE, held).episodes[:EPISODES]
-        seats = Seats(games)
-        standing = Standing(games, seats, columns(seats, ()), ~seats.of([BASE]), list(range(EPISODES)), ())
+        seats = Seats(tabulate(games))
+        standing = Standing(games, seats, measure(seats), ~seats.of([BASE]), ())
         outcome.note("claim", bool(standing.of(BASE).claims))
     return outcome
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support.games import games
 from tests.support.recordings import PROJECT
 
-LAYERS = ["model", "sources", "stats measures archive rendering reports", "site", "cli"]
+LAYERS = ["model", "sources stats", "measures", "archive", "rendering", "reports", "site", "pipeline", "cli"]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS, 1) for folder in layer.split()}
 """Modules directly under generator/ are plumbing, and rank 0."""
 
@@ -31,7 +31,7 @@ def test_a_layer_imports_only_from_those_below_it():
     }
     assert ("site", "archive") in edges
     assert {path.name for path in (PROJECT / "generator").glob("[!_]*/") if path.is_dir()} == RANK.keys()
-    assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) < RANK[b]] == []
+    assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) <= RANK[b]] == []
 
 
 SLOW = {

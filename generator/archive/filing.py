@@ -19,6 +19,8 @@ from generator.archive.records.schema import Record, Stored
 from generator.errors import BadFile, Warn, shown
 from generator.files import write
 from generator.model.episode import Episode
+from generator.model.tables import Tables
+from generator.model.tabulating import tabulate
 from generator.text import one_line
 
 
@@ -29,9 +31,9 @@ class Filing:
         self._archive, self._place, self._warn = archive, place, warn
         self._path = archive.reasons_path(place.name)
         self._as_read = read_reasons(self._path)
-        self._old = place.earlier.stored if place.earlier else Stored([], [])
+        self._old = place.earlier.stored if place.earlier else Stored(tabulate([]))
         self._old_keys = Keys(self._old)
-        self._now = successors(self._old.rows, record.stored.rows, guess=not place.replaces)
+        self._now = successors(self._old, record.stored, guess=not place.replaces)
         self.record = Record(replace(record.head, name=place.name), record.figures, self._keyed(record.stored))
         self._keys = Keys(self.record.stored)
         self._flagged = {item.row: item for item in record.figures.flagged}
@@ -50,9 +52,10 @@ class Filing:
             before = self._old.rows[old]
             if before.replay_url and not rows[new].replay_url:
                 rows[new] = replace(rows[new], coworld_id=before.coworld_id, replay_url=before.replay_url)
-        keys = Keys(replace(stored, rows=rows))
+        stored = replace(stored, tables=Tables(rows, stored.tables.arms, stored.tables.others))
+        keys = Keys(stored)
         aliases = {normalize("NFC", key): row for key, row in in_use.items() if keys.row(key) != keys.counted(row)}
-        return replace(stored, rows=rows, aliases=aliases)
+        return replace(stored, aliases=aliases)
 
     def say(self, words: Mapping[str, str | None], given: Reasons | None) -> None:
         """Note what the command line tells us to write: the report's own keys, and a file of reasons."""
@@ -75,22 +78,15 @@ class Filing:
     def paged_rows(self) -> list[int]:
         written = {self._about(entry) for entry in self._without_lost(self._as_read)[0].entries if entry.text}
         flagged = {row for row, item in self._flagged.items() if item.page}
-        return sorted(flagged | {row for row in written | self._words.keys() if isinstance(row, int)})
+        had_pages = {now for old, now in self._now.items() if self._old.rows[old].identity in self._old.details}
+        return sorted(flagged | had_pages | {row for row in written | self._words.keys() if isinstance(row, int)})
 
-    def save(self, episodes: list[Episode], told: Mapping[int, Episode], links: Mapping[str, str]) -> None:
-        """`told` has the whole timelines of the rows with pages."""
-        old, moved = self._old, {self._old.rows[before].identity: now for before, now in self._now.items()}
-        kept = replace(
-            old,
-            links={episodes[moved[id]].identity: link for id, link in old.links.items() if id in moved},
-            timelines={
-                episodes[moved[id]].identity: timeline
-                for id, timeline in old.timelines.items()
-                if id in moved and (moved[id] in told or not _retold(episodes[moved[id]]))
-            },
-        )
-        self.record = with_details(self.record, told, links, kept)
-
+    def save(self, paged: list[Episode], links: Mapping[str, str]) -> None:
+        """Write the record and the reasons. `paged` has the episodes of `paged_rows`, and `links` those just minted."""
+        old, rows = self._old, self.record.stored.rows
+        moved = {old.rows[before].identity: rows[now].identity for before, now in self._now.items()}
+        kept = {moved[identity]: link for identity, link in old.links.items() if identity in moved}
+        self.record = with_details(self.record, paged, {**kept, **links}, self._warn)
         # Read again: an editor holds no lock, and expanding replays can take minutes.
         as_read = read_reasons(self._path)
         remaining, lost = self._without_lost(as_read)
@@ -162,7 +158,3 @@ class Filing:
         item, stored = self._flagged.get(row), self.record.stored
         facts = [", ".join(item.flags) or item.pick or "", item.draft] if item else ["not flagged"]
         return stub_comment(facts, stored.link(stored.rows[row]))
-
-
-def _retold(episode: Episode) -> bool:
-    return episode.timeline is not None and episode.timeline.complete

@@ -8,6 +8,7 @@ from generator.archive.layout import Archive
 from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Head
 from generator.measures.figures import Tally
+from generator.measures.seats import Seats
 from generator.measures.tally import tally
 from generator.model.episode import policy_name
 
@@ -52,10 +53,12 @@ def _new_tallies(archive: Archive, reports: list[Head]) -> Iterator[tuple[Head, 
         if head.name not in sharing:
             yield head, head.card.tallies
             continue
-        stored = record_file.load_stored(archive.record_path(head.name))
+        tables = record_file.load_tables(archive.record_path(head.name), ["seats"])
         # One report may know an episode by its request's id alone, and another by the game's too.
-        clean = [(row, {row.identity, row.id or row.identity}) for row in stored.rows if row.cause is None]
-        rows = [row for row, names in clean if counted.isdisjoint(names)]
-        counted.update(*(names for _, names in clean))
-        arms = range(len(head.card.tallies))
-        yield head, [tally([row for row in rows if row.arm == arm], stored.names) if rows else {} for arm in arms]
+        clean = {
+            n: {row.identity, row.id or row.identity} for n, row in enumerate(tables.episodes) if row.cause is None
+        }
+        new = [number for number, names in clean.items() if counted.isdisjoint(names)]
+        counted.update(*clean.values())
+        seats = Seats(tables)
+        yield head, [tally(seats, [n for n in new if tables.first_arm[n] == arm]) for arm in range(len(tables.arms))]

@@ -17,7 +17,9 @@ from generator.files import PARTIAL_FILES, write
 
 NEW = Path(__file__).with_name("scaffold") / "new"
 """What a new archive is made from."""
-RENDERED = ("index.md", "batches", "ab", "policies", "report-assets")
+REPORT_FOLDERS = {"batch": "batches", "ab": "ab"}
+"""Within content/, where the pages of each kind of report go."""
+RENDERED = ("index.md", *REPORT_FOLDERS.values(), "policies", "report-assets")
 """Within content/, the renderer's part, which git ignores."""
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,118}[A-Za-z0-9_-])?")
 

@@ -8,7 +8,7 @@ from generator import text
 from generator.archive.layout import Archive
 from generator.archive.records import storage as record_file
 from generator.archive.records.building import mark
-from generator.archive.records.schema import Head, Record, Row
+from generator.archive.records.schema import Head, Record, Stored
 from generator.errors import BadFile, CrewriftError, NewerFormat
 
 
@@ -24,44 +24,52 @@ def same_question(a: Head, b: Head) -> bool:
     return (a.kind, a.card.subjects, a.card.target) == (b.kind, b.card.subjects, b.card.target)
 
 
-def successors(earlier: Sequence[Row], rows: Sequence[Row], *, guess: bool = True) -> dict[int, int]:
+def successors(before: Stored, now: Stored, *, guess: bool = True) -> dict[int, int]:
     """For each earlier row, the row that is the same episode now.
 
     An episode that was still running or downloading may have gained an identity since. Then its id serves, or its
     folder and results, or, as a `guess` where it had neither id nor results, its folder alone.
     """
+    earlier, rows = before.rows, now.rows
     if not earlier:
         return {}
     exact = {(row.identity, row.dir, row.cause): index for index, row in enumerate(rows)}
-    counted = sorted((pair for pair in enumerate(rows) if pair[1].cause != "duplicate"), key=lambda p: bool(p[1].roles))
+    counted = sorted(
+        (pair for pair in enumerate(rows) if pair[1].cause != "duplicate"), key=lambda p: bool(p[1].results_from)
+    )
     known = {name: index for index, row in counted for name in (row.id, row.identity)}
     found = {}
     for old, row in enumerate(earlier):
         new = exact.get((row.identity, row.dir, row.cause), known.get(row.identity, known.get(row.id or "")))
-        if new is not None and (guess or row.roles or row.id):
+        if new is not None and (guess or row.results_from or row.id):
             found[old] = new
     unclaimed: dict[str, list[int]] = {}
     for index in set(range(len(rows))).difference(found.values()):
         unclaimed.setdefault(rows[index].dir, []).append(index)
     for old, row in enumerate(earlier):
-        if old not in found and row.id is None and (guess or row.roles):
-            alike = [i for i in unclaimed.get(row.dir, []) if not row.roles or _outcome(rows[i]) == _outcome(row)]
+        if old not in found and row.id is None and (guess or row.results_from):
+            alike = [
+                i
+                for i in unclaimed.get(row.dir, [])
+                if not row.results_from or _outcome(now, i) == _outcome(before, old)
+            ]
             if len(alike) == 1:
                 found[old] = alike[0]
     return found
 
 
-def _outcome(row: Row) -> tuple[object, ...]:
-    return row.roles, row.wins, row.scores, row.tasks, row.kills, row.votes, row.skips, row.missed_votes
+def _outcome(stored: Stored, number: int) -> list[tuple[object, ...]]:
+    seats = stored.tables.seats(number)
+    return [(s.role, s.won, s.score, s.tasks, s.kills, s.player_votes, s.skips, s.missed_votes) for s in seats]
 
 
 def _grows_into(earlier: Record, record: Record) -> bool:
-    old, new = earlier.stored.rows, record.stored.rows
+    old, new = earlier.stored, record.stored
     found = successors(old, new)
     return (
         same_question(earlier.head, record.head)
-        and len(found) == len(old)
-        and all(old[before].arm >= new[now].arm for before, now in found.items())
+        and len(found) == len(old.rows)
+        and all(old.tables.first_arm[before] >= new.tables.first_arm[now] for before, now in found.items())
     )
 
 
@@ -102,7 +110,7 @@ def _named(archive: Archive, record: Record, name: str, replace: bool) -> Place:
     if _grows_into(earlier, record):
         return Place(name, earlier)
     if not replace:
-        lacks = len(earlier.stored.rows) - len(successors(earlier.stored.rows, record.stored.rows))
+        lacks = len(earlier.stored.rows) - len(successors(earlier.stored, record.stored))
         why = (
             f"has {text.count(lacks, 'episode')} that this run lacks"
             if lacks

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from generator.cli.console import tell, warn
-from generator.cli.options import FILE, PATH, ReportOptions, report_options
+from generator.cli.console import tell
+from generator.cli.options import FILE, PATH, SharedOptions, report_options
 
 
 @click.command("ab")
@@ -37,31 +37,16 @@ def command(
     Each folder is one arm, and may pool several requests. They may be the same folder when both versions played in
     the same games.
     """
-    from generator.cli.reading import Job, folder_names
+    from generator.cli.reporting import run_report
     from generator.files import read_text
+    from generator.reports.comparison.analysis import gate_refusal
+    from generator.reports.comparison.question import ComparisonQuestion
+    from generator.reports.comparison.view import ComparisonReport
 
-    job = Job(ReportOptions(**shared))
+    question = ComparisonQuestion([[base_dir], [cand_dir]], baseline, candidate, target, planned)
     words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
-    folders = [base_dir] if base_dir.resolve() == cand_dir.resolve() else [base_dir, cand_dir]
-    loaded = job.read([[folder] for folder in folders], lambda episode: episode.ran)  # only crashes is a result too
-
-    from generator.archive.records.building import new_record
-    from generator.cli.reporting import publish
-    from generator.measures.own_metrics import own_metrics
-    from generator.measures.subject import ab_subjects, seated
-    from generator.reports.comparison.analysis import analyse_ab, gate_refusal
-    from generator.reports.comparison.arms import ArmInput, Run
-
-    base, cand = loaded[0], loaded[-1]
-    baseline, candidate = ab_subjects(seated(base.episodes), seated(cand.episodes), baseline, candidate)
-    run = Run(
-        ArmInput(baseline, base.episodes, planned or base.planned),
-        ArmInput(candidate, cand.episodes, planned or cand.planned),
-        own_metrics(job.settings.metrics, base.episodes + cand.episodes, warn),
-    )
-    figures = analyse_ab(run, target)
-    record = new_record(figures, run.episodes, folder_names([base_dir, cand_dir]), len(base.episodes))
-    publish(job, record, run.episodes, words)
-    if gate and (refusal := gate_refusal(figures)):
+    report = run_report(question, SharedOptions(**shared), words)
+    assert isinstance(report, ComparisonReport)
+    if gate and (refusal := gate_refusal(report.figures)):
         tell(f"The gate is closed: {refusal}.")
         raise SystemExit(1)

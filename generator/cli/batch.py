@@ -5,32 +5,23 @@ from typing import Any
 
 import click
 
-from generator.cli.console import warn
-from generator.cli.options import PATH, ReportOptions, report_options
+from generator.cli.options import PATH, SharedOptions, report_options
 
 
 @click.command("batch")
 @click.argument("folders", nargs=-1, required=True, type=PATH, metavar="DIR...")
 @click.option("--policy", metavar="NAME[:vN]", help="The subject. Default: the archive's, else the most frequent.")
 @click.option("--version", metavar="N", help="One version of the subject.")
-@click.option("--max-pages", type=click.IntRange(0), default=50, show_default=True, metavar="N", help="Episode pages.")
+@click.option("--max-pages", type=click.IntRange(0), metavar="N", help="The most episode pages. Default: 50.")
 @report_options
-def command(folders: tuple[Path, ...], policy: str | None, version: str | None, max_pages: int, **shared: Any) -> None:
+def command(
+    folders: tuple[Path, ...], policy: str | None, version: str | None, max_pages: int | None, **shared: Any
+) -> None:
     """Report on a batch of episodes.
 
     Each DIR is searched at any depth, so a parent of several downloads pools them.
     """
-    from generator.cli.reading import Job, folder_names
+    from generator.cli.reporting import run_report
+    from generator.reports.batch.question import BatchQuestion
 
-    job = Job(ReportOptions(**shared))
-    episodes = job.read([folders], lambda episode: episode.cause is None)[0].episodes
-
-    from generator.archive.records.building import new_record
-    from generator.cli.reporting import publish
-    from generator.measures.own_metrics import own_metrics
-    from generator.measures.subject import Wanted
-    from generator.reports.batch.analysis import analyse_batch
-
-    wanted = Wanted(policy, version, job.settings.policy)
-    figures = analyse_batch(episodes, wanted, own_metrics(job.settings.metrics, episodes, warn), max_pages)
-    publish(job, new_record(figures, episodes, folder_names(folders), len(episodes)), episodes, {})
+    run_report(BatchQuestion([list(folders)], policy, version, max_pages), SharedOptions(**shared))

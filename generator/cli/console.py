@@ -1,7 +1,5 @@
 """Output. Names and chat come from other people, so nothing reaches a terminal with its control codes."""
 
-from collections.abc import Sequence
-
 import click
 
 from generator.text import printable
@@ -26,10 +24,3 @@ def tell(text: str) -> None:
 
 def warn(text: str) -> None:
     tell(f"warning: {text}")
-
-
-def warn_of_episodes(warnings: Sequence[str], most: int = 20) -> None:
-    for text in warnings[:most]:
-        warn(text)
-    if len(warnings) > most:
-        warn(f"and {len(warnings) - most:,} more about episodes' files; the report lists every excluded one")

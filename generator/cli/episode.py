@@ -23,8 +23,9 @@ def command(
     its results, events or replay. It needs no archive.
     """
     from generator.archive.layout import Archive
-    from generator.cli.paths import check_json_output, find_expander, write_json
+    from generator.cli.paths import check_json_output, write_json
     from generator.measures.subject import Wanted, own_slots
+    from generator.pipeline.expander import find_expander
     from generator.rendering.templates import Templates
     from generator.reports.episode import fact_sheet
     from generator.sources.folders.discovery import one_source

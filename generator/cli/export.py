@@ -18,13 +18,12 @@ def command(name: str, out: Path, folder: Path | None) -> None:
     For a batch, FILE.interesting.json goes beside it.
     """
     from generator.archive.layout import Archive
-    from generator.archive.records import storage as record_file
     from generator.cli.paths import check_page_output
     from generator.cli.reporting import write_export
+    from generator.reports.kinds import load_record
     from generator.site.renderer import Renderer
 
     archive = Archive.open(folder)
     check_page_output(archive, out)
-    renderer = Renderer(archive, warn)
-    write_export(renderer.report(record_file.load(archive.find_record(name))), renderer.templates, out)
+    write_export(archive, Renderer(archive, warn).report(load_record(archive.find_record(name))), out)
     say(str(out))

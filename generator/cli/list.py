@@ -16,6 +16,7 @@ def command(folder: Path | None) -> None:
     from generator.archive.layout import Archive
     from generator.archive.reasons.matching import titles
     from generator.archive.records.storage import heads
+    from generator.reports.kinds import default_title
 
     archive = Archive.open(folder)
     reports = heads(archive, warn)
@@ -25,7 +26,7 @@ def command(folder: Path | None) -> None:
     written = titles(archive, reports, warn)
     rows = [["Name", "Kind", "Date", "Clean", "Decision", "Title"]]
     for head in reports:
-        card, title = head.card, one_line(written.get(head.name) or head.default_title).replace("|", "\\|")
+        card, title = head.card, one_line(written.get(head.name) or default_title(head)).replace("|", "\\|")
         rows.append([head.name, head.kind, day(card.last), f"{card.clean} of {card.found}", card.standing, title])
     widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])

@@ -40,7 +40,7 @@ def json_option(help: str, parameter: str = "json_file") -> Callable[[F], F]:
 
 
 @dataclass(frozen=True)
-class ReportOptions:
+class SharedOptions:
     """What `report_options` collects."""
 
     title: str | None

@@ -15,7 +15,6 @@ from generator.archive.layout import Archive
 from generator.cli.options import STANDARD_OUTPUT
 from generator.errors import CrewriftError
 from generator.files import read_bytes, write
-from generator.sources.replays.expander import Expander
 
 _INPUT_NAMES = {
     *("episode.json", "results.json", "metrics.json", "error_info.json", "events.jsonl", "replay.json"),
@@ -76,12 +75,3 @@ def _is_json_output(data: bytes) -> bool:
         return False
     items = found if isinstance(found, list) else [found]
     return any(all(keys <= item.keys() for item in items) for keys in _OUTPUT_KEYS)
-
-
-def find_expander(archive: Archive, named: str | None) -> Expander | None:
-    """The replay expander: the one named, else the archive's setting, else the one on PATH."""
-    settings = archive.config.settings
-    setting = settings.expand_replay
-    if setting and "/" in setting:  # a path in a setting is from the archive, wherever the command is run
-        setting = str(archive.root / Path(setting).expanduser())
-    return Expander.find(named or setting, settings.expand_seconds)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from generator.measures.columns import is_whole
 from generator.measures.figures import Norms, Spread
-from generator.measures.metrics import is_whole
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES
 from generator.stats.estimates import Floats, Mask, round_down
@@ -45,11 +45,11 @@ def norms(seats: Seats, policy: str, among: Mask, arm: int = 0) -> list[Norms]:
     found = []
     for role in ROLES:
         chosen = (among & seats.playing(role)).nonzero()[0]
-        measures = {"score": seats.score}
+        measures = {"score": seats.comparable_score}
         if seats.score_scheme == "win_points":
-            measures["reward"] = seats.reward
-        measures |= {"tasks": seats.tasks} if role == "crew" else {"kills": seats.kills}
-        measures |= {"votes": seats.votes, "skips": seats.skips, "missed_votes": seats.missed_votes}
+            measures["reward"] = seats["reward"]
+        measures |= {"tasks": seats["tasks"]} if role == "crew" else {"kills": seats["kills"]}
+        measures |= {"votes": seats["player_votes"], "skips": seats["skips"], "missed_votes": seats["missed_votes"]}
         known = {key: column[chosen][~np.isnan(column[chosen])] for key, column in measures.items()}
         spreads = {key: summary for key, values in known.items() if (summary := spread(values))}
         if spreads:

@@ -3,25 +3,21 @@
 This module imports nothing slow: listing and rendering need the types but not the arithmetic.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from generator.model.episode import Cause
 from generator.model.timeline import Role
+from generator.stats.types import Interval
 
-Interval = tuple[float, float]
 Scope = Literal["crew", "imposter", "all"]
-Verdict = Literal["improved", "regressed", "noise", "n/a"]
-Decision = Literal["confounded", "insufficient", "better", "mixed", "worse", "noise"]
-Family = Literal["core", "shown", "exploratory"]
+Family = Literal["core", "shown", "exploratory", "behaviour"]
 """How a metric is tested when it is not the target: towards the decision, not at all, or in a family of its own."""
 ScoreScheme = Literal["win_points", "reward"]
 
 SMALL_SAMPLE = 20
 """Fewer appearances in a role than this get a notice."""
-FEWEST_TO_TEST = 10
-"""Episodes on each side of a comparison."""
 RATING_GAMES = 400
 HOLDS = ("interim", "stale")
 """The warnings that keep even a `better` from passing the gate."""
@@ -37,18 +33,6 @@ class MetricInfo(Struct, frozen=True):
     family: Family
 
 
-class Estimate(Struct, frozen=True, gc=False):
-    value: float | None
-    ci: Interval | None
-    total: float = 0.0
-    over: float = 0.0
-    """The value is `total / over`: wins over seats, say."""
-    episodes: int = 0
-
-
-UNKNOWN = Estimate(None, None)
-
-
 class Tally(Struct, frozen=True, array_like=True, gc=False):
     wins: int = 0
     seats: int = 0
@@ -61,45 +45,6 @@ class Tally(Struct, frozen=True, array_like=True, gc=False):
 class Rating(Struct, frozen=True):
     value: float
     ci: Interval
-
-
-class RoleFigures(Struct, frozen=True):
-    seats: int
-    wins: int | None
-    metrics: dict[str, Estimate]
-    rating: Rating | None = None
-
-
-class PolicyFigures(Struct, frozen=True):
-    ops_failures: int
-    ops: Estimate
-    crew: RoleFigures
-    imposter: RoleFigures
-    both: RoleFigures
-
-    def role(self, role: Role) -> RoleFigures:
-        return self.crew if role == "crew" else self.imposter
-
-
-class Matchup(Struct, frozen=True, gc=False):
-    policy: str
-    role: Role
-    opponent: str
-    wins: int
-    games: int
-
-
-class Claim(Struct, frozen=True):
-    """A difference between the subject and the field that the test supports."""
-
-    metric: str
-    role: Role
-    strength: bool
-    own: Estimate
-    field: Estimate
-    ci: Interval
-    examples: list[int]
-    """Indexes into the report's episodes, as every `row` is."""
 
 
 class Spread(Struct, frozen=True):
@@ -123,33 +68,6 @@ class Norms(Struct, frozen=True):
     role: Role
     spreads: dict[str, Spread]
     arm: int = 0
-
-
-class SeatFigures(Struct, frozen=True):
-    slot: int
-    ops: Estimate
-    crew_wins: Estimate
-    tasks: Estimate
-    imposter_wins: Estimate
-    kills: Estimate
-
-
-class Place(Struct, frozen=True):
-    room: str
-    deaths: int
-    kills: int
-
-
-class SubjectFigures(Struct, frozen=True):
-    """One version of the subject."""
-
-    policy: str
-    field: dict[Role, RoleFigures]
-    claims: list[Claim]
-    by_seat: list[SeatFigures]
-    by_partner: list[tuple[str, Estimate]]
-    by_kills: list[tuple[int, Estimate]]
-    places: list[Place]
 
 
 class Flagged(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -185,7 +103,19 @@ class Counts(Struct, frozen=True):
     partial_timelines: int
 
 
+class Topic(Struct, frozen=True):
+    """What a report is about and what it decided, for its card."""
+
+    subjects: list[str]
+    versions: list[str]
+    target: str | None = None
+    decision: str | None = None
+    warnings: list[str] = []
+
+
 class Figures(Struct, frozen=True, kw_only=True):
+    """What every kind of report stores. Each kind's schema adds its own."""
+
     headlines: list[str]
     notes: list[str]
     """Cautions, each a sentence."""
@@ -194,91 +124,14 @@ class Figures(Struct, frozen=True, kw_only=True):
     metrics: dict[str, MetricInfo]
     norms: list[Norms]
     flagged: list[Flagged]
-
-
-class BatchFigures(Figures, frozen=True, kw_only=True):
-    subject: str | None
-    versions: list[SubjectFigures]
-    policies: dict[str, PolicyFigures]
-    matchups: list[Matchup]
-    flag_counts: dict[str, int | None]
-    """Episodes with each flag; None where this batch lacks what the flag needs."""
-
-
-class Delta(Struct, frozen=True):
-    metric: str
-    role: Scope
-    base: float | None
-    cand: float | None
-    n_base: int
-    n_cand: int
-    ci: Interval | None
-    p_raw: float | None
-    p: float | None
-    effect: float | None
-    verdict: Verdict
-    estimates: tuple[Estimate, Estimate]
-    target: bool = False
-    watch: bool = False
-    """An adverse move that holds up alone but not among all the tests."""
-    sd: float | None = None
-    detectable: float | None = None
-    smaller: float | None = None
-    episodes_for_smaller: int | None = None
+    from_format_1: bool = False
+    """Whether the figures were worked out by the release that wrote format 1."""
 
     @property
-    def change(self) -> float | None:
-        return None if self.base is None or self.cand is None else self.cand - self.base
+    def topic(self) -> Topic:
+        raise NotImplementedError
 
-
-class Pool(Struct, frozen=True):
-    """One of the requests that an arm pools."""
-
-    name: str
-    episodes: int
-    values: list[Estimate]
-    """For each of `AbFigures.focus`."""
-
-
-class ArmFigures(Struct, frozen=True):
-    policy: str
-    found: int
-    finished: int
-    planned: int | None
-    clean: int
-    """With the subject in them."""
-    absent: int
-    """Clean, but without the subject."""
-    timelines: int
-    excluded: dict[Cause, int]
-    ran: int
-    own_failures: int
-    dead_by_others: int
-    pools: list[Pool]
-    spreads: list[Spread | None]
-    """For each of `AbFigures.focus`."""
-
-
-class Check(Struct, frozen=True):
-    """One way in which the arms should be alike."""
-
-    topic: str
-    base: str
-    cand: str
-    matched: bool | None
-    """None when the files do not say."""
-
-
-class AbFigures(Figures, frozen=True, kw_only=True):
-    baseline: str
-    candidate: str
-    target: str | None
-    decision: Decision
-    warnings: list[str]
-    deltas: list[Delta]
-    focus: list[tuple[str, Scope]]
-    """The target's metric and roles, or the win rates when there is none."""
-    arms: tuple[ArmFigures, ArmFigures]
-    checks: list[Check]
-    shared: int
-    """Clean episodes in which both versions played."""
+    @classmethod
+    def upgrade_format_1(cls, record: dict[str, Any]) -> dict[str, Any]:
+        """A format 1 record's keys, changed so that they fit this schema. Each kind extends it."""
+        return record | {"from_format_1": True}

@@ -39,7 +39,7 @@ def _leak(seat: Seat, _: Outliers) -> str:
 
 def _missed(seat: Seat, _: Outliers) -> str:
     missed = seat.of("missed_votes")
-    meetings = missed + seat.of("votes") + seat.of("skips")
+    meetings = missed + seat.of("player_votes") + seat.of("skips")
     if meetings == missed == 1:
         return "missed its only vote"
     return f"missed {missed:.0f} of its {meetings:.0f} votes" if meetings > 0 else f"missed {count(missed, 'vote')}"
@@ -50,35 +50,35 @@ FLAGS = (
     Flag("crew_lost_nearly_won", "The crew lost with at least 85% of the team's tasks done.",
          lambda s, _: metrics.nearly_won(s) == 1,
          lambda seat, _: f"lost with {seat.team_tasks} done, {seat.of('tasks'):.0f} of them its own",
-         reads=("win", "team_tasks")),
+         reads=("won", "team_tasks")),
     Flag("imposter_no_kills", "An imposter made no kill.",
          lambda s, _: metrics.no_kills(s) == 1,
          lambda seat, _: f"made no kill{seat.partners_kills}", reads=("kills",)),
     Flag("imposter_won_no_kills", "The imposters won and none of them killed.",
-         lambda s, _: s.imposter & (s.win == 1) & (s.team_kills == 0),
-         lambda seat, _: "won although no imposter killed anyone", reads=("win", "kills"), says="imposter_no_kills"),
+         lambda s, _: s.imposter & (s["won"] == 1) & (s["team_kills"] == 0),
+         lambda seat, _: "won although no imposter killed anyone", reads=("won", "kills"), says="imposter_no_kills"),
     Flag("no_vote_penalty", "A vote timed out.",
          lambda s, _: metrics.missed_a_vote(s) == 1,
          _missed, reads=("missed_votes",)),
     Flag("penalty_leak", "2 or more points were lost beyond missed votes, which means standing still.",
-         lambda s, _: s.penalty - 10 * s.missed_votes >= 2,
+         lambda s, _: s["penalty"] - 10 * s["missed_votes"] >= 2,
          _leak, reads=("penalty", "missed_votes"), needs="reward"),
     Flag("score_low", "The reward is a robust z of 2 or more below the policy's median for that role and outcome.",
          lambda _, odd: odd.reward.z <= -2,
-         _odd_reward, reads=("win",), needs="reward"),
+         _odd_reward, reads=("won",), needs="reward"),
     Flag("score_high", "The reward is a robust z of 2 or more above the policy's median for that role and outcome.",
          lambda _, odd: odd.reward.z >= 2,
-         _odd_reward, reads=("win",), needs="reward"),
+         _odd_reward, reads=("won",), needs="reward"),
     Flag("threw_teammate", "As crew, it voted for a crewmate whom that meeting ejected.",
-         lambda s, _: s.events.threw_teammate > 0,
+         lambda s, _: s["misejections"] > 0,
          lambda seat, _: f"voted out {seat.thrown_teammate}", needs="events"),
     Flag("unusual_profile", "Length, kills, bodies, meetings, ticks alive, votes or chat is a robust z of 3.5 or more "
          "from the policy's games in that role.",
          lambda _, odd: odd.unusual,
          lambda seat, odd: f"had an unusual game ({odd.oddest(seat.index)})", needs="events"),
     Flag("imposter_lost", "The imposters lost.",
-         lambda s, _: s.imposter & (s.lost == 1),
-         lambda seat, _: "lost", reads=("win",), common=True),
+         lambda s, _: s.imposter & (s["lost"] == 1),
+         lambda seat, _: "lost", reads=("won",), common=True),
     Flag("crew_low_tasks", "A crew seat did half of its tasks or fewer.",
          lambda s, _: metrics.low_tasks(s) == 1,
          lambda seat, _: f"did {seat.of('tasks'):.0f} of its {seat.of('quota'):.0f} tasks",

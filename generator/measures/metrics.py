@@ -1,36 +1,43 @@
-"""Every metric, declared once. Tables, charts, tests, the JSON and the glossary follow from METRICS."""
+"""Every metric, declared once. Tables, charts, tests, targets, the JSON and the glossary follow from METRICS."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from generator.measures.figures import Family, MetricInfo, Scope
 from generator.measures.seats import Seats, where_known
-from generator.model.episode import Episode
-from generator.stats import estimates as stats
-from generator.stats.estimates import Fit, Floats, Indexes, Mask
+from generator.stats.estimates import Floats
 
 BOTH: tuple[Scope, ...] = ("crew", "imposter")
 CREW: tuple[Scope, ...] = ("crew",)
 IMPOSTER: tuple[Scope, ...] = ("imposter",)
 
+Formula = str | Callable[[Seats], Floats]
+"""The name of a column of `seats`, or a function that gives a value for each seat."""
+
 
 @dataclass(frozen=True)
 class Metric:
+    """Over a set of seats, a metric is the sum of `value` divided by the sum of `per`."""
+
     key: str
     label: str
     roles: tuple[Scope, ...]
     better: Literal["higher", "lower"] | None
-    """None for a plain count, which is shown but never compared."""
+    """None where neither side is better."""
     family: Family
     meaning: str
-    formula: Callable[[Seats], Floats | tuple[Floats, Floats]]
-    """Each seat's value, or its numerator and denominator."""
+    value: Formula
+    per: Formula | None = None
+    """By default 1 for each seat, which makes the metric a mean."""
     rate: bool = False
+    """Whether it is a share, from 0 to 1."""
+    events: bool = False
+    """Whether it is known only for episodes with a complete timeline."""
+    team: bool = False
+    """Whether a whole side shares its value, as with a win."""
     any_scale: bool = False
-    """Its unit is the user's choice, and must not change a test."""
+    """Whether its unit is the user's choice, and so must not change a test."""
 
     @property
     def info(self) -> MetricInfo:
@@ -42,41 +49,53 @@ class Metric:
 
 
 def low_tasks(s: Seats) -> Floats:
-    return where_known(s.crew & (2 * s.tasks <= s.quota), s.tasks)
+    return where_known(s.crew & (2 * s["tasks"] <= s["quota"]), s["tasks"])
 
 
 def nearly_won(s: Seats) -> Floats:
-    return where_known(s.crew & (s.lost == 1) & (100 * s.team_tasks >= 85 * s.team_quota), s.lost, s.team_tasks)
+    close = 100 * s["team_tasks"] >= 85 * s["team_quota"]
+    return where_known(s.crew & (s["lost"] == 1) & close, s["lost"], s["team_tasks"])
 
 
 def no_kills(s: Seats) -> Floats:
-    return where_known(s.imposter & (s.kills == 0), s.kills)
+    return where_known(s.imposter & (s["kills"] == 0), s["kills"])
 
 
 def missed_a_vote(s: Seats) -> Floats:
-    return where_known(s.missed_votes > 0, s.missed_votes)
+    return where_known(s["missed_votes"] > 0, s["missed_votes"])
+
+
+def _votes_for_a_player(s: Seats) -> Floats:
+    return s["right_votes"] + s["wrong_votes"]
+
+
+def _was_witnessed(s: Seats) -> Floats:
+    return where_known(s["witnessed_kills"] > 0, s["witnessed_kills"])
 
 
 # fmt: off
-METRICS = (
+OUTCOMES = (
     Metric("win_rate", "Win rate", BOTH, "higher", "core",
            "The share of seats whose side won. Dead players win with their side, and nobody wins a draw.",
-           lambda s: s.win, rate=True),
+           "won", rate=True, team=True),
     Metric("score_mean", "Score", BOTH, "higher", "shown",
            "The mean score: win points or the reward, whichever most of the report's episodes use.",
-           lambda s: s.score),
+           lambda s: s.comparable_score, team=True),
     Metric("tasks_mean", "Tasks a game", CREW, "higher", "core",
            "Tasks completed, a ghost's included (Tasks/g).",
-           lambda s: s.tasks),
+           "tasks"),
     Metric("crew_low_tasks_rate", "Low-task games", CREW, "lower", "core",
            "The share of seats that did half of their tasks or fewer.",
            low_tasks, rate=True),
     Metric("crew_lost_nearly_won_rate", "Lost when nearly won", CREW, "lower", "shown",
            "The share of seats that lost with at least 85% of the team's tasks done. Losing sooner lowers it too.",
-           nearly_won, rate=True),
+           nearly_won, rate=True, team=True),
+    Metric("all_tasks_rate", "Finished its tasks", CREW, "higher", "exploratory",
+           "The share of seats that did every one of their tasks.",
+           lambda s: where_known(s["tasks"] >= s["quota"], s["tasks"]), rate=True),
     Metric("kills_mean", "Kills a game", IMPOSTER, "higher", "core",
            "Kills made (Kills/g).",
-           lambda s: s.kills),
+           "kills"),
     Metric("imposter_no_kills_rate", "No-kill games", IMPOSTER, "lower", "core",
            "The share of seats that made no kill.",
            no_kills, rate=True),
@@ -85,39 +104,106 @@ METRICS = (
            missed_a_vote, rate=True),
     Metric("votes_mean", "Votes for a player", BOTH, None, "shown",
            "Votes cast for a player (Voted/g).",
-           lambda s: s.votes),
+           "player_votes"),
     Metric("skips_mean", "Skipped votes", BOTH, None, "shown",
            "Votes cast to skip (Skip/g).",
-           lambda s: s.skips),
+           "skips"),
     Metric("missed_votes_mean", "Missed votes", BOTH, None, "shown",
            "Votes that timed out (NoVote/g).",
-           lambda s: s.missed_votes),
+           "missed_votes"),
     Metric("penalty_mean", "Penalty points", BOTH, "lower", "shown",
            "100 a win + tasks + 10 a kill − the reward. Only where the reward is known.",
-           lambda s: s.penalty),
+           "penalty"),
     Metric("vote_accuracy", "Vote accuracy", CREW, "higher", "exploratory",
-           "Votes for an imposter over votes for any player. From events.",
-           lambda s: (s.events.right_votes, s.events.player_votes), rate=True),
+           "Votes for an imposter, over votes for any player.",
+           "right_votes", per=_votes_for_a_player, rate=True, events=True),
+    Metric("net_votes_mean", "Net correct votes", CREW, "higher", "exploratory",
+           "Votes for an imposter less votes for a crewmate, in a game.",
+           lambda s: s["right_votes"] - s["wrong_votes"], events=True),
+    Metric("vote_coverage", "Vote coverage", CREW, None, "shown",
+           "Votes for a player, over the meetings at which it was alive.",
+           _votes_for_a_player, per="meetings_alive", rate=True, events=True),
+    Metric("conversion_rate", "Right votes that ejected", CREW, "higher", "exploratory",
+           "Of its votes for an imposter, the share whose target that meeting ejected.",
+           "converted_votes", per="right_votes", rate=True, events=True),
+    Metric("misejections_mean", "Mis-ejections a game", CREW, "lower", "exploratory",
+           "Ejected crewmates whom it voted for, in a game.",
+           "misejections", events=True),
     Metric("killed_rate", "Killed", CREW, "lower", "exploratory",
-           "The share of seats that were killed. From events.",
-           lambda s: s.events.killed, rate=True),
+           "The share of seats that were killed.",
+           "killed", rate=True, events=True),
+    Metric("first_victim_rate", "Killed first", CREW, "lower", "exploratory",
+           "The share of seats that were their game's first victim.",
+           "first_victim", rate=True, events=True),
     Metric("ejected_rate", "Ejected", BOTH, "lower", "exploratory",
-           "The share of seats that were voted out. From events.",
-           lambda s: s.events.ejected, rate=True),
+           "The share of seats that were voted out.",
+           "ejected", rate=True, events=True),
+    Metric("ejected_after_witnessed_rate", "Ejected after a witnessed kill", IMPOSTER, "lower", "exploratory",
+           "Of the seats that killed with another crewmate in the room, the share that were voted out.",
+           lambda s: s["ejected"] * _was_witnessed(s), per=_was_witnessed, rate=True, events=True),
     Metric("ticks_alive_mean", "Ticks alive", BOTH, "higher", "shown",
-           "Ticks of play until death or the end, meetings not counted. A faster win lowers it too. From events.",
-           lambda s: s.events.ticks_alive),
+           "Ticks of play until death or the end, meetings not counted. A faster win lowers it too.",
+           "ticks_alive", events=True),
     Metric("first_kill_ticks_mean", "Ticks to first kill", IMPOSTER, "lower", "exploratory",
-           "Ticks of play until the seat's own first kill, among seats that killed. From events.",
-           lambda s: s.events.first_kill_ticks),
+           "Ticks of play until the seat's own first kill, among seats that killed.",
+           "first_kill_ticks", events=True),
+    Metric("kill_ready_share", "Time with its kill ready", IMPOSTER, "lower", "exploratory",
+           "The share of its life with its kill ready. Waiting too long raises it, and so does finding nobody.",
+           "ready_ticks", per="ticks_alive", rate=True, events=True),
     Metric("meetings_called_mean", "Meetings called", BOTH, "higher", "shown",
-           "Bodies reported and buttons pressed. From events.",
-           lambda s: s.events.meetings_called),
+           "Bodies reported and buttons pressed.",
+           "meetings_called", events=True),
     Metric("idle_penalty_mean", "Idle penalty", CREW, "lower", "exploratory",
-           "Points lost for standing still with tasks left, one for each 20 seconds. From events.",
-           lambda s: s.events.idle_penalty),
+           "Points lost for standing still with tasks left, one for each 20 seconds.",
+           "idle_penalty", events=True),
 )
+"""How a policy fares."""
+
+BEHAVIOURS = (
+    Metric("passed_up_share", "Chances passed up", IMPOSTER, "lower", "behaviour",
+           "The share of its life with its kill ready and exactly one living crewmate in its room.",
+           "passed_up_ticks", per="ticks_alive", rate=True, events=True),
+    Metric("lone_crew_share", "Time with a lone crewmate", IMPOSTER, "higher", "behaviour",
+           "The share of its life with exactly one living crewmate in its room.",
+           "lone_crew_ticks", per="ticks_alive", rate=True, events=True),
+    Metric("witnessed_kill_rate", "Witnessed kills", IMPOSTER, "lower", "behaviour",
+           "The share of its kills made with another living crewmate in the room.",
+           "witnessed_kills", per="kills", rate=True, events=True),
+    Metric("linger_ticks_mean", "Ticks by the body", IMPOSTER, "lower", "behaviour",
+           "Ticks from a kill in a room until it leaves that room, or play stops.",
+           "linger_ticks", per="room_kills", events=True),
+    Metric("ghost_task_rate", "Tasks done as a ghost", CREW, "higher", "behaviour",
+           "Of the tasks that it had left when it died, the share that it went on to do.",
+           "ghost_tasks", per="tasks_left_at_death", rate=True, events=True),
+    Metric("stall_share", "Time stalled", CREW, "lower", "behaviour",
+           "The share of its life in stretches of over 15 seconds in one place, with tasks left and none completed.",
+           "stall_ticks", per="ticks_alive", rate=True, events=True),
+    Metric("report_rate", "Bodies reported", CREW, "higher", "behaviour",
+           "Of the bodies that it shared a room with while alive, the share that it reported.",
+           "bodies_reported", per="bodies_seen", rate=True, events=True),
+    Metric("wrong_vote_rate", "Votes for a crewmate", CREW, "lower", "behaviour",
+           "The share of the meetings at which it was alive in which it voted for a crewmate.",
+           "wrong_votes", per="meetings_alive", rate=True, events=True),
+    Metric("right_vote_rate", "Votes for an imposter", CREW, "higher", "behaviour",
+           "The share of the meetings at which it was alive in which it voted for an imposter.",
+           "right_votes", per="meetings_alive", rate=True, events=True),
+    Metric("missed_vote_rate", "Votes missed", BOTH, "lower", "behaviour",
+           "The share of the meetings at which it was alive in which its vote timed out.",
+           "timed_out_votes", per="meetings_alive", rate=True, events=True),
+    Metric("alone_share", "Time alone", CREW, None, "behaviour",
+           "The share of its life as the only living player in a room.",
+           "alone_ticks", per="ticks_alive", rate=True, events=True),
+    Metric("button_calls_mean", "Button presses", BOTH, None, "behaviour",
+           "Meetings called with the button, in a game.",
+           "button_calls", events=True),
+    Metric("chats_mean", "Chat messages", BOTH, None, "behaviour",
+           "Messages in a game. The game records only a meeting's first six, so this is a lower bound.",
+           "chats", events=True),
+)
+"""What a policy does."""
 # fmt: on
+
+METRICS = OUTCOMES + BEHAVIOURS
 
 OPS_KEY = "ops_fail_rate"
 OPS = MetricInfo("Own timeouts", ("all",), "lower", rate=True, family="core")
@@ -125,45 +211,3 @@ OPS_MEANING = (
     "The share of the episodes that ran in which the policy's own seat timed out, or was blamed for a failure (Ops%)."
 )
 """Declared apart, because it counts episodes, excluded ones too, where the others count clean seats."""
-
-
-def own_failure(episode: Episode, policy: str) -> bool:
-    return any(episode.policies[slot] == policy for slot in episode.at_fault)
-
-
-class Column:
-    """A metric's values for every seat."""
-
-    def __init__(self, metric: Metric, seats: Seats) -> None:
-        self.metric = metric
-        self._episode = seats.episode
-        values = metric.formula(seats)
-        self.den: Floats | None
-        self.num, self.den = values if isinstance(values, tuple) else (values, None)
-        self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
-        self.empty = not self.known.any()
-        if metric.rate:
-            self._step = 1.0
-        elif metric.any_scale:
-            self._step = stats.common_step(self.num[self.known])
-        else:
-            self._step = float(is_whole(self.num[self.known]))
-
-    def fit(self, chosen: Indexes) -> Fit | None:
-        if self.empty:
-            return None
-        den = None if self.den is None else self.den[chosen]
-        return stats.fit(self._episode[chosen], self.num[chosen], den, rate=self.metric.rate, step=self._step)
-
-    def values(self, chosen: Indexes) -> tuple[Indexes, Floats]:
-        """Those of the chosen seats that have a value, and the values."""
-        chosen = chosen[self.known[chosen]]
-        return chosen, self.num[chosen] if self.den is None else self.num[chosen] / self.den[chosen]
-
-
-def is_whole(values: Floats) -> bool:
-    return bool((values == np.rint(values)).all())
-
-
-def columns(seats: Seats, own: Sequence[Metric]) -> dict[str, Column]:
-    return {metric.key: Column(metric, seats) for metric in (*METRICS, *own)}

@@ -46,16 +46,31 @@ def _distance(seats: Seats, values: Floats, keys: Indexes, among: Mask, fewest: 
     return Distance(z, median)
 
 
+def _profile(seats: Seats) -> dict[str, Floats]:
+    timed = np.where(seats.has_events, 1, np.nan)
+    longest_life = np.zeros(len(seats.tables.episodes))
+    np.maximum.at(longest_life, seats.episode, np.nan_to_num(seats["ticks_alive"]))
+    return {
+        "length": longest_life[seats.episode] * timed,
+        "ticks_alive": seats["ticks_alive"],
+        "kills": seats["kills"],
+        "bodies": seats.episode_total(seats["killed"]),
+        "meetings": seats.episode_total(seats["meetings_called"]),
+        "player_votes": seats["right_votes"] + seats["wrong_votes"],
+        "chat": seats["chats"],
+    }
+
+
 class Outliers:
     def __init__(self, seats: Seats, among: Mask) -> None:
-        self._seats = seats
         role = 2 * seats.policy + seats.imposter
-        outcome = 3 * role + 2 * (seats.win == 1) + (seats.lost == 1)
-        self.reward = _distance(seats, seats.reward, outcome, among & ~np.isnan(seats.win), _FEWEST_FOR_REWARD)
-        told = among & ~np.isnan(seats.events.length)
+        outcome = 3 * role + 2 * (seats["won"] == 1) + (seats["lost"] == 1)
+        self.reward = _distance(seats, seats["reward"], outcome, among & ~np.isnan(seats["won"]), _FEWEST_FOR_REWARD)
+        timed = among & seats.has_events
+        self._values = _profile(seats) if timed.any() else {}
         self._features = {
-            name: _distance(seats, getattr(seats.events, name), role, told, _FEWEST_FOR_FEATURES, duration)
-            for name, (_, duration) in (_FEATURES.items() if told.any() else ())
+            name: _distance(seats, values, role, timed, _FEWEST_FOR_FEATURES, _FEATURES[name][1])
+            for name, values in self._values.items()
         }
         self.unusual: Mask = np.zeros(len(seats), bool)
         for distance in self._features.values():
@@ -64,6 +79,6 @@ class Outliers:
     def oddest(self, seat: int) -> str:
         """Such as `alive 180 ticks, median 3,000`."""
         name = max(self._features, key=lambda name: abs(self._features[name].z[seat]))
-        value = getattr(self._seats.events, name)[seat]
+        value = self._values[name][seat]
         wording = _FEATURES[name][0] if value != 1 else _SINGULAR.get(name, _FEATURES[name][0])
         return f"{wording.format(whole(value))}, median {self._features[name].median[seat]:,.0f}"

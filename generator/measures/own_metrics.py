@@ -30,15 +30,16 @@ def own_metrics(declared: Mapping[str, Declared], episodes: Sequence[Episode], w
             raise CrewriftError(f"{key} is declared a rate, but is not all whole counts from 0 to the denominator.")
         rate = spec.kind == "rate" or (spec.kind is None and counted and any(array.paired for array in arrays))
         roles = BOTH if spec.role in ("both", "all") else (spec.role,)
-        label, formula = spec.label or key, partial(_ratios, key)
-        metrics.append(Metric(key, label, roles, spec.direction, "exploratory", "", formula, rate, any_scale=True))
+        label, value, per = spec.label or key, partial(_part, key, 0, episodes), partial(_part, key, 1, episodes)
+        metrics.append(Metric(key, label, roles, spec.direction, "exploratory", "", value, per, rate, any_scale=True))
     return metrics
 
 
-def _ratios(key: str, seats: Seats) -> tuple[Floats, Floats]:
-    table = np.full((len(seats), 2), np.nan)
-    for start, episode in zip(seats.starts.tolist(), seats.episodes, strict=True):
-        if episode.own_metrics and key in episode.own_metrics:
-            ratios = episode.own_metrics[key].ratios
-            table[start : start + len(ratios)] = [pair or (np.nan, np.nan) for pair in ratios]
-    return table[:, 0], table[:, 1]
+def _part(key: str, part: int, episodes: Sequence[Episode], seats: Seats) -> Floats:
+    """Each seat's numerator (part 0) or denominator (part 1)."""
+    values = []
+    for number, slot in zip(seats.episode.tolist(), seats.slot.tolist(), strict=True):
+        given = (episodes[number].own_metrics or {}).get(key)
+        pair = given.ratios[slot] if given else None
+        values.append(pair[part] if pair else np.nan)
+    return np.array(values)

@@ -17,8 +17,8 @@ MOST_POLICIES = 200
 
 def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
     """In log-odds of winning, against an average policy. Empty without enough games on varied rosters."""
-    games, policies = len(seats.episodes), len(seats.labels)
-    if games < RATING_GAMES or policies > MOST_POLICIES or not _varied(seats):
+    games, policies = len(seats.tables.episodes), len(seats.labels)
+    if len(seats.clean) < RATING_GAMES or policies > MOST_POLICIES or not _varied(seats):
         return {}
     skills = 2 * policies
     cell = seats.episode * (skills + 1) + seats.policy + policies * seats.imposter
@@ -53,5 +53,6 @@ def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
 
 def _varied(seats: Seats) -> bool:
     """With one roster, being absent from the crew is being an imposter, and the two skills cannot be told apart."""
-    rosters = Counter(tuple(sorted(episode.policies)) for episode in seats.episodes)
-    return len(rosters) >= 3 and 2 * max(rosters.values()) <= len(seats.episodes)
+    games = np.split(seats.policy[np.lexsort((seats.policy, seats.episode))], (seats.slot == 0).nonzero()[0][1:])
+    rosters = Counter(roster.tobytes() for roster in games)
+    return len(rosters) >= 3 and 2 * max(rosters.values()) <= len(games)

@@ -44,16 +44,16 @@ def failure(episode: Episode) -> str:
 class Seat:
     """One row of the seat table."""
 
-    def __init__(self, seats: "Seats", index: int) -> None:
+    def __init__(self, seats: "Seats", episodes: Sequence[Episode], index: int) -> None:
         self._seats = seats
         self.index = index
         self.slot: int = seats.slot.item(index)
-        self.episode: Episode = seats.episodes[seats.episode.item(index)]
+        self.episode: Episode = episodes[seats.episode.item(index)]
         self.imposter = self.episode.roles[self.slot] == "i"
         self.who = f"{self.episode.policies[self.slot]} as {'imposter' if self.imposter else 'crew'}"
 
     def of(self, column: str) -> float:
-        value: float = getattr(self._seats, column).item(self.index)
+        value: float = self._seats[column].item(self.index)
         return value
 
     @property

@@ -1,38 +1,23 @@
 """Wins by policy and role: the little that history needs from each report."""
 
 from collections.abc import Sequence
-from itertools import chain
-from typing import Protocol
 
 import numpy as np
 
 from generator.measures.figures import Tally
+from generator.measures.seats import Seats
+from generator.stats.estimates import Indexes
 
 
-class Game(Protocol):
-    @property
-    def policies(self) -> tuple[int, ...]: ...
-    @property
-    def roles(self) -> str: ...
-    @property
-    def wins(self) -> str: ...
+def tally(seats: Seats, episodes: Sequence[int]) -> dict[str, tuple[Tally, Tally]]:
+    """As crew and as imposter, for each policy that played in a clean one of these episodes."""
 
+    def count(chosen: Indexes) -> Tally:
+        known = chosen[~np.isnan(seats["won"][chosen])]
+        return Tally(int(seats["won"][known].sum()), len(known), len(seats.games(known)))
 
-def tally(games: Sequence[Game], names: Sequence[str]) -> dict[str, tuple[Tally, Tally]]:
-    """As crew and as imposter, for each policy that played. A game's policies are indexes into `names`."""
-    roles = [game.roles for game in games]
-    imposter = np.frombuffer("".join(roles).encode(), np.uint8) == ord("i")
-    wins = np.frombuffer("".join([game.wins for game in games]).encode(), np.uint8)
-    cells = 2 * len(names)
-    cell = 2 * np.fromiter(chain.from_iterable([game.policies for game in games]), np.intp, len(wins)) + imposter
-    game = np.repeat(np.arange(len(games)), np.fromiter(map(len, roles), np.intp, len(games)))
-    known = wins != ord("?")
-    sat = np.sort((game * cells + cell)[known])
-    columns = (
-        np.bincount(chosen, minlength=cells).tolist()
-        for chosen in (cell[wins == ord("1")], cell[known], sat[np.diff(sat, prepend=-1) != 0] % max(cells, 1))
-    )
-    tallies = list(map(Tally, *columns))
+    groups = seats.groups(seats.policy, np.isin(seats.episode, episodes))
     return {
-        names[code]: (tallies[2 * code], tallies[2 * code + 1]) for code in np.bincount(cell // 2).nonzero()[0].tolist()
+        seats.labels[code]: (count(own[seats.crew[own]]), count(own[seats.imposter[own]]))
+        for code, own in groups.items()
     }

@@ -27,17 +27,17 @@ def entry(episode: Episode, row: int, flags: list[str], draft: str, slot: int | 
 class Marks:
     """The flags on the chosen seats."""
 
-    def __init__(self, seats: Seats, among: Mask) -> None:
-        self._seats = seats
+    def __init__(self, seats: Seats, episodes: Sequence[Episode], among: Mask) -> None:
+        self._seats, self._episodes = seats, episodes
         self._odd = Outliers(seats, among)
-        known = {"reward": seats.reward, "events": seats.events.length}
+        known = {"reward": seats["reward"], "events": seats["ticks_alive"]}
         self.counts: dict[str, int | None] = {}
         found: list[tuple[Flag, list[int], list[int]]] = []
         for flag in FLAGS:
             marked = (flag.formula(seats, self._odd) & among).nonzero()[0]
             games, firsts = np.unique(seats.episode[marked], return_index=True)
             found.append((flag, games.tolist(), marked[firsts].tolist()))
-            inputs = [getattr(seats, column) for column in flag.reads] + ([known[flag.needs]] if flag.needs else [])
+            inputs = [seats[column] for column in flag.reads] + ([known[flag.needs]] if flag.needs else [])
             self.counts[flag.key] = None if np.isnan(sum(inputs)).all() else len(games)
         self.by_game: dict[int, list[tuple[Flag, int]]] = {}
         """For each flagged game of the seat table, its flags, rarest first, each with the first seat that has it."""
@@ -50,18 +50,18 @@ class Marks:
         return [flag.key for flag, _ in self.by_game.get(game, ())]
 
     def why(self, game: int) -> list[tuple[str, str]]:
-        marks = ((flag, Seat(self._seats, index)) for flag, index in self.by_game.get(game, ()))
+        marks = ((flag, Seat(self._seats, self._episodes, index)) for flag, index in self.by_game.get(game, ()))
         return [(flag.key, f"{seat.who} {flag.facts(seat, self._odd)}.") for flag, seat in marks]
 
-    def flagged(self, game: int, row: int) -> Flagged:
+    def flagged(self, game: int) -> Flagged:
         marks = self.by_game[game]
-        seat = Seat(self._seats, marks[0][1])
+        seat = Seat(self._seats, self._episodes, marks[0][1])
         told = [flag for flag, index in marks if index == seat.index and not flag.common]
         if len(told) > 1:
             told = [flag for flag in told if all(other.says != flag.key for other in told)][:2]
         facts = ", and it ".join([flag.facts(seat, self._odd) for flag in told])
         draft = f"{seat.who} {facts}. {seat.aftermath(told_tasks=seat.team_tasks in facts)}".rstrip()
-        return entry(seat.episode, row, self.keys(game), draft, seat.slot)
+        return entry(seat.episode, game, self.keys(game), draft, seat.slot)
 
 
 def failed(episode: Episode, row: int, subjects: Iterable[str]) -> Flagged:
@@ -76,8 +76,7 @@ class Watchlist:
     counts: dict[str, int | None]
 
 
-def watchlist(episodes: Sequence[Episode], rows: list[int], marks: Marks, subjects: list[str], pages: int) -> Watchlist:
-    """`rows` gives each game of the seat table its index in `episodes`."""
+def watchlist(episodes: Sequence[Episode], marks: Marks, subjects: list[str], pages: int) -> Watchlist:
     timeouts = [
         failed(episode, row, subjects)
         for row, episode in enumerate(episodes)
@@ -93,12 +92,11 @@ def watchlist(episodes: Sequence[Episode], rows: list[int], marks: Marks, subjec
             concerns = (episode.policies[item.slot] in subjects) * (1 + (item.slot in episode.at_fault))
         return counts[item.flags[0]] or 0, item.flags[0], -concerns, item.row
 
-    ranked = sorted([*(marks.flagged(game, rows[game]) for game in marks.by_game), *timeouts], key=rank)
+    ranked = sorted([*(marks.flagged(game) for game in marks.by_game), *timeouts], key=rank)
     shortlist = _shortlist(ranked, min(SHORTLIST, pages))
-    games = {row: game for game, row in enumerate(rows)}
     for index in _paged(ranked, shortlist, pages):
         item = ranked[index]
-        why = marks.why(games[item.row]) if item.row in games else [(OPERATIONAL, item.draft)]
+        why = marks.why(item.row) if episodes[item.row].cause is None else [(OPERATIONAL, item.draft)]
         place = shortlist.index(index) + 1 if index in shortlist else 0
         ranked[index] = replace(item, why=why, page=True, place=place)
     return Watchlist(ranked, counts)

@@ -1,6 +1,7 @@
 """A metric's numbers in words, the same in headlines, tables and the terminal."""
 
-from generator.measures.figures import Interval, MetricInfo, Scope
+from generator.measures.figures import MetricInfo, Scope
+from generator.stats.types import Interval
 from generator.text import number, percent
 
 NONE = "–"

@@ -2,15 +2,18 @@
 
 import hashlib
 
-from generator.archive.layout import is_plain_name
-from generator.archive.records.schema import Head, Row
+from generator.archive.layout import REPORT_FOLDERS, is_plain_name
+from generator.archive.records.schema import Head
+from generator.model.rows import EpisodeRow
 from generator.text import slug
 
-FOLDERS = {"batch": "batches", "ab": "ab"}
+FOLDERS = REPORT_FOLDERS
 ASSETS = "report-assets"
 GLOSSARY = f"{ASSETS}/glossary.md"
 POLICIES = "policies/index.md"
 CSV = "table.csv"
+CSV_OPENINGS = ("\ufeffpolicy,seats,crew_seats,", "\ufeffmetric,role,base,cand,")
+"""How each kind of report's CSV begins, which marks it as rendered."""
 
 Pages = dict[str, str]
 """Text by path within content/."""
@@ -29,7 +32,7 @@ def changed_by(name: str) -> list[str]:
     return ["policies", *(f"{folder}/{name}" for folder in FOLDERS.values())]
 
 
-def episode_stem(row: Row) -> str:
+def episode_stem(row: EpisodeRow) -> str:
     return row.dir if row.key == row.dir != CSV and is_plain_name(row.dir) else _made_safe(row.dir, row.key)
 
 

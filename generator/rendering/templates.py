@@ -14,7 +14,7 @@ from generator.measures.flags import COMMON
 from generator.model.episode import CAUSES, ROLES
 from generator.rendering import chart_data, escape, headings, paths
 from generator.rendering import numbers as phrases
-from generator.reports.episode import chart_data as game_chart_data
+from generator.stats.types import FEWEST_TO_TEST
 
 INSTALLED = Path(site_templates.__file__).parent
 LISTED = 1_000
@@ -77,7 +77,7 @@ class Templates:
             "count": text.count,
             "say": phrases,
             "charts": chart_data,
-            "game_charts": game_chart_data,
+            "FEWEST_TO_TEST": FEWEST_TO_TEST,
             "figures": figures,
             "CAUSES": CAUSES,
             "ROLES": ROLES,

@@ -1,20 +1,25 @@
 """A report as its templates see it, and its pages."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from typing import ClassVar
 
 from generator.archive.reasons.matching import Words
-from generator.archive.records.schema import Record, Row
+from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures import story
 from generator.measures.census import census_in_words
-from generator.measures.figures import AbFigures, Flagged, Norms
+from generator.measures.figures import Flagged, Norms
+from generator.model.rows import EpisodeRow
 from generator.rendering import paths
 from generator.rendering.paths import Pages
+from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
 from generator.rendering.templates import Templates
+from generator.reports.episode import chart_data as game_charts
 from generator.reports.episode.game import Game
-from generator.reports.table_csv import table_csv
+from generator.reports.kinds import default_title
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Entry:
 
     report: "Report"
     index: int
-    row: Row
+    row: EpisodeRow
     flagged: Flagged | None
 
     @property
@@ -46,22 +51,20 @@ class Entry:
 
     @property
     def culprits(self) -> str:
-        return story.culprits(self.report.record.stored.policies(self.row), self.row.at_fault)
+        seats = self.report.record.stored.tables.seats(self.index)
+        return story.culprits([seat.policy for seat in seats], [seat.slot for seat in seats if seat.at_fault])
 
     @property
     def arm(self) -> int:
-        return self.flagged.arm if self.flagged else self.row.arm
+        return self.flagged.arm if self.flagged else self.report.record.stored.tables.first_arm[self.index]
 
     @cached_property
     def game(self) -> Game:
-        record = self.report.record
-        stored, versions = record.stored, record.head.card.versions
-        policies, told = stored.policies(self.row), stored.timelines.get(self.row.identity)
-        subjects = [versions[self.arm]] if record.head.kind == "ab" else versions
+        stored, subjects = self.report.record.stored, self.report.subjects_in(self.arm)
+        seats = stored.tables.seats(self.index)
         first = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
-        own = list(dict.fromkeys(first + [slot for slot, policy in enumerate(policies) if policy in subjects]))
-        game_map = stored.maps[told.map] if told and told.map is not None else None
-        return Game(self.row, policies, own, told.timeline if told else None, game_map)
+        own = list(dict.fromkeys(first + [seat.slot for seat in seats if seat.policy in subjects]))
+        return Game(self.row, seats, own, stored.timeline(self.index), stored.game_map(self.index))
 
     @property
     def norms(self) -> Norms | None:
@@ -73,7 +76,11 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Report:
+class Report(ABC):
+    """What the pages of every kind of report share. Each kind has a subclass."""
+
+    templates: ClassVar[str]
+    """Its folder in site_templates/, which holds page.md.j2 and summary.md.j2."""
     record: Record
     words: Words
     edit_url: str | None = None
@@ -83,7 +90,7 @@ class Report:
 
     @property
     def title(self) -> str:
-        return self.text("title") or self.record.head.default_title
+        return self.text("title") or default_title(self.record.head)
 
     @property
     def census(self) -> str:
@@ -108,12 +115,12 @@ class Report:
 
     @cached_property
     def paged(self) -> dict[int, None]:
-        """The episodes with pages, in reading order. A stored timeline keeps its page."""
+        """The episodes with pages, in reading order. One whose tracks are stored keeps its page."""
         shortlist = [entry.index for entry in self.shortlist]
         if self.single_file:
             return dict.fromkeys(shortlist)
         stored = self.record.stored
-        told = [i for i, row in enumerate(stored.rows) if row.identity in stored.timelines and not row.cause]
+        told = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]
         return dict.fromkeys([*shortlist, *(index for index, item in self.flagged.items() if item.page), *told])
 
     @cached_property
@@ -121,38 +128,60 @@ class Report:
         listed = {entry.index for entry in self.shortlist}
         return [index for index in dict.fromkeys([*self.paged, *self.flagged]) if index not in listed]
 
-    @property
-    def side_by_side(self) -> list[tuple[str, tuple[Entry | None, ...]]]:
-        """The shortlist in pairs, one from each arm, by what they were chosen as."""
-        picks: dict[str, tuple[list[Entry], list[Entry]]] = {}
-        for entry in self.shortlist:
-            pick = entry.flagged.pick if entry.flagged and entry.flagged.pick else "Written about"
-            picks.setdefault(pick, ([], []))[entry.arm].append(entry)
-        return [(pick, pair) for pick, arms in picks.items() for pair in zip_longest(*arms)]
-
-    @property
-    def core_metrics(self) -> list[str]:
-        return [key for key, info in self.record.figures.metrics.items() if info.family == "core"]
-
     @cached_property
     def excluded(self) -> list[int]:
         return [index for index, row in enumerate(self.record.stored.rows) if row.cause]
 
     @property
     def template(self) -> str:
-        return "comparison/page.md.j2" if isinstance(self.record.figures, AbFigures) else "batch/page.md.j2"
+        return f"{self.templates}/page.md.j2"
+
+    @property
+    def headlines(self) -> list[str]:
+        """What the report found, in a sentence or two. The page, the home page and the terminal lead with it."""
+        return self.record.figures.headlines
+
+    def subjects_in(self, arm: int) -> list[str]:
+        """The policy versions that the report is about in this arm."""
+        return self.record.head.card.versions
+
+    @abstractmethod
+    def spreadsheet(self) -> Iterator[Cells]:
+        """The report's main table, with its headings first."""
+
+    @property
+    def csv(self) -> str:
+        return BYTE_ORDER_MARK + to_csv(self.spreadsheet())
+
+    @cached_property
+    def episode_pages(self) -> dict[str, tuple[Entry | None, Entry, Entry | None]]:
+        """By path, each episode page's entry between the ones before and after it."""
+        entries = list(map(self.entry, self.paged))
+        trios = zip([None, *entries], entries, [*entries[1:], None], strict=False)
+        return {f"{paths.report_folder(self.record.head)}/{trio[1].stem}.md": trio for trio in trios}
+
+
+def page_paths(report: Report) -> list[str]:
+    """The report's own page, its CSV and its episodes' pages, relative to content/."""
+    head = report.record.head
+    return [paths.report_page(head), f"{paths.report_folder(head)}/{paths.CSV}", *report.episode_pages]
+
+
+def render_page(report: Report, path: str, templates: Templates) -> str:
+    """One of the report's `page_paths`."""
+    if path == paths.report_page(report.record.head):
+        return templates.page(report.template, path, report=report, game_charts=game_charts)
+    if path not in report.episode_pages:
+        return report.csv
+    before, entry, after = report.episode_pages[path]
+    values = {"entry": entry, "before": before, "after": after, "game_charts": game_charts}
+    return templates.page("episode/page.md.j2", path, report=report, **values)
 
 
 def report_pages(report: Report, templates: Templates) -> Pages:
-    head = report.record.head
-    folder, path = paths.report_folder(head), paths.report_page(head)
-    pages = {
-        path: templates.page(report.template, path, report=report),
-        f"{folder}/{paths.CSV}": table_csv(report.record),
-    }
-    entries = [None, *map(report.entry, report.paged), None]
-    for before, entry, after in zip(entries, entries[1:], entries[2:], strict=False):
-        assert entry is not None
-        path = f"{folder}/{entry.stem}.md"
-        pages[path] = templates.page("episode/page.md.j2", path, report=report, entry=entry, before=before, after=after)
-    return pages
+    return {path: render_page(report, path, templates) for path in page_paths(report)}
+
+
+def report_summary(report: Report, terminal: Templates) -> str:
+    """The few lines that a command prints about a report."""
+    return terminal.render(f"{report.templates}/summary.md.j2", report=report).strip()

@@ -10,7 +10,6 @@ from generator.errors import Warn, shown
 from generator.files import write
 from generator.rendering import paths
 from generator.rendering.paths import Pages
-from generator.reports.table_csv import HEADERS
 
 
 def is_rendered(content: Path, file: Path) -> bool:
@@ -21,7 +20,7 @@ def is_rendered(content: Path, file: Path) -> bool:
         return False
     path = Path(os.path.relpath(file, content))
     if file.name == paths.CSV:  # it has no room for a stamp, so its place and its header must do
-        return path.parent.parent.name in paths.FOLDERS.values() and top.startswith(HEADERS)
+        return path.parent.parent.name in paths.FOLDERS.values() and top.startswith(paths.CSV_OPENINGS)
     return paths.stamp(path.as_posix()) in top
 
 

@@ -11,7 +11,7 @@ from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.files import readable_json
 from generator.rendering.templates import Templates
-from generator.reports.table_csv import table_csv
+from generator.reports.episode import chart_data as game_charts
 from generator.reports.view import Report
 from generator.site.assets import chart_script
 
@@ -23,7 +23,7 @@ def export_page(report: Report, templates: Templates) -> str:
     report = replace(report, single_file=True, edit_url=None)
 
     def section(template: str, prefix: str, **values: object) -> Markup:
-        text = templates.page(template, "", report=report, **values).split("\n---\n", 1)[1]
+        text = templates.page(template, "", report=report, game_charts=game_charts, **values).split("\n---\n", 1)[1]
         html = markdown.markdown(text, extensions=["tables", "toc"])
         # Every episode has the same headings, and an id must be unique.
         ids = set(re.findall(r' id="([^"]+)"', html))
@@ -50,7 +50,7 @@ def export_page(report: Report, templates: Templates) -> str:
             for script in (chart_script(), *map(asset, ("tables.js", "figures.js", "page.js")))
         ],
         record=embedded("application/json", record_file.encode(report.record)),
-        table=embedded("text/csv", table_csv(report.record).encode()),
+        table=embedded("text/csv", report.csv.encode()),
     )
 
 

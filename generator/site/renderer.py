@@ -12,6 +12,7 @@ from generator.errors import BadFile, Warn
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.templates import Templates
+from generator.reports.kinds import KINDS, default_title, load_record
 from generator.reports.view import Report, report_pages
 from generator.site.indexes import Listed, front_pages
 from generator.site.policies import policy_pages
@@ -35,12 +36,12 @@ class Renderer:
         words = words_for(record, reasons)
         for problem in words.problems:
             self._warn(str(problem))
-        return Report(record, words, self.archive.edit_url(reasons.path), broken)
+        return KINDS[record.head.kind].view()(record, words, self.archive.edit_url(reasons.path), broken)
 
     def stored_report(self, path: Path) -> tuple[Head, str, Pages] | None:
         """A record's head, its written title and its pages."""
         try:
-            report = self.report(record_file.load(path))
+            report = self.report(load_record(path))
         except BadFile as error:
             self._survive(error)
             return None
@@ -65,7 +66,7 @@ class Renderer:
         return self._spanning(heads, titles(self.archive, heads, self._warn), histories)
 
     def _spanning(self, heads: Sequence[Head], written: Mapping[str, str], histories: bool) -> Pages:
-        listed = {h.name: Listed(h, written.get(h.name) or h.default_title) for h in record_file.latest_first(heads)}
+        listed = {h.name: Listed(h, written.get(h.name) or default_title(h)) for h in record_file.latest_first(heads)}
         pages = front_pages(self.archive, listed, self.templates)
         return pages | policy_pages(self.archive, listed, self.templates) if histories else pages
 

@@ -12,7 +12,7 @@ import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
 from numpy.typing import NDArray
 
-from generator.measures.figures import FEWEST_TO_TEST, UNKNOWN, Estimate, Interval
+from generator.stats.types import FEWEST_TO_TEST, UNKNOWN, Estimate, Interval
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]

@@ -10,14 +10,15 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from generator.archive.records.schema import Row, Stored
+from generator.archive.records.schema import Stored
+from generator.model.rows import EpisodeRow
 
 REPORT_KEYS = ("title", "summary", "verdict", "finding")
 _SUGGESTIONS = 20
 """Each takes a search of every name, so a file of wrong keys gets only so many."""
 
 
-def with_keys(rows: Sequence[Row], earlier: Mapping[int, str], in_use: Iterable[str]) -> list[Row]:
+def with_keys(rows: Sequence[EpisodeRow], earlier: Mapping[int, str], in_use: Iterable[str]) -> list[EpisodeRow]:
     """A key is the folder's name, with a short identity where that could mean another game. `earlier` keys stay."""
     folders = Counter([row.dir.lower() for row in rows if row.cause != "duplicate"])
     taken = {*REPORT_KEYS, *earlier.values(), *in_use}
@@ -27,11 +28,7 @@ def with_keys(rows: Sequence[Row], earlier: Mapping[int, str], in_use: Iterable[
         if index in earlier:
             key = earlier[index]
         elif (
-            row.own_id is None
-            or row.cause == "duplicate"
-            or key in taken
-            or key != key.strip()
-            or folders[key.lower()] > 1
+            row.id is None or row.cause == "duplicate" or key in taken or key != key.strip() or folders[key.lower()] > 1
         ):
             key = next(key for key in _suffixed(row, index) if key not in taken)
             taken.add(key)
@@ -40,14 +37,14 @@ def with_keys(rows: Sequence[Row], earlier: Mapping[int, str], in_use: Iterable[
     return keyed
 
 
-def _suffixed(row: Row, index: int) -> Iterator[str]:
+def _suffixed(row: EpisodeRow, index: int) -> Iterator[str]:
     key = f"{row.dir.strip()}@{hashlib.sha256(row.identity.encode()).hexdigest()[:6]}"
     yield key
     yield from (f"{key}-{number}" for number in count(index))
 
 
-def _counts(row: Row) -> bool:
-    return bool(row.roles) and row.cause != "duplicate"
+def _counts(row: EpisodeRow) -> bool:
+    return row.results_from is not None and row.cause != "duplicate"
 
 
 class Keys:

@@ -3,88 +3,51 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from generator.archive.records.schema import FORMAT, Card, Head, Record, Row, Stored, Told
-from generator.measures.figures import AbFigures, BatchFigures
+from generator.archive.records.schema import FORMAT, Card, Head, Record, Stored
+from generator.errors import Warn
+from generator.measures.figures import Figures
+from generator.measures.seats import Seats
 from generator.measures.tally import tally
 from generator.model.episode import Episode
-from generator.model.links import is_public
-from generator.model.timeline import GameMap
+from generator.model.restoring import Details
+from generator.model.tables import Tables
+from generator.model.thinning import fit
 from generator.text import day, slug
 
 
-def new_record(
-    figures: BatchFigures | AbFigures, episodes: Sequence[Episode], folders: list[str], in_first_arm: int
-) -> Record:
-    """A record under its default name, so far without keys, timelines or minted links."""
-    stored = seat_table(episodes, in_first_arm)
-    card = _card(figures, stored, folders)
-    head = Head(FORMAT, "ab" if isinstance(figures, AbFigures) else "batch", _default_name(card, stored.rows), card)
-    return Record(head, figures, stored)
+def new_record(kind: str, figures: Figures, seats: Seats, episodes: Sequence[Episode], folders: list[str]) -> Record:
+    """A record under its default name, so far without keys, details or minted links."""
+    card = _card(figures, seats, folders)
+    commonest_map = Counter([episode.game_map for episode in episodes if episode.game_map]).most_common(1)
+    stored = Stored(seats.tables, maps=[game_map for game_map, _ in commonest_map])
+    return Record(Head(FORMAT, kind, _default_name(card, seats.tables), card), figures, stored)
 
 
-def seat_table(episodes: Sequence[Episode], in_first_arm: int) -> Stored:
-    names = list(dict.fromkeys(chain.from_iterable([e.policies for e in episodes])))
-    code = {label: index for index, label in enumerate(names)}.__getitem__
-    rows = []
-    for index, e in enumerate(episodes):
-        public = e.coworld_id and e.replay_url and is_public(e.replay_url)
-        r = e.results
-        rows.append(
-            Row(
-                e.source.name,
-                e.identity,
-                "" if e.id == e.identity else e.id,
-                "",
-                e.cause,
-                e.created,
-                0 if index < in_first_arm else 1,
-                e.coworld_id if public else None,
-                e.replay_url if public else None,
-                tuple(map(code, e.policies)),
-                e.roles,
-                e.wins,
-                r.scores,
-                r.tasks,
-                r.kills,
-                r.vote_players,
-                r.vote_skip,
-                r.vote_timeout,
-                e.at_fault,
-                e.tasks_per_player,
-            )
-        )
-    commonest = Counter([e.game_map for e in episodes if e.game_map]).most_common(1)
-    return Stored(names, rows, maps=[game_map for game_map, _ in commonest])
-
-
-def _card(figures: BatchFigures | AbFigures, stored: Stored, folders: list[str]) -> Card:
-    clean = [row for row in stored.rows if row.cause is None]
-    times = [row.created for row in stored.rows if row.created is not None]
-    ab = figures if isinstance(figures, AbFigures) else None
-    if isinstance(figures, AbFigures):
-        subjects = versions = [figures.baseline, figures.candidate]
-    else:
-        subjects, versions = [figures.subject] if figures.subject else [], [v.policy for v in figures.versions]
+def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
+    tables, topic = seats.tables, figures.topic
+    clean = [row for row in tables.episodes if row.cause is None]
+    times = [row.created for row in tables.episodes if row.created is not None]
     return Card(
-        subjects=subjects,
-        versions=versions,
-        target=ab.target if ab else None,
-        decision=ab.decision if ab else None,
-        warnings=ab.warnings if ab else [],
+        subjects=topic.subjects,
+        versions=topic.versions,
+        target=topic.target,
+        decision=topic.decision,
+        warnings=topic.warnings,
         headlines=figures.headlines,
         folders=folders,
         first=min(times, default=None),
         last=max(times, default=None),
-        found=len(stored.rows),
+        found=len(tables.episodes),
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
-        tallies=[tally([row for row in clean if row.arm == arm], stored.names) for arm in range(2 if ab else 1)],
-        marks=[mark(row.identity) for row in clean] + [mark(row.own_id) for row in clean if row.own_id],
+        tallies=[
+            tally(seats, [n for n in numbers if tables.first_arm[n] == arm]) for arm, numbers in enumerate(tables.arms)
+        ],
+        marks=[mark(row.identity) for row in clean] + [mark(r.id) for r in clean if r.id and r.id != r.identity],
     )
 
 
@@ -92,40 +55,30 @@ def mark(identity: str) -> int:
     return crc32(identity.encode())
 
 
-def _default_name(card: Card, rows: list[Row]) -> str:
+def _default_name(card: Card, tables: Tables) -> str:
     """The digits come from what the report is about, so two people with different downloads never pick one name."""
-    about = [*card.subjects, card.target or "", *sorted([f"{row.arm}{row.identity}" for row in rows])]
-    digits = hashlib.sha256("\n".join(about).encode()).hexdigest()[:6]
+    episodes = sorted([f"{tables.first_arm[number]}{row.identity}" for number, row in enumerate(tables.episodes)])
+    digits = hashlib.sha256("\n".join([*card.subjects, card.target or "", *episodes]).encode()).hexdigest()[:6]
     parts = day(card.first), slug("".join(card.subjects[-1:]), 40), slug(card.folders[-1], 40), digits
     return "-".join(filter(None, parts))
 
 
-def with_details(record: Record, told: Mapping[int, Episode], links: Mapping[str, str], kept: Stored) -> Record:
-    """Adds the timelines of these rows and these links. `kept` is what an earlier run stored and this one may lack."""
-    stored = record.stored
-    maps = list(stored.maps)
-
-    def place(game_map: GameMap | None) -> int | None:
-        if game_map and game_map not in maps:
-            maps.append(game_map)
-        return maps.index(game_map) if game_map else None
-
-    timelines = {}
-    for identity, old in kept.timelines.items():
-        timelines[identity] = old.timeline, None if old.map is None else kept.maps[old.map]
-    for episode in told.values():
-        earlier = timelines.get(episode.identity)
-        if episode.timeline and (earlier is None or episode.timeline.complete or not earlier[0].complete):
-            timelines[episode.identity] = episode.timeline, episode.game_map
-    stored = replace(
-        stored,
-        links=dict(sorted({**kept.links, **links}.items())),
-        timelines={
-            identity: Told(timeline, place(game_map)) for identity, (timeline, game_map) in sorted(timelines.items())
-        },
-        maps=maps,
-    )
-    flagged = record.figures.flagged
-    if links or kept.rows:  # otherwise every link is still the one that the analysis built
-        flagged = [replace(item, viewer_url=stored.link(stored.rows[item.row])) for item in flagged]
+def with_details(record: Record, paged: Sequence[Episode], links: Mapping[str, str], warn: Warn) -> Record:
+    """Adds the tracks and chat of the episodes with pages, and replay links by identity."""
+    maps, details = list(record.stored.maps), {}
+    for episode in sorted(paged, key=lambda episode: episode.identity):
+        if episode.timeline is None:
+            continue
+        if episode.game_map and episode.game_map not in maps:
+            maps.append(episode.game_map)
+        if timeline := fit(episode.timeline):
+            details[episode.identity] = Details.of(timeline, maps.index(episode.game_map) if episode.game_map else None)
+        else:
+            warn(f"{episode.source.name}: its game is too long for its page to have the map and the chat")
+    stored = replace(record.stored, links=dict(sorted(links.items())), details=details, maps=maps)
+    flagged = [
+        replace(item, viewer_url=stored.link(row)) if row.identity in links or not item.viewer_url else item
+        for item in record.figures.flagged
+        for row in [stored.rows[item.row]]
+    ]
     return Record(record.head, replace(record.figures, flagged=flagged), stored)

@@ -1,64 +1,97 @@
-"""Records as files: one JSON object, a key a line."""
+"""Records as files: one JSON object, with a line for each key and for each table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated
 
 import msgspec
+from msgspec import Raw, Struct
 from msgspec.structs import asdict, replace
 
 from generator import limits
-from generator.archive.layout import Archive, is_plain_name
-from generator.archive.records.schema import FORMAT, Head, Record, Row, Stored
+from generator.archive.layout import REPORT_FOLDERS, Archive, is_plain_name
+from generator.archive.records import format_1
+from generator.archive.records.schema import FORMAT, Head, Record, Stored
+from generator.archive.records.table_json import decode_tables, encode_table
 from generator.errors import BadFile, NewerFormat, Warn
 from generator.files import read_bytes
-from generator.measures.figures import AbFigures, BatchFigures
+from generator.measures.figures import Figures
+from generator.model.restoring import Details
+from generator.model.tables import ROW_TYPES, Tables
+from generator.model.timeline import GameMap
 
-T = TypeVar("T")
+Schemas = Mapping[str, type[Figures]]
+"""The type of each kind of report's figures."""
 
 
-class _Version(msgspec.Struct):
+class _Version(Struct):
     format: int
 
 
-class _Table(msgspec.Struct):
-    names: list[str]
-    rows: list[Row]
+class _Tables(Struct):
+    tables: dict[str, Raw]
+    arm_episodes: list[list[Annotated[int, msgspec.Meta(ge=0)]]]
+
+
+class _Stored(_Tables):
+    links: dict[str, str] = {}
+    maps: list[GameMap] = []
+    details: dict[str, Details] = {}
+    aliases: dict[str, int] = {}
 
 
 def encode(record: Record) -> bytes:
-    fields = asdict(record.figures) | asdict(record.stored)
-    lines = [msgspec.json.encode({key: value})[1:-1] for key, value in fields.items()]
-    return b",\n".join([msgspec.json.encode(record.head)[:-1], *lines]) + b"}\n"
+    tables, rest = record.stored.tables, asdict(record.stored)
+    lines = [_pair(table, Raw(encode_table(tables.columns(table)))) for table in ROW_TYPES]
+    rest["tables"] = Raw(b"{\n" + b",\n".join(lines) + b"}")
+    fields = asdict(record.figures) | {"arm_episodes": tables.arms} | rest
+    head = msgspec.json.encode(replace(record.head, format=FORMAT))
+    return b",\n".join([head[:-1], *map(_pair, fields, fields.values())]) + b"}\n"
 
 
-def load(path: Path) -> Record:
-    data = _read(path)
-    head = _head(data, path)
-    figures = _decode(data, BatchFigures, path) if head.kind == "batch" else _decode(data, AbFigures, path)
-    stored = _decode(data, Stored, path)
-    references = [
-        ({code for row in stored.rows for code in row.policies}, len(stored.names)),
-        ({item.row for item in figures.flagged} | set(stored.aliases.values()), len(stored.rows)),
-        ({told.map for told in stored.timelines.values() if told.map is not None}, len(stored.maps)),
-    ]
-    if any(not 0 <= index < size for indexes, size in references for index in indexes):
-        raise BadFile(path, "does not load: it refers to episodes or policies that it lacks. Restore it from git", 1)
-    return Record(head, figures, stored)
+def _pair(key: str, value: object) -> bytes:
+    return msgspec.json.encode({key: value})[1:-1]
 
 
-def load_stored(path: Path) -> Stored:
-    """The episodes alone, with the timelines left undecoded."""
-    table = _decode(_read(path), _Table, path)
-    return Stored(table.names, table.rows)
+def load(path: Path, schemas: Schemas | None = None) -> Record:
+    """A whole record. Without `schemas`, its figures are only those that every kind of report has."""
+    with _reading(path) as data:
+        head = _head(data, path)
+        figures = _figures(data, head, schemas)
+        stored = format_1.upgrade_stored(data) if head.format == 1 else _stored(data)
+        references = [
+            ({item.row for item in figures.flagged} | set(stored.aliases.values()), len(stored.rows)),
+            ({details.map for details in stored.details.values() if details.map is not None}, len(stored.maps)),
+        ]
+        if any(not 0 <= index < size for indexes, size in references for index in indexes):
+            raise ValueError("it refers to episodes or maps that it lacks")
+        return Record(head, figures, stored)
+
+
+def load_figures(path: Path, schemas: Schemas) -> Figures:
+    """A record's figures, with its episodes left undecoded."""
+    with _reading(path) as data:
+        return _figures(data, _head(data, path), schemas)
+
+
+def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
+    """A record's tables. Those that are not `wanted` may be left empty, which is quicker."""
+    if load_head(path).format == 1:
+        return load(path).stored.tables
+    with _reading(path) as data:
+        file = msgspec.json.decode(data, type=_Tables)
+        texts = {table: text for table, text in file.tables.items() if table in wanted or table == "episodes"}
+        return decode_tables(texts, file.arm_episodes)
 
 
 def load_head(path: Path) -> Head:
+    """A record's first line."""
     try:
         with path.open("rb") as stream:
             return _head(stream.readline(limits.RECORD_BYTES).rstrip().removesuffix(b",") + b"}", path)
-    except (BadFile, OSError):
+    except (ValueError, RecursionError, OSError):
         return load(path).head  # a formatter has laid it out otherwise, or this says what is wrong
 
 
@@ -77,24 +110,38 @@ def latest_first(found: Iterable[Head]) -> list[Head]:
     return sorted(found, key=lambda head: (-(head.card.last or 0), head.name))
 
 
-def _read(path: Path) -> bytes:
-    return read_bytes(path, limits.RECORD_BYTES).removeprefix(b"\xef\xbb\xbf")
+@contextmanager
+def _reading(path: Path) -> Iterator[bytes]:
+    """Gives the file's bytes, and turns any failure to decode them into an error that names the file and the line."""
+    data = read_bytes(path, limits.RECORD_BYTES).removeprefix(b"\xef\xbb\xbf")
+    try:
+        yield data
+    except (ValueError, LookupError, RecursionError) as error:
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        problem = f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
+        raise BadFile(path, problem, data.count(b"\n", 0, int(place[1]) if place else 0) + 1) from None
 
 
 def _head(data: bytes, path: Path) -> Head:
-    version = _decode(data, _Version, path).format
+    version = msgspec.json.decode(data, type=_Version).format
     if version > FORMAT:
         problem = f"is in the newer format {version}, and this release reads {FORMAT}. Upgrade crewrift-gen"
         raise NewerFormat(path, problem, 1)
     if not is_plain_name(path.stem):
         raise BadFile(path, "needs a name of letters, digits, dots, dashes and underscores", 1)
-    return replace(_decode(data, Head, path), name=path.stem)  # renaming the file renames the report
+    head = msgspec.json.decode(data, type=Head)
+    if head.kind not in REPORT_FOLDERS:
+        raise NewerFormat(path, f"is a kind of report, {head.kind}, that this release lacks. Upgrade crewrift-gen", 1)
+    return replace(head, name=path.stem)  # renaming the file renames the report
 
 
-def _decode(data: bytes, type: type[T], path: Path) -> T:
-    try:
-        return msgspec.json.decode(data, type=type)
-    except (ValueError, RecursionError) as error:
-        place = re.search(r"\(byte (\d+)\)", str(error))
-        problem = f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
-        raise BadFile(path, problem, data.count(b"\n", 0, int(place[1]) if place else 0) + 1) from None
+def _figures(data: bytes, head: Head, schemas: Schemas | None) -> Figures:
+    schema = schemas[head.kind] if schemas else Figures
+    if head.format == 1:
+        return msgspec.convert(schema.upgrade_format_1(msgspec.json.decode(data)), schema)
+    return msgspec.json.decode(data, type=schema)
+
+
+def _stored(data: bytes) -> Stored:
+    file = msgspec.json.decode(data, type=_Stored)
+    return Stored(decode_tables(file.tables, file.arm_episodes), file.links, file.maps, file.details, file.aliases)

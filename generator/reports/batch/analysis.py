@@ -1,44 +1,31 @@
 """A batch's figures."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from generator.measures import subject as subjects
 from generator.measures.census import census
 from generator.measures.distributions import norms
-from generator.measures.figures import (
-    FEWEST_TO_TEST,
-    SMALL_SAMPLE,
-    BatchFigures,
-    PolicyFigures,
-    RoleFigures,
-    SubjectFigures,
-)
-from generator.measures.metrics import Metric, columns
-from generator.measures.policies import policy_figures
+from generator.measures.figures import SMALL_SAMPLE
 from generator.measures.seats import Seats
 from generator.measures.watchlist import Marks, watchlist
-from generator.model.episode import ROLES, Episode
+from generator.model.episode import ROLES
 from generator.reports.batch.field_comparison import Standing
 from generator.reports.batch.matchups import matchups
+from generator.reports.batch.policies import policy_figures
+from generator.reports.batch.schema import BatchFigures, PolicyFigures, RoleFigures, SubjectFigures
+from generator.reports.question import Evidence
+from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, percent
 
 
-def analyse_batch(
-    episodes: Sequence[Episode], wanted: subjects.Wanted, own_metrics: Sequence[Metric], pages: int
-) -> BatchFigures:
+def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchFigures:
+    episodes, seats, measured = evidence.episodes, evidence.seats, evidence.columns
     labels = subjects.seated(episodes)
-    subject = wanted.among(labels, lambda: subjects.most_frequent(episodes, labels))
     own_labels = subjects.versions(subject, labels) if subject else []
-    rows = [row for row, episode in enumerate(episodes) if episode.cause is None]
-    seats = Seats([episodes[row] for row in rows])
-    measured = columns(seats, own_metrics)
     own = seats.of(own_labels or labels)
-
-    watch = watchlist(episodes, rows, Marks(seats, own), own_labels, pages)
+    watch = watchlist(episodes, Marks(seats, episodes, own), own_labels, pages)
     paged = [item for item in watch.flagged if item.page]
-    standing = Standing(episodes, seats, measured, ~own, rows, {item.row for item in paged})
+    standing = Standing(episodes, seats, measured, ~own, {item.row for item in paged})
     versions = [standing.of(label) for label in own_labels]
     policies = policy_figures(episodes, labels, seats, measured)
     on_pages = sorted({episodes[item.row].policies[item.slot] for item in paged if item.slot is not None})
@@ -52,10 +39,11 @@ def analyse_batch(
         metrics={key: column.metric.info for key, column in measured.items()},
         versions=versions,
         policies=policies,
-        matchups=matchups(seats),
+        matchups=matchups(evidence.database),
         norms=[item for label in own_labels or on_pages for item in norms(seats, label, seats.of([label]))],
         flag_counts=watch.counts,
         flagged=watch.flagged,
+        max_pages=pages,
     )
 
 
@@ -87,10 +75,10 @@ def _untested(own: RoleFigures, field: RoleFigures) -> str:
 
 def _no_subject(seats: Seats) -> str:
     crew, imposters = (int(seats.won_by(role).sum()) for role in ROLES)
-    played = f"{count(len(seats.labels), 'policy', 'policies')} played {count(len(seats.episodes), 'clean game')}"
+    played = f"{count(len(seats.labels), 'policy', 'policies')} played {count(len(seats.clean), 'clean game')}"
     return (
         f"{played}."
-        if np.isnan(seats.win).all()
+        if np.isnan(seats["won"]).all()
         else f"{played}: the crew won {crew:,} and the imposters {imposters:,}."
     )
 
@@ -124,9 +112,9 @@ def _seating_notes(seats: Seats, policies: dict[str, PolicyFigures], own: list[s
                 "figures and on every other policy's results."
             )
         # Being absent from the crew is then being an imposter, so the games measure only the sum of the two skills.
-        if len(group) == games >= 0.95 * len(seats.episodes) and all(policies[label].role(r).rating for r in ROLES):
+        if len(group) == games >= 0.95 * len(seats.clean) and all(policies[label].role(r).rating for r in ROLES):
             notes.append(
-                f"{label} sat in {'' if games == len(seats.episodes) else 'nearly '}every game, so its ratings as crew "
+                f"{label} sat in {'' if games == len(seats.clean) else 'nearly '}every game, so its ratings as crew "
                 "and as imposter cannot be told apart. Compare its roles by their win rates."
             )
     return notes

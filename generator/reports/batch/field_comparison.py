@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generator.measures.figures import Claim, Estimate, Place, SeatFigures, SubjectFigures
-from generator.measures.metrics import Column
-from generator.measures.policies import NOBODY, ops_rate, role_figures
+from generator.measures.columns import Column
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES, Episode
 from generator.model.timeline import CORRIDORS
+from generator.reports.batch.policies import NOBODY, ops_rate, role_figures
+from generator.reports.batch.schema import Claim, Place, SeatFigures, SubjectFigures
 from generator.stats import estimates as stats
 from generator.stats.estimates import Indexes, Mask
+from generator.stats.types import Estimate
 
 _EXAMPLES = 3
 
@@ -24,8 +25,6 @@ class Standing:
     seats: Seats
     columns: Mapping[str, Column]
     field: Mask
-    rows: list[int]
-    """Each game of the seat table as an index into `episodes`."""
     paged: Collection[int]
 
     def of(self, policy: str) -> SubjectFigures:
@@ -33,8 +32,8 @@ class Standing:
         field = {
             role: role_figures(self.columns, role, (self.field & seats.playing(role)).nonzero()[0]) for role in ROLES
         }
-        killers = own & seats.imposter & ~np.isnan(seats.kills)
-        by_kills = seats.groups(np.nan_to_num(seats.kills).astype(np.intp), killers)
+        killers = own & seats.imposter & ~np.isnan(seats["kills"])
+        by_kills = seats.groups(np.nan_to_num(seats["kills"]).astype(np.intp), killers)
         return SubjectFigures(
             policy,
             field,
@@ -54,7 +53,11 @@ class Standing:
         for role in ROLES:
             mine, theirs = ((among & self.seats.playing(role)).nonzero()[0] for among in (own, self.field))
             for column in self.columns.values():
-                if role in column.metric.roles and column.metric.better and column.metric.family != "shown":
+                if (
+                    role in column.metric.roles
+                    and column.metric.better
+                    and column.metric.family in ("core", "exploratory")
+                ):
                     fits = column.fit(theirs), column.fit(mine)
                     if gap := stats.difference(*fits, paired=True):
                         tests.append((column, role, mine, fits, gap))
@@ -74,7 +77,7 @@ class Standing:
         """Games in which the subject lay on the claimed side of the field: those with pages, then the most extreme."""
         chosen, values = column.values(chosen)
         beyond = direction * (values - field)
-        rows = np.array(self.rows)[self.seats.episode[chosen]]
+        rows = self.seats.episode[chosen]
         order = np.lexsort((-beyond, ~np.isin(rows, list(self.paged))))
         return list(dict.fromkeys(rows[order[beyond[order] > 0]].tolist()))[:_EXAMPLES]
 
@@ -112,7 +115,7 @@ class Standing:
         games, firsts = np.unique(seats.episode[mine], return_index=True)
         partners = defaultdict(list)
         for game, seat in zip(games.tolist(), mine[firsts].tolist(), strict=True):
-            episode, slot = seats.episodes[game], seats.slot.item(seat)
+            episode, slot = self.episodes[game], seats.slot.item(seat)
             for label in {episode.policies[s] for s, role in enumerate(episode.roles) if role == "i" and s != slot}:
                 partners[label].append(seat)
         return [(label, self._estimate("win_rate", np.array(partners[label]))) for label in sorted(partners)]
@@ -120,8 +123,8 @@ class Standing:
     def _places(self, own: Mask) -> list[Place]:
         deaths: Counter[str] = Counter()
         kills: Counter[str] = Counter()
-        for seat in (own & ~np.isnan(self.seats.events.length)).nonzero()[0].tolist():
-            timeline, slot = self.seats.episodes[self.seats.episode.item(seat)].timeline, self.seats.slot.item(seat)
+        for seat in (own & ~np.isnan(self.seats["ticks_alive"])).nonzero()[0].tolist():
+            timeline, slot = self.episodes[self.seats.episode.item(seat)].timeline, self.seats.slot.item(seat)
             assert timeline is not None
             for victim, story in enumerate(timeline.seats):
                 if story.fate == "killed" and slot in (victim, story.killer):

@@ -7,7 +7,7 @@ import numpy as np
 
 from generator.measures.census import census
 from generator.measures.distributions import Bins, norms, spread
-from generator.measures.figures import FEWEST_TO_TEST, HOLDS, AbFigures, ArmFigures, Check, Pool, Scope, Spread
+from generator.measures.figures import HOLDS, Scope, Spread
 from generator.measures.metrics import OPS_KEY
 from generator.model.episode import ROLES, by_cause
 from generator.rendering import numbers as phrases
@@ -15,15 +15,17 @@ from generator.reports.comparison.arms import Arm, Run
 from generator.reports.comparison.decision_text import decision_sentence
 from generator.reports.comparison.matching import WARNING_ALPHA
 from generator.reports.comparison.picks import picks
+from generator.reports.comparison.schema import ArmFigures, Check, ComparisonFigures, Pool
 from generator.reports.comparison.verdicts import Judgement, judge
 from generator.stats import estimates as stats
+from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, printable
 
 Focus = list[tuple[str, Scope]]
 _MOST_POOLS = 40
 
 
-def analyse_ab(run: Run, target: str | None) -> AbFigures:
+def analyse_ab(run: Run, target: str | None) -> ComparisonFigures:
     judged = judge(run, target)
     aim = judged.target
     focus: Focus = [(aim.metric, role) for role in aim.roles] if aim and aim.metric != OPS_KEY else []
@@ -43,7 +45,7 @@ def analyse_ab(run: Run, target: str | None) -> AbFigures:
         _arm(arm, pooled[number][0], [pair[number] for pair in spreads]) for number, arm in enumerate(run.arms)
     )
     marks = "".join(f" ({key})" for key in HOLDS if key in warnings)
-    return AbFigures(
+    return ComparisonFigures(
         baseline=run.base.policy,
         candidate=run.cand.policy,
         target=target,
@@ -64,7 +66,7 @@ def analyse_ab(run: Run, target: str | None) -> AbFigures:
     )
 
 
-def gate_refusal(figures: AbFigures) -> str | None:
+def gate_refusal(figures: ComparisonFigures) -> str | None:
     if figures.decision != "better":
         return f"the decision is {figures.decision}"
     holds = [key for key in HOLDS if key in figures.warnings]

@@ -1,9 +1,10 @@
 """An A/B decision in words."""
 
-from generator.measures.figures import FEWEST_TO_TEST, Delta
 from generator.rendering import numbers as phrases
 from generator.reports.comparison.arms import Run
+from generator.reports.comparison.schema import Delta
 from generator.reports.comparison.verdicts import Judgement
+from generator.stats.types import FEWEST_TO_TEST
 from generator.text import listing
 
 

@@ -8,11 +8,12 @@ from statistics import median
 
 import numpy as np
 
-from generator.measures.figures import FEWEST_TO_TEST, Check
 from generator.model.episode import ROLES, Setting, unpack_settings
 from generator.reports.comparison.arms import Arm, Run
+from generator.reports.comparison.schema import Check
 from generator.stats import estimates as stats
 from generator.stats.estimates import STRICT_ALPHA, Fit, Indexes, Mask
+from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, minute, percent
 
 STALE_HOURS = 24
@@ -55,7 +56,7 @@ def _seats_a_game(run: Run, games: Indexes, among: Mask) -> dict[str, Fit]:
     """For each policy among these seats, how many of them it held in each of these games."""
     seats, held = run.seats, {}
     for code, group in seats.groups(seats.policy, among).items():
-        counts = np.bincount(seats.episode[group], minlength=len(seats.episodes))[games].astype(float)
+        counts = np.bincount(seats.episode[group], minlength=len(run.episodes))[games].astype(float)
         if fitted := stats.fit(np.arange(len(games)), counts, rate=False):
             held[seats.labels[code]] = fitted
     return held
@@ -144,8 +145,8 @@ def _versions(run: Run, match: Match) -> None:
         for arm in run.arms
     )
     match.must_match("Score scheme", _shares(base), _shares(cand), _alike(base, cand))
-    prizes = np.where(seats.imposter & seats.in_win_points, seats.raw_score, 0)
-    paid = [np.isin(np.arange(len(seats.episodes)), seats.episode[prizes == prize]) for prize in (1, 3)]
+    prizes = np.where(seats.imposter & seats.in_win_points, seats["score"], 0)
+    paid = [np.isin(np.arange(len(run.episodes)), seats.episode[prizes == prize]) for prize in (1, 3)]
     base, cand = (
         +Counter({"1": int(paid[0][arm.games].sum()), "3": int(paid[1][arm.games].sum())}) for arm in run.arms
     )

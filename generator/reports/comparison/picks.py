@@ -3,9 +3,9 @@
 import numpy as np
 from msgspec.structs import replace
 
+from generator.measures.columns import Column
 from generator.measures.figures import Flagged, Scope
 from generator.measures.flags import OPERATIONAL
-from generator.measures.metrics import Column
 from generator.measures.story import Seat
 from generator.measures.watchlist import Marks, entry, failed
 from generator.rendering import numbers as phrases
@@ -16,12 +16,10 @@ from generator.text import whole
 def picks(run: Run, focus: list[tuple[str, Scope]]) -> list[Flagged]:
     chosen: dict[int, Flagged] = {}
     for number, arm in enumerate(run.arms):
-        marks = Marks(run.seats, arm.own)
+        marks = Marks(run.seats, run.episodes, arm.own)
         options = [option for metric, role in focus for option in _extremes(run, arm, marks, run.columns[metric], role)]
         rarest = sorted(marks.by_game, key=lambda game: marks.counts[marks.by_game[game][0][0].key] or 0)[:10]
-        options += [
-            replace(marks.flagged(game, run.rows[game]), why=marks.why(game), pick="Rarest flag") for game in rarest
-        ]
+        options += [replace(marks.flagged(game), why=marks.why(game), pick="Rarest flag") for game in rarest]
         for episode in arm.own_failures[:1]:
             row = next(row for row, held in zip(arm.rows, arm.episodes, strict=True) if held is episode)
             item = failed(episode, row, [arm.policy])
@@ -40,7 +38,7 @@ def _extremes(run: Run, arm: Arm, marks: Marks, column: Column, role: Scope) -> 
     chosen, values = column.values(arm.chosen[role])
     if not len(chosen):
         return []
-    effort = np.nan_to_num((seats.tasks if role == "crew" else seats.kills)[chosen])
+    effort = np.nan_to_num((seats["tasks"] if role == "crew" else seats["kills"])[chosen])
     order = np.lexsort((effort, metric.sign * values)).tolist()
     places = {"Best": order[::-1], "Worst": order}
     if not metric.rate:
@@ -49,7 +47,7 @@ def _extremes(run: Run, arm: Arm, marks: Marks, column: Column, role: Scope) -> 
     options = []
     for kind, indexes in places.items():
         for index in indexes[:3]:
-            seat, game = Seat(seats, int(chosen[index])), seats.episode.item(chosen[index])
+            seat, game = Seat(seats, run.episodes, int(chosen[index])), seats.episode.item(chosen[index])
             if metric.key == "win_rate":
                 facts = f"{seat.fared}{seat.effort}"
             elif metric.key in ("kills_mean", "tasks_mean"):
@@ -61,6 +59,6 @@ def _extremes(run: Run, arm: Arm, marks: Marks, column: Column, role: Scope) -> 
                 shown = phrases.value(metric.info, values[index]) if metric.rate else whole(values[index])
                 facts = f"had {shown} for “{metric.label}”, where its arm averaged {mean}"
             draft = f"{seat.who} {facts}. {seat.aftermath()}".rstrip()
-            item = entry(seat.episode, run.rows[game], marks.keys(game), draft, seat.slot)
+            item = entry(seat.episode, game, marks.keys(game), draft, seat.slot)
             options.append(replace(item, why=marks.why(game), pick=f"{kind} as {role}"))
     return options

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from generator.errors import CrewriftError
-from generator.measures.figures import Decision, Delta, MetricInfo, Scope
+from generator.measures.figures import MetricInfo, Scope
 from generator.measures.metrics import OPS, OPS_KEY
 from generator.reports.comparison.arms import Run
 from generator.reports.comparison.matching import Match, match_arms
+from generator.reports.comparison.schema import Decision, Delta
 from generator.stats import estimates as stats
 
 POWER = 2.8
@@ -45,7 +46,11 @@ def parse_target(text: str, metrics: Mapping[str, MetricInfo]) -> Target:
 
 
 def judge(run: Run, target_text: str | None) -> Judgement:
-    metrics = {key: column.metric.info for key, column in run.columns.items() if column.metric.better} | {OPS_KEY: OPS}
+    metrics = {
+        key: column.metric.info
+        for key, column in run.columns.items()
+        if column.metric.better and column.metric.family != "behaviour"
+    } | {OPS_KEY: OPS}
     target = parse_target(target_text, metrics) if target_text else None
     match = match_arms(run)
     interim = any(arm.interim for arm in run.arms)

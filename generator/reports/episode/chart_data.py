@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from generator.measures.figures import Norms, Place
+from generator.measures.figures import Norms
 from generator.model.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays
 from generator.rendering.chart_data import Drawing, drawing, table
+from generator.reports.batch.schema import Place
 from generator.reports.episode.game import Game, SeatView
 from generator.text import TICKS_A_SECOND, clock, count, moment, whole
 

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Mapping
 
-from generator.archive.records.building import seat_table
 from generator.files import readable_json
-from generator.measures.features import seat_features
 from generator.model.episode import Episode
+from generator.model.tabulating import tabulate
 from generator.rendering.templates import Templates
+from generator.reports.episode.features import seat_features
 from generator.reports.episode.game import Game
 from generator.sources.logs.excerpt import LogExcerpt
 
 
 def game_of(episode: Episode, own_slots: list[int]) -> Game:
-    return Game(seat_table([episode], 1).rows[0], episode.policies, own_slots, episode.timeline, episode.game_map)
+    tables = tabulate([episode])
+    return Game(tables.episodes[0], tables.seats(0), own_slots, episode.timeline, episode.game_map)
 
 
 def _features(game: Game) -> list[dict[str, int | None]]:

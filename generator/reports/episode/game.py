@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from generator.archive.records.schema import Row
 from generator.measures import story
-from generator.model.episode import ROLE_OF, task_quota
+from generator.model.rows import EpisodeRow, SeatRow
 from generator.model.timeline import GameMap, Meeting, Role, Timeline, Vote
 from generator.text import listing
 
@@ -39,8 +38,8 @@ class SeatView:
 
 @dataclass(frozen=True)
 class Game:
-    row: Row
-    policies: Sequence[str]
+    row: EpisodeRow
+    seat_rows: Sequence[SeatRow]
     own_slots: Sequence[int]
     """The subject's seats, the one that the page is about first."""
     timeline: Timeline | None
@@ -48,20 +47,19 @@ class Game:
 
     @cached_property
     def seats(self) -> list[SeatView]:
-        row, timeline = self.row, self.timeline
-        columns = {"score": row.scores, "tasks": row.tasks, "kills": row.kills}
-        columns |= {"votes": row.votes, "skips": row.skips, "missed_votes": row.missed_votes}
-        seats = []
-        for slot, policy in enumerate(self.policies):
-            told = timeline.seats[slot] if timeline else None
-            values: dict[str, float | None] = {key: column[slot] if column else None for key, column in columns.items()}
-            values["reward"] = told.reward if told and timeline and timeline.complete else None
-            # The events come first: results have the last of several games, and call everyone crew when none began.
-            dealt = row.roles and row.cause != "connect_timeout"
-            role = (told.role if told else None) or (ROLE_OF.get(row.roles[slot]) if dealt else None)
-            won = {"1": True, "0": False}.get(row.wins[slot]) if row.cause is None else None
-            color = told.color if told else None
-            seats.append(SeatView(slot, policy, role, won, color, values, slot in self.own_slots, slot in row.at_fault))
+        timeline, seats = self.timeline, []
+        for seat in self.seat_rows:
+            values: dict[str, float | None] = {
+                "score": seat.score,
+                "tasks": seat.tasks,
+                "kills": seat.kills,
+                "votes": seat.player_votes,
+                "skips": seat.skips,
+                "missed_votes": seat.missed_votes,
+                "reward": timeline.seats[seat.slot].reward if timeline and timeline.complete else None,
+            }
+            won, own = None if self.row.cause else seat.won, seat.slot in self.own_slots
+            seats.append(SeatView(seat.slot, seat.policy, seat.role, won, seat.color, values, own, bool(seat.at_fault)))
         return seats
 
     @property
@@ -98,7 +96,7 @@ class Game:
 
     @property
     def team_quota(self) -> int:
-        return len(self.crew) * task_quota(self.row.tasks_per_player, self.row.tasks)
+        return len(self.crew) * (self.row.quota or 0)
 
     def team_total(self, role: Role, measure: str) -> float | None:
         values = [seat.values[measure] for seat in self.seats if seat.role == role]

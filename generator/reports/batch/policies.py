@@ -6,13 +6,16 @@ from itertools import chain
 
 import numpy as np
 
-from generator.measures.figures import Estimate, PolicyFigures, Rating, RoleFigures, Scope
-from generator.measures.metrics import BOTH, Column
+from generator.measures.columns import Column
+from generator.measures.figures import Rating, Scope
+from generator.measures.metrics import BOTH
 from generator.measures.ratings import ratings
 from generator.measures.seats import Seats
 from generator.model.episode import Episode
+from generator.reports.batch.schema import PolicyFigures, RoleFigures
 from generator.stats import estimates as stats
 from generator.stats.estimates import Indexes
+from generator.stats.types import Estimate
 
 NOBODY: Indexes = np.zeros(0, np.intp)
 
@@ -25,7 +28,7 @@ def role_figures(
         key: stats.estimate(column.fit(chosen))
         for key, column in columns.items()
         if role in column.metric.roles
-        or (role == "all" and column.metric.roles == BOTH and column.metric.family != "exploratory")
+        or (role == "all" and column.metric.roles == BOTH and column.metric.family in ("core", "shown"))
     }
     wins = metrics["win_rate"]
     return RoleFigures(len(chosen), int(wins.total) if wins.over or not len(chosen) else None, metrics, rating)

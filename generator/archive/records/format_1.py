@@ -1,0 +1,112 @@
+"""The step from record format 1 to format 2. It works in memory: reading never rewrites a record."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator.archive.records.schema import Stored
+from generator.model.counts import SeatCounts
+from generator.model.episode import Cause, Episode, Results, Source
+from generator.model.restoring import Details
+from generator.model.tables import Tables
+from generator.model.tabulating import tabulate
+from generator.model.timeline import GameMap, Timeline
+
+_Counts = tuple[int | None, ...] | None
+
+
+class _Row(Struct, array_like=True):
+    """An episode and its seats, as format 1 has them: an array of 20 values."""
+
+    dir: str
+    identity: str
+    id: str | None
+    """Empty when it is the identity."""
+    key: str
+    """Empty when it is the folder's name."""
+    cause: Cause | None
+    created: int | None
+    arm: int
+    coworld_id: str | None
+    replay_url: str | None
+    policies: tuple[int, ...]
+    """Indexes into `names`."""
+    roles: str
+    wins: str
+    scores: tuple[float | None, ...]
+    tasks: _Counts
+    kills: _Counts
+    votes: _Counts
+    skips: _Counts
+    missed_votes: _Counts
+    at_fault: tuple[int, ...]
+    tasks_per_player: int | None
+
+
+class _StoredTimeline(Struct):
+    timeline: Timeline
+    map: int | None = None
+
+
+class _Record(Struct):
+    names: list[str]
+    rows: list[_Row]
+    baseline: str | None = None
+    candidate: str | None = None
+    shared: int = 0
+    links: dict[str, str] = {}
+    maps: list[GameMap] = []
+    timelines: dict[str, _StoredTimeline] = {}
+    aliases: dict[str, int] = {}
+
+
+def upgrade_stored(data: bytes) -> Stored:
+    """A format 1 record's episodes as tables. It kept timelines only for episodes with pages, so the rest are null."""
+    old = msgspec.json.decode(data, type=_Record)
+    episodes = [_episode(row, old) for row in old.rows]
+    tables = tabulate(episodes, _arms(old, episodes))
+    rows = [
+        # Format 1 did not keep whether an episode without results could still get them.
+        replace(new, own_key=row.key or None, finished=bool(row.roles) or None)
+        for row, new in zip(old.rows, tables.episodes, strict=True)
+    ]
+    details = {identity: Details.of(kept.timeline, kept.map) for identity, kept in old.timelines.items()}
+    return Stored(Tables(rows, tables.arms, tables.others), old.links, old.maps, details, old.aliases)
+
+
+def _episode(row: _Row, old: _Record) -> Episode:
+    kept = None if row.cause == "duplicate" else old.timelines.get(row.identity)
+    counts: dict[str, Any] = {"vote_players": row.votes, "vote_skip": row.skips, "vote_timeout": row.missed_votes}
+    return Episode(
+        source=Source(row.dir, "", None, None),
+        identity=row.identity,
+        cause=row.cause,
+        id=row.identity if row.id == "" else row.id,
+        created=row.created,
+        policies=tuple(old.names[index] for index in row.policies),
+        roles=row.roles,
+        wins=row.wins,
+        results=Results(row.scores, tasks=row.tasks, kills=row.kills, **counts),
+        at_fault=row.at_fault,
+        tasks_per_player=row.tasks_per_player,
+        coworld_id=row.coworld_id,
+        replay_url=row.replay_url,
+        timeline=_with_counts(kept.timeline) if kept and len(kept.timeline.seats) == len(row.policies) else None,
+        results_from="results" if row.roles else None,
+    )
+
+
+def _with_counts(timeline: Timeline) -> Timeline:
+    return replace(timeline, counts=tuple(SeatCounts(reward=s.reward, chats=s.chats) for s in timeline.seats))
+
+
+def _arms(old: _Record, episodes: list[Episode]) -> list[list[int]]:
+    """Format 1 gave an episode that both arms held to the baseline alone."""
+    if old.candidate is None:
+        return [list(range(len(episodes)))]
+    return [
+        [number for number, row in enumerate(old.rows) if row.arm == 0],
+        [n for n, row in enumerate(old.rows) if row.arm == 1 or (old.shared and old.candidate in episodes[n].policies)],
+    ]

@@ -1,0 +1,71 @@
+"""A report's episodes as tables with named columns. Records store them, and every figure is computed from them."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import repeat
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import FieldInfo, fields
+
+from generator.model.counts import Moment, SeatCounts
+from generator.model.rows import EpisodeRow, KillRow, MeetingRow, RewardRow, SeatRow, TaskRow, VoteRow
+
+R = TypeVar("R", bound=Struct)
+
+Columns = dict[str, list[Any]]
+"""A table's values by column. A column in which every value is unknown may be left out."""
+
+ROW_TYPES: dict[str, tuple[type[Struct], ...]] = {
+    "episodes": (EpisodeRow,),
+    "seats": (SeatRow, SeatCounts),
+    "kills": (KillRow,),
+    "meetings": (MeetingRow,),
+    "votes": (VoteRow,),
+    "tasks": (TaskRow,),
+    "rewards": (RewardRow,),
+    "moments": (Moment,),
+}
+"""Each table, and the types whose fields are its columns."""
+
+
+@cache
+def columns_of(row_type: type[Struct]) -> dict[str, FieldInfo]:
+    """A row type's fields, by the names of their columns."""
+    return {field.encode_name: field for field in fields(row_type)}
+
+
+@dataclass(frozen=True)
+class Tables:
+    episodes: list[EpisodeRow]
+    """Every episode that was found, excluded ones too. An episode's place in this list is its *number*."""
+    arms: list[list[int]]
+    """The numbers of each arm's episodes. A batch is one arm, and an episode may be in several."""
+    others: dict[str, Columns]
+    """The other tables, by name. Each has the column `episode`, which holds episodes' numbers and is sorted by them."""
+
+    def rows(self, table: str, row_type: type[R], number: int) -> list[R]:
+        """One episode's rows of a table."""
+        columns = self.others[table]
+        start, end = bisect_left(columns["episode"], number), bisect_right(columns["episode"], number)
+        values = (
+            columns[name][start:end] if name in columns else repeat(None, end - start) for name in columns_of(row_type)
+        )
+        return list(map(row_type, *values))
+
+    def seats(self, number: int) -> list[SeatRow]:
+        return self.rows("seats", SeatRow, number)
+
+    def columns(self, table: str) -> Columns:
+        """Any table by column, `episodes` too."""
+        if table != "episodes":
+            return self.others[table]
+        return {
+            name: [getattr(row, field.name) for row in self.episodes] for name, field in columns_of(EpisodeRow).items()
+        }
+
+    @cached_property
+    def first_arm(self) -> dict[int, int]:
+        """For each episode's number, the first arm that holds it."""
+        return {number: arm for arm, numbers in reversed(list(enumerate(self.arms))) for number in numbers}

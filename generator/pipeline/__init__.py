@@ -1,0 +1,1 @@
+"""Runs the layers in order: from folders to a report in the archive."""

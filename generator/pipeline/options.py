@@ -1,0 +1,20 @@
+"""The options that every kind of report takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    name: str | None = None
+    replace: bool = False
+    """Whether `name` may replace a different report."""
+    words: Mapping[str, str | None] = field(default_factory=dict)
+    """What to write in the reasons file under `title`, `verdict` and `finding`. None leaves a key as it is."""
+    reasons: Path | None = None
+    """A file of reasons to take in."""
+    events: bool = True
+    expand_replay: str | None = None
+    mint_replays: bool = False
+    server: str | None = None

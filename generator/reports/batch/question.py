@@ -1,0 +1,37 @@
+"""What `crewrift-gen batch` is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from generator.archive.settings import Settings
+from generator.errors import Warn
+from generator.measures.figures import Figures
+from generator.measures.subject import Wanted, most_frequent, seated
+from generator.model.episode import Episode
+from generator.reports.batch.analysis import analyse_batch
+from generator.reports.batch.schema import DEFAULT_PAGES, BatchFigures
+from generator.reports.question import Evidence, Question
+
+
+@dataclass(frozen=True)
+class BatchQuestion(Question):
+    kind: ClassVar[str] = "batch"
+    policy: str | None = None
+    version: str | None = None
+    max_pages: int | None = None
+
+    def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
+        labels = seated(arms[0])
+        wanted = Wanted(self.policy, self.version, settings.policy)
+        subject = wanted.among(labels, lambda: most_frequent(arms[0], labels))
+        return [subject] if subject else []
+
+    def keeping(self, earlier: Figures) -> Self:
+        assert isinstance(earlier, BatchFigures)
+        return replace(self, max_pages=earlier.max_pages if self.max_pages is None else self.max_pages)
+
+    def analyse(self, evidence: Evidence, settings: Settings, warn: Warn) -> BatchFigures:
+        evidence.add_own_metrics(settings, warn)
+        subject = next(iter(self.subjects([evidence.episodes], settings)), None)
+        return analyse_batch(evidence, subject, DEFAULT_PAGES if self.max_pages is None else self.max_pages)
