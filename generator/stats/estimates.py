@@ -1,10 +1,9 @@
-"""Estimates, intervals and tests. The episode is the unit: seats in one game are not independent.
+"""Estimates and their intervals. The episode is the unit: seats in one game are not independent.
 
 docs/statistics.md gives the formulas.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -12,16 +11,13 @@ import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
 from numpy.typing import NDArray
 
-from generator.stats.types import FEWEST_TO_TEST, UNKNOWN, Estimate, Interval
+from generator.stats.types import UNKNOWN, Estimate, Interval
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 Z = NormalDist().inv_cdf(0.975)
-ALPHA = 0.05
-STRICT_ALPHA = 0.001
-"""For health checks, and for verdicts before a run has reached its planned size."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +46,6 @@ class Fit:
     @property
     def n(self) -> int:
         return len(self.episodes)
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    ci: Interval
-    p: float
-    se: float
-    direction: int
-    sd: float
 
 
 def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool, step: float = 1) -> Fit | None:
@@ -113,61 +100,6 @@ def estimate(fitted: Fit | None) -> Estimate:
         half = float(scipy.special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
         ci = (fitted.value - half, fitted.value + half)
     return Estimate(fitted.value, ci, fitted.total, fitted.over, fitted.n)
-
-
-def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Difference | None:
-    """b less a, or None with too few episodes. `paired` means that the two number their episodes alike."""
-    if a is None or b is None or min(a.n, b.n) < FEWEST_TO_TEST:
-        return None
-    fa, fb = a.n - 1, b.n - 1
-    pooled = (fa * a.variance * a.size + fb * b.variance * b.size) / (fa + fb) * (1 / a.size + 1 / b.size)
-    squared = max(a.variance + b.variance, pooled)
-    if paired and (rho := _correlation(a, b)):
-        # Teammates can agree in every game. That is no ground for more certainty than one game that differs gives.
-        floor = min(squared, a.step**2 / (a.over * b.over))
-        squared = max(squared - 2 * rho * math.sqrt(a.variance * b.variance), floor)
-    se, gap = math.sqrt(squared), b.centre - a.centre
-    if abs(gap) <= 1e-12 * abs(a.centre):
-        gap = 0.0
-    if not se:
-        p, half = float(not gap), 0.0
-    elif a.rate:
-        p, half = 2 * float(scipy.special.ndtr(-abs(gap) / se)), Z * se
-    else:
-        part = a.variance / (a.variance + b.variance)
-        df = 1 / (part**2 / fa + (1 - part) ** 2 / fb)
-        p, half = 2 * float(scipy.special.stdtr(df, -abs(gap) / se)), float(scipy.special.stdtrit(df, 0.975)) * se
-    ci = (max(gap - half, -1.0), min(gap + half, 1.0)) if a.rate else (gap - half, gap + half)
-    sd = math.sqrt(((a.seats - 1) * a.spread + (b.seats - 1) * b.spread) / (a.seats + b.seats - 2))
-    return Difference(ci, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
-
-
-def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
-    found = difference(a, b)
-    return found is not None and found.p < alpha
-
-
-def _correlation(a: Fit, b: Fit) -> float:
-    _, in_a, in_b = np.intersect1d(a.episodes, b.episodes, assume_unique=True, return_indices=True)
-    scale = math.sqrt(float((a.residuals**2).sum())) * math.sqrt(float((b.residuals**2).sum()))
-    return float((a.residuals[in_a] * b.residuals[in_b]).sum()) / scale if scale else 0.0
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    adjusted, running = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        running = max(running, (len(p_values) - rank) * p_values[index])
-        adjusted[index] = min(running, 1.0)
-    return adjusted
-
-
-def agreement(fits: Sequence[Fit | None]) -> float | None:
-    """Cochran's p that several samples share one true value; None without two that are large enough."""
-    usable = [f for f in fits if f is not None and f.n >= FEWEST_TO_TEST and f.variance]
-    if len(usable) < 2:
-        return None
-    mean = sum(f.centre / f.variance for f in usable) / sum(1 / f.variance for f in usable)
-    return float(scipy.special.chdtrc(len(usable) - 1, sum((f.centre - mean) ** 2 / f.variance for f in usable)))
 
 
 def robust_z(values: Floats, least_scale: float) -> Floats:

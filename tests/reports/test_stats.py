@@ -6,6 +6,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
+from generator.stats import comparisons
 from generator.stats import estimates as stats
 
 
@@ -36,7 +37,7 @@ fits = st.tuples(rates, rates).map(lambda pair: [rate(*arm) for arm in pair]) | 
     ],
 )
 def test_check_values(a, b, p, ci):
-    found = stats.difference(a, b)
+    found = comparisons.difference(a, b)
     assert (found.p, found.ci) == (p, pytest.approx(ci, abs=5e-5))
 
 
@@ -50,7 +51,10 @@ def test_a_rates_interval_is_wilsons_to_within_one_trial(arm):
 @pytest.mark.parametrize("seed", range(5))
 def test_means_agree_with_student_and_welch(seed):
     a, b = np.random.default_rng(seed).normal([[5], [6]], [[1], [3]], (2, 40))
-    welch, found = scipy.stats.ttest_ind(b, a, equal_var=False), stats.difference(mean(a, step=0), mean(b, step=0))
+    welch, found = (
+        scipy.stats.ttest_ind(b, a, equal_var=False),
+        comparisons.difference(mean(a, step=0), mean(b, step=0)),
+    )
     assert (found.p, found.ci) == (pytest.approx(welch.pvalue), pytest.approx(tuple(welch.confidence_interval())))
     assert stats.estimate(mean(a, step=0)).ci == pytest.approx(
         tuple(scipy.stats.ttest_1samp(a, 0).confidence_interval())
@@ -59,34 +63,34 @@ def test_means_agree_with_student_and_welch(seed):
 
 def test_shared_games_have_the_error_of_a_paired_test():
     a, noise = np.random.default_rng(0).normal(0, [[3], [1]], (2, 50))
-    found = stats.difference(mean(a, step=0), mean(a + noise, step=0), paired=True)
+    found = comparisons.difference(mean(a, step=0), mean(a + noise, step=0), paired=True)
     assert found.se == pytest.approx(scipy.stats.sem(noise))
 
 
 def test_holm_takes_the_running_maximum():
-    assert stats.holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+    assert comparisons.holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
 def test_nine_episodes_get_no_test_however_many_seats_they_hold():
-    assert stats.difference(rate(0, 9, seats=6), rate(30, 30)) is None
-    assert stats.difference(rate(0, 10), rate(30, 30)) is not None
+    assert comparisons.difference(rate(0, 9, seats=6), rate(30, 30)) is None
+    assert comparisons.difference(rate(0, 10), rate(30, 30)) is not None
 
 
 @given(rates, rates, st.integers(2, 8))
 def test_repeating_every_seat_changes_no_win_rate_test(a, b, seats):
-    once, repeated = (stats.difference(rate(*a, n), rate(*b, n)) for n in (1, seats))
+    once, repeated = (comparisons.difference(rate(*a, n), rate(*b, n)) for n in (1, seats))
     assert (repeated.p, repeated.ci) == (pytest.approx(once.p), pytest.approx(once.ci))
 
 
 @given(fits, st.booleans())
 def test_swapping_the_arms_mirrors_the_result(pair, paired):
-    forth, back = stats.difference(*pair, paired=paired), stats.difference(*pair[::-1], paired=paired)
+    forth, back = comparisons.difference(*pair, paired=paired), comparisons.difference(*pair[::-1], paired=paired)
     assert (back.p, back.ci) == (pytest.approx(forth.p), pytest.approx((-forth.ci[1], -forth.ci[0])))
 
 
 @given(fits, st.booleans())
 def test_the_interval_excludes_zero_exactly_when_p_is_under_five_percent(pair, paired):
-    found = stats.difference(*pair, paired=paired)
+    found = comparisons.difference(*pair, paired=paired)
     assert (found.p < 0.05) == (not found.ci[0] <= 0 <= found.ci[1])
 
 

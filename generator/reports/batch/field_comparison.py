@@ -12,6 +12,7 @@ from generator.model.episode import ROLES, Episode
 from generator.model.timeline import CORRIDORS
 from generator.reports.batch.policies import NOBODY, ops_rate, role_figures
 from generator.reports.batch.schema import Claim, Place, SeatFigures, SubjectFigures
+from generator.stats import comparisons
 from generator.stats import estimates as stats
 from generator.stats.estimates import Indexes, Mask
 from generator.stats.types import Estimate
@@ -59,14 +60,16 @@ class Standing:
                     and column.metric.family in ("core", "exploratory")
                 ):
                     fits = column.fit(theirs), column.fit(mine)
-                    if gap := stats.difference(*fits, paired=True):
+                    if gap := comparisons.difference(*fits, paired=True):
                         tests.append((column, role, mine, fits, gap))
         claims = []
-        for (column, role, mine, fits, gap), p in zip(tests, stats.holm([test[-1].p for test in tests]), strict=True):
+        for (column, role, mine, fits, gap), p in zip(
+            tests, comparisons.holm([test[-1].p for test in tests]), strict=True
+        ):
             field, value = map(stats.estimate, fits)
             change = (value.value or 0) - (field.value or 0)
             # A small sample's shrunken centre can lie on the other side of the field from the figure shown.
-            if p < stats.ALPHA and change * gap.direction > 0:
+            if p < comparisons.ALPHA and change * gap.direction > 0:
                 strength = gap.direction == column.metric.sign
                 examples = self._examples(column, mine, gap.direction, field.value or 0)
                 size = abs(change) / gap.sd if gap.sd else np.inf

@@ -17,6 +17,7 @@ from generator.reports.comparison.matching import WARNING_ALPHA
 from generator.reports.comparison.picks import picks
 from generator.reports.comparison.schema import ArmFigures, Check, ComparisonFigures, Pool
 from generator.reports.comparison.verdicts import Judgement, judge
+from generator.stats import comparisons
 from generator.stats import estimates as stats
 from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, printable
@@ -110,7 +111,7 @@ def _pools(run: Run, arm: Arm, focus: Focus) -> tuple[list[Pool], bool | None]:
         ]
         for request, games in requests.items()
     }
-    tests = [p for column in zip(*fits.values(), strict=True) if (p := stats.agreement(column)) is not None]
+    tests = [p for column in zip(*fits.values(), strict=True) if (p := comparisons.agreement(column)) is not None]
     pools = [
         Pool(printable(os.path.basename(request)), len(games), [stats.estimate(fitted) for fitted in fits[request]])
         for request, games in requests.items()

@@ -11,8 +11,10 @@ import numpy as np
 from generator.model.episode import ROLES, Setting, unpack_settings
 from generator.reports.comparison.arms import Arm, Run
 from generator.reports.comparison.schema import Check
+from generator.stats import comparisons
 from generator.stats import estimates as stats
-from generator.stats.estimates import STRICT_ALPHA, Fit, Indexes, Mask
+from generator.stats.comparisons import STRICT_ALPHA
+from generator.stats.estimates import Fit, Indexes, Mask
 from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, minute, percent
 
@@ -67,7 +69,7 @@ def _unlike(base: Mapping[str, Fit], cand: Mapping[str, Fit]) -> list[str]:
     return [
         label
         for label in base.keys() & cand.keys()
-        if stats.differs(base[label], cand[label], STRICT_ALPHA / len(base))
+        if comparisons.differs(base[label], cand[label], STRICT_ALPHA / len(base))
     ]
 
 
@@ -119,7 +121,7 @@ def _alike(base: Counter[str], cand: Counter[str]) -> bool | None:
     if not base or not cand:
         return None
     return base.keys() == cand.keys() and not any(
-        stats.differs(
+        comparisons.differs(
             stats.share(base[value], base.total()), stats.share(cand[value], cand.total()), STRICT_ALPHA / len(base)
         )
         for value in (base if len(base) > 1 else ())
@@ -203,7 +205,7 @@ def _roles(run: Run, match: Match) -> None:
     base, cand = (f"{len(arm.chosen['crew']):,} crew, {len(arm.chosen['imposter']):,} imposter" for arm in run.arms)
     warning = f"The role mix differs ({base} against {cand}). Each role is compared on its own."
     match.should_match(
-        "Subject's seats", base, cand, not stats.differs(fits[0], fits[1], STRICT_ALPHA), "role_mix", warning
+        "Subject's seats", base, cand, not comparisons.differs(fits[0], fits[1], STRICT_ALPHA), "role_mix", warning
     )
 
 
@@ -215,5 +217,5 @@ def _dead_games(run: Run, match: Match) -> None:
         f"Overload: {base} baseline episodes and {cand} candidate episodes died through no fault of the subject alone. "
         "They are left out, but the platform may have been under load; consider a rerun."
     )
-    matched = not stats.differs(fits[0], fits[1], WARNING_ALPHA)
+    matched = not comparisons.differs(fits[0], fits[1], WARNING_ALPHA)
     match.should_match("Dead games that others caused", base, cand, matched, "overload", warning)

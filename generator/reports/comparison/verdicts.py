@@ -11,6 +11,7 @@ from generator.measures.metrics import OPS, OPS_KEY
 from generator.reports.comparison.arms import Run
 from generator.reports.comparison.matching import Match, match_arms
 from generator.reports.comparison.schema import Decision, Delta
+from generator.stats import comparisons
 from generator.stats import estimates as stats
 
 POWER = 2.8
@@ -68,8 +69,8 @@ def judge(run: Run, target_text: str | None) -> Judgement:
 
     for name in () if match.confounds else ("target", "core", "exploratory"):
         tested = [index for index, delta in enumerate(deltas) if family(delta) == name and delta.ci]
-        for index, p in zip(tested, stats.holm([deltas[index].p_raw or 0.0 for index in tested]), strict=True):
-            alpha = stats.STRICT_ALPHA if interim else stats.ALPHA
+        for index, p in zip(tested, comparisons.holm([deltas[index].p_raw or 0.0 for index in tested]), strict=True):
+            alpha = comparisons.STRICT_ALPHA if interim else comparisons.ALPHA
             deltas[index] = _with_verdict(deltas[index], p, alpha, metrics[deltas[index].metric], name != "exploratory")
 
     deciding = [delta for delta in deltas if family(delta) in ("target", "core")]
@@ -96,7 +97,7 @@ def _delta(run: Run, metric: str, role: Scope, target: bool) -> Delta:
         (base, cand),
         target,
     )
-    gap = stats.difference(*fits, paired=bool(run.shared) and metric != OPS_KEY)
+    gap = comparisons.difference(*fits, paired=bool(run.shared) and metric != OPS_KEY)
     if gap is None or delta.change is None:
         return delta
     delta = replace(delta, ci=gap.ci, p_raw=gap.p, effect=delta.change / gap.sd if gap.sd else None, sd=gap.sd)
@@ -114,7 +115,7 @@ def _with_verdict(delta: Delta, p: float, alpha: float, info: MetricInfo, guarde
     good = (sum(delta.ci) > 0) == (info.better == "higher")
     if p < alpha:
         return replace(delta, p=p, verdict="improved" if good else "regressed")
-    return replace(delta, p=p, verdict="noise", watch=guarded and not good and delta.p_raw < stats.ALPHA)
+    return replace(delta, p=p, verdict="noise", watch=guarded and not good and delta.p_raw < comparisons.ALPHA)
 
 
 def _decide(hoped: list[Delta], deciding: list[Delta]) -> Decision:
