@@ -26,6 +26,7 @@ from generator.errors import ObservatoryError
 @click.option(
     "--jobs", type=click.IntRange(1, 32), default=8, show_default=True, metavar="N", help="Downloads at once."
 )
+@click.option("--elevated", is_flag=True, help="For the platform's staff: ask with their wider rights.")
 @click.option("--server", metavar="URL", help="The platform's API. Default: https://softmax.com/api.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="DIR", help="Where to save them."
@@ -39,6 +40,7 @@ def command(
     no_replay: bool,
     no_logs: bool,
     jobs: int,
+    elevated: bool,
     server: str | None,
     out: Path,
 ) -> None:
@@ -68,7 +70,7 @@ def command(
         with archive.locked():
             update_ignore_rules(archive)
     wanted = Wanted(replay=not no_replay, logs=not no_logs)
-    done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, tell=tell)
+    done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, elevated=elevated, tell=tell)
     say(summary(done, out))
     if done.worth_repeating:
         raise ObservatoryError("the server failed to deliver some files; run the same command again to get them")

@@ -5,8 +5,14 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 _SITE = "https://softmax.com/observatory"
-# https, a plain host, and neither user info, a query nor a fragment: any of those can carry a credential.
-_PUBLIC = re.compile(r"https://[A-Za-z0-9.-]+(?::\d+)?/[A-Za-z0-9._~%+=,:/-]{0,500}")
+# https, a domain name, and no port, user info, query or fragment. The last label rules out an IP address.
+_ADDRESS = re.compile(r"https://(?P<host>(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})(?::443)?/(?P<path>[A-Za-z0-9._/-]{1,500})")
+_PRIVATE_WORDS = re.compile(r"(?:^|[.-])(?:internal|intranet|corp|private|localhost|local|svc|vpce)(?:$|[.-])")
+_PRIVATE_DOMAINS = (".lan", ".home", ".arpa", ".localdomain", ".test", ".consul", ".ts.net", ".nip.io", ".sslip.io")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Words, dates, times and short ids. Anything longer or more mixed may be a token.
+_PLAIN_PIECE = re.compile(r"[A-Za-z]?[a-z]{0,15}|[a-z0-9]{1,8}|\d{8}T\d{4,6}Z?")
+_SECRET_WORDS = re.compile(r"token|secret|signed|signature|grant|bearer|private|session|\b(?:sig|auth|keys?|sk)\b")
 _ID = re.compile(r"[A-Za-z0-9_-]{1,100}")
 _STATIC_VIEWER = re.compile(
     r"https://api\.observatory\.softmax-research\.net/v2/coworlds/replays/static/[A-Za-z0-9_-]+/sha256%3A[A-Za-z0-9]+"
@@ -15,7 +21,21 @@ _STATIC_VIEWER = re.compile(
 
 
 def is_public(replay_url: str) -> bool:
-    return _PUBLIC.fullmatch(replay_url) is not None
+    """Whether an address is safe to publish: anyone can reach its host, and no part of it can be a credential.
+
+    A doubtful one is not. That costs little, since the request's own page is linked instead.
+    """
+    address = _ADDRESS.fullmatch(replay_url)
+    # The platform names a replay by one uuid. A second one would be something else.
+    return address is not None and _is_public_place(address["host"].lower(), _UUID.sub("", address["path"], count=1))
+
+
+@lru_cache(maxsize=16)
+def _is_public_place(host: str, path: str) -> bool:
+    if _PRIVATE_WORDS.search(host) or host.endswith(_PRIVATE_DOMAINS):
+        return False
+    pieces = re.split("[._/-]", path)
+    return all(map(_PLAIN_PIECE.fullmatch, pieces)) and not _SECRET_WORDS.search(" ".join(pieces).lower())
 
 
 def is_permanent_viewer(viewer_url: str) -> bool:

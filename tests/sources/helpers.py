@@ -45,6 +45,14 @@ def seats(record):
     return {label: (row["crew"]["seats"], row["imposter"]["seats"]) for label, row in record["policies"].items()}
 
 
+def seats_and_wins(record):
+    """Each policy's (seats, wins) in each role."""
+    policies = record["policies"].items()
+    return {
+        label: [(row[role]["seats"], row[role]["wins"]) for role in ("crew", "imposter")] for label, row in policies
+    }
+
+
 def edit(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 

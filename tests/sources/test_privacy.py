@@ -1,10 +1,11 @@
 """Replay links, and what may never reach an archive."""
 
 import json
+import re
 
 import pytest
 
-from generator.model.links import is_permanent_viewer
+from generator.model.links import is_permanent_viewer, is_public
 from tests.sources.helpers import meeting, row, save_rows, whole_game
 from tests.support.games import game
 
@@ -15,6 +16,14 @@ UNSAFE = [
     "https://host.invalid/a.replay#FAKE",
     "http://host.invalid/FAKE.replay",
     "conductor:FAKE",
+    "https://host.invalid/token/FAKE/a.replay",
+    "https://host.invalid/token=FAKE/a.replay",
+    "https://host.invalid/a.replay%3Fsig%3DFAKE",
+    "https://host.invalid/d/x9FAKE4kq2/a.replay",
+    "https://host.invalid/fake0fake0fake0fake0/a.replay",
+    "https://host.invalid/11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222.replay",
+    *(f"https://{host}/fake.replay" for host in ("10.0.0.5", "[::1]", "localhost", "minio", "host.invalid:9000")),
+    *(f"https://store.{domain}/fake.replay" for domain in ("internal", "svc.cluster.local", "corp.example.com", "lan")),
     "javascript:alert('FAKE')",
     "https://host.invalid/FAKE.replay\n",
 ]
@@ -40,6 +49,11 @@ def test_a_public_replay_gets_the_watch_page_in_both_shapes(work, tmp_path):
     }
 
 
+@pytest.mark.parametrize("path", ["replays/{}.replay", "replays/{}.json.z", "jobs/2026-09-01/{}/replay.z"])
+def test_the_platforms_own_addresses_are_public(path):
+    assert is_public("https://softmax-public.s3.amazonaws.com/" + path.format("3f4ed95a-aaf3-4c2f-9cb2-84f8b6febc3a"))
+
+
 def test_any_other_address_gives_the_requests_page_or_no_link(work, tmp_path):
     expected = {}
     for number, address in enumerate([*UNSAFE, None]):
@@ -47,7 +61,9 @@ def test_any_other_address_gives_the_requests_page_or_no_link(work, tmp_path):
         expected[request.name] = f"{SITE}/v2?tab=overview&detail=episode-request:ereq_{number}"
         expected[flagged_game(tmp_path / "in", id=f"555{number}", replay_url=address).name] = None
     assert links(work, tmp_path / "in") == expected
-    assert [name for name, content in work.files().items() if b"FAKE" in content] == []
+    assert [
+        name for name, content in work.files().items() if re.search(rb"(?i)fake(\.replay|0)|(?-i:FAKE)", content)
+    ] == []
 
 
 @pytest.mark.parametrize(

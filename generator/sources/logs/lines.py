@@ -27,7 +27,7 @@ def read_lines(stream: IO[bytes]) -> Iterator[str]:
 def read_blocks(stream: IO[bytes]) -> Iterator[bytes]:
     """The log, many lines at a time, each with its line feed. A line past the limit loses its middle."""
     start = b""
-    for piece in _pieces(io.BufferedReader(stream, LOG_LINE_BYTES)):  # type: ignore[type-var]
+    for piece in _pieces(io.BufferedReader(stream, LOG_LINE_BYTES)):
         whole, line_feed, start = (start + piece).rpartition(b"\n")
         start = start[: LOG_LINE_BYTES + 1]
         if line_feed:

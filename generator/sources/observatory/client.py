@@ -18,6 +18,7 @@ from urllib.parse import quote
 
 import httpx
 import msgspec
+from socksio import SOCKSError
 
 from generator import files, limits
 from generator.errors import CrewriftError, ObservatoryError
@@ -34,9 +35,13 @@ FAILURES_IN_A_ROW = 12
 """Requests that used up their attempts, with no answer between them, before the server counts as down."""
 REPLY_BYTES = 32 * limits.MIB
 
+_ELEVATED_HEADER = "X-Use-Elevated-Privileges"
+
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
+    """How long to keep trying one request."""
+
     attempts: int
     timeout_seconds: float
     longest_wait_seconds: float
@@ -64,20 +69,30 @@ def route(*segments: object) -> str:
 class Client:
     """Safe to share between threads. After an error that ends the run, every request raises that error."""
 
-    def __init__(self, login: Login, patience: Patience, jobs: int) -> None:
+    def __init__(self, login: Login, retry_policy: RetryPolicy, jobs: int, *, elevated: bool = False) -> None:
         self._login = login
-        self._patience = patience
+        self._retry_policy = retry_policy
+        self._elevated = elevated
         try:
             self._api = httpx.URL(f"{login.server}/observatory")
         except httpx.InvalidURL:
             raise CrewriftError(f"{login.server} is not a valid server address") from None
         # The token is not among these headers: the client would send it to any address that it is given.
-        self._http = httpx.Client(
-            headers={"User-Agent": f"crewrift-gen/{version('crewrift-gen')}"},
-            timeout=patience.timeout_seconds,
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=2 * jobs),
-            follow_redirects=True,
-        )
+        try:
+            self._http = httpx.Client(
+                headers={"User-Agent": f"crewrift-gen/{version('crewrift-gen')}"},
+                timeout=retry_policy.timeout_seconds,
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=2 * jobs),
+                follow_redirects=True,
+                event_hooks={"request": [self._claim_privileges]},
+            )
+        except (ValueError, httpx.InvalidURL):  # its message would quote the address, with any password
+            raise CrewriftError(
+                "ALL_PROXY, HTTPS_PROXY, HTTP_PROXY or NO_PROXY holds an address that cannot be used. A proxy's must "
+                "start with http://, https://, socks5:// or socks5h://"
+            ) from None
+        except OSError:
+            raise CrewriftError("SSL_CERT_FILE or SSL_CERT_DIR names no certificates that can be read") from None
         self._pool = ThreadPoolExecutor(jobs)
         self._halted = threading.Event()
         self._why_halted = ""
@@ -137,6 +152,12 @@ class Client:
         except httpx.InvalidURL:
             raise Refused("an id too long to ask for") from None
 
+    def _claim_privileges(self, request: httpx.Request) -> None:
+        """Called before each request and each redirect, so that the staff header goes only where the token goes."""
+        request.headers.pop(_ELEVATED_HEADER, None)
+        if self._elevated and "Authorization" in request.headers:
+            request.headers[_ELEVATED_HEADER] = "true"
+
     def _save(self, request: httpx.Request, target: Path) -> None:
         def write(response: httpx.Response) -> None:
             with files.replacing(target) as stream:
@@ -175,12 +196,12 @@ class Client:
                 refusal = Refused("timed out", transient=True)
             except (httpx.TooManyRedirects, httpx.UnsupportedProtocol, httpx.InvalidURL, UnicodeError):
                 refusal = Refused("redirected to no usable address")
-            except httpx.RequestError as error:
+            except (httpx.RequestError, SOCKSError) as error:
                 refusal = Refused("connection failed", transient=True, detail=self._quote(str(error)))
 
             if refusal.status == 429:
                 limited += 1
-                if limited == RATE_LIMIT_ATTEMPTS or asked > self._patience.longest_wait_seconds:
+                if limited == RATE_LIMIT_ATTEMPTS or asked > self._retry_policy.longest_wait_seconds:
                     when = f"in {asked:,.0f} s" if asked else "later"
                     raise self.halt(f"{self._login.server} answered: {refusal}. Try again {when}")
                 # The budget is the user's and not this request's, so every thread waits.
@@ -190,7 +211,7 @@ class Client:
                 raise refusal
             else:
                 failed += 1
-                if failed == self._patience.attempts or asked > self._patience.longest_wait_seconds:
+                if failed == self._retry_policy.attempts or asked > self._retry_policy.longest_wait_seconds:
                     self._failures += 1
                     if self._failures >= FAILURES_IN_A_ROW:
                         raise self.halt(f"{self._login.server} has stopped answering ({refusal}). Try again later")

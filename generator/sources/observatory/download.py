@@ -5,22 +5,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from generator import files
 from generator.errors import CrewriftError, ObservatoryError, Warn
 from generator.progress import progress
 from generator.sources.observatory import listing
-from generator.sources.observatory.client import Client, Patience, Refused
+from generator.sources.observatory.client import Client, Refused, RetryPolicy
 from generator.sources.observatory.folder import Folder, Outcome, Wanted, write_json
 from generator.sources.observatory.listing import Listing
 from generator.sources.observatory.login import find_login
 from generator.sources.observatory.rows import Row
 from generator.text import slug
 
-PATIENCE = Patience(attempts=4, timeout_seconds=30, longest_wait_seconds=300)
+RETRY_POLICY = RetryPolicy(attempts=4, timeout_seconds=30, longest_wait_seconds=300)
 FIRST_POLL_SECONDS = 1.0
 LONGEST_POLL_SECONDS = 15.0
 LAG_SECONDS = (1.0, 2.0)
 """Waits before asking again for files that a completed episode should have: they can lag its status."""
 
+_IGNORE_EVERYTHING = b"# Downloads hold private logs and user ids, so git takes nothing from this folder.\n*\n"
 _LISTINGS = {"request": listing.of_request, "round": listing.of_round, "policy": listing.of_policy}
 
 
@@ -46,12 +48,21 @@ class Download:
 
 
 def download(
-    selection: Selection, wanted: Wanted, out: Path, *, server: str | None, jobs: int, watch: bool, tell: Warn
+    selection: Selection,
+    wanted: Wanted,
+    out: Path,
+    *,
+    server: str | None,
+    jobs: int,
+    watch: bool,
+    elevated: bool,
+    tell: Warn,
 ) -> Download:
+    """Save the selected episodes under `out`, asking only for the files that are not there yet."""
     if selection.kind == "request" and selection.name != slug(selection.name, 100):
         raise CrewriftError(f"{selection.name!r} is not the id of an experience request, such as xreq_1a2b3c4d-...")
     login = find_login(server)
-    with Client(login, PATIENCE, jobs) as client:
+    with Client(login, RETRY_POLICY, jobs, elevated=elevated) as client:
         run = _Run(client, selection, wanted, out)
         try:
             found = run.look()
@@ -76,6 +87,8 @@ class _Run:
         """List the episodes, and download those that an earlier look has not settled."""
         selection = self._selection
         found = _LISTINGS[selection.kind](self._client, selection.name, selection.most)
+        if (found.rows or found.planned) and not self._out.exists():
+            files.write(self._out / ".gitignore", _IGNORE_EVERYTHING)
         if found.planned:
             size = {"id": selection.name, "episode_count": found.planned}
             write_json(self._out / f"{selection.name}.request.json", size)

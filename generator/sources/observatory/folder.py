@@ -10,6 +10,7 @@ import msgspec
 
 from generator import files, limits
 from generator.errors import BadFile
+from generator.model.episode import REFUSAL_NOTE
 from generator.sources.observatory.client import Client, Refused, decode, route
 from generator.sources.observatory.rows import Row, without_secrets
 
@@ -19,18 +20,24 @@ _LOG_RECEIPT = ".logs"
 
 @dataclass(frozen=True)
 class Wanted:
+    """Which of an episode's optional files to download."""
+
     replay: bool
     logs: bool
 
 
 @dataclass(frozen=True)
 class Gap:
+    """A part of an episode that the server did not deliver."""
+
     part: str
     refusal: Refused
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How the download of one episode went."""
+
     row: Row
     has_results: bool
     downloaded: bool
@@ -98,10 +105,22 @@ class Folder:
     def _results(self) -> None:
         if not self._has("results.json"):
             with self._noting("results.json"):
-                data = self._client.read(f"{self._route}/artifacts/results", limits.JSON_BYTES)
+                data = self._read_results()
                 decode(data, dict[str, Any])  # A proxy's error page, once saved, would never be asked for again.
                 files.write(self._path / "results.json", data)
                 self._downloaded = True
+
+    def _read_results(self) -> bytes:
+        """A refusal leaves a note, from which a report knows not to wait for these results."""
+        note = self._path / REFUSAL_NOTE
+        try:
+            data = self._client.read(f"{self._route}/artifacts/results", limits.JSON_BYTES)
+        except Refused as refusal:
+            if refusal.status == 403:
+                files.write(note, b"The platform does not let this login read the results of this episode (403).\n")
+            raise
+        note.unlink(missing_ok=True)
+        return data
 
     def _error_info(self) -> None:
         if not self._has("error_info.json"):

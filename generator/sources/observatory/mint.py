@@ -7,11 +7,11 @@ import msgspec
 
 from generator.errors import CrewriftError, Warn
 from generator.model.links import is_permanent_viewer
-from generator.sources.observatory.client import Client, Patience, Refused, route
+from generator.sources.observatory.client import Client, Refused, RetryPolicy, route
 from generator.sources.observatory.login import HOW_TO_LOG_IN, find_login
 from generator.text import count
 
-PATIENCE = Patience(attempts=2, timeout_seconds=5, longest_wait_seconds=10)
+RETRY_POLICY = RetryPolicy(attempts=2, timeout_seconds=5, longest_wait_seconds=10)
 _JOBS = 4
 
 
@@ -29,7 +29,7 @@ def mint_links(replays: Mapping[str, tuple[str, str, str | None]], server: str |
         login = find_login(server)
         if login.token is None:
             raise CrewriftError(f"there is no token for {login.server}; {HOW_TO_LOG_IN}")
-        with Client(login, PATIENCE, _JOBS) as client:
+        with Client(login, RETRY_POLICY, _JOBS) as client:
             for key, answer in client.each(lambda key: (key, _mint(client, *replays[key])), list(replays)):
                 if isinstance(answer, str):
                     links[key] = answer

@@ -7,6 +7,11 @@ from generator.sources.observatory.download import Download
 from generator.text import count, listing, one_line
 
 _EXAMPLES = 3
+_WHO_MAY_READ_RESULTS = (
+    "Results may be read only by whoever requested the games, and by the platform's staff with `--elevated`, so "
+    "waiting will not bring them. `batch` and `ab` still count these games: roles and wins come from the rewards in "
+    "episode.json, and everything else from the replays if you add `--expand-replay`."
+)
 
 
 def summary(download: Download, out: Path) -> str:
@@ -36,6 +41,8 @@ def summary(download: Download, out: Path) -> str:
         examples = listing([f"`{name}`" for name in folders], _EXAMPLES)
         request_id = next((f" (request id `{id}`)" for id in folders.values() if id), "")
         notes.append(f"Missing {part} for {count(len(folders), 'episode')}, {cause}: {examples}{request_id}.")
+    if any(gap.part == "results.json" and gap.refusal.status == 403 for o in outcomes for gap in o.gaps):
+        notes.append(_WHO_MAY_READ_RESULTS)
 
     if notes:
         lines += ["", *(f"- {note}" for note in notes)]

@@ -88,7 +88,7 @@ def test_a_passing_failure_is_tried_again(platform, rows, fetch, saved, reply, e
     ("reply", "cause"), [(refusal(500), "server error (500)"), (Reply(body=b"{}", stall=True), "timed out")]
 )
 def test_a_lasting_failure_gets_four_attempts_and_fails_the_run(monkeypatch, platform, rows, fetch, reply, cause):
-    monkeypatch.setattr(download, "PATIENCE", replace(download.PATIENCE, timeout_seconds=0.3))
+    monkeypatch.setattr(download, "RETRY_POLICY", replace(download.RETRY_POLICY, timeout_seconds=0.3))
     platform.fail(results_of(rows[0]), reply)
     done = fetch(status=2)
 

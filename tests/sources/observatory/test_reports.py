@@ -5,8 +5,10 @@ import socket
 
 import pytest
 
+from generator.sources.loading import load
 from generator.sources.observatory import mint
-from generator.sources.observatory.client import Patience
+from generator.sources.observatory.client import RetryPolicy
+from tests.sources.helpers import seats_and_wins
 from tests.support.observatory import TOKEN, Reply, permanent_viewer
 
 WATCH_PAGE = "https://softmax.com/observatory/coworld-replays/"
@@ -103,7 +105,7 @@ def test_one_temporary_link_does_not_cost_the_others(work, platform, batch):
     ids=["no token", "no network", "silence", "401", "503", "no link", "container", "signed"],
 )
 def test_trouble_leaves_the_offline_link_and_one_warning(monkeypatch, work, platform, batch, trouble, cause):
-    monkeypatch.setattr(mint, "PATIENCE", Patience(attempts=2, timeout_seconds=0.3, longest_wait_seconds=1))
+    monkeypatch.setattr(mint, "RETRY_POLICY", RetryPolicy(attempts=2, timeout_seconds=0.3, longest_wait_seconds=1))
     trouble(platform)
 
     assert not minted(batch("--mint-replays"))
@@ -112,3 +114,43 @@ def test_trouble_leaves_the_offline_link_and_one_warning(monkeypatch, work, plat
     written = b"".join([*work.files().values(), work.last.out.encode(), work.last.err.encode()])
     assert b"HUSH" not in written
     assert TOKEN.encode() not in written
+
+
+def test_the_gate_stays_shut_until_a_request_is_wholly_downloaded(work, platform, recordings, fetch):
+    platform.add_request("xreq_base", recordings / "ab-base", 40)
+    late = platform.add_request("xreq_cand", recordings / "ab-cand", 40)[-5:]
+    for row in late:
+        # With its rewards such a game counts at once, but its kills are still to come.
+        scores = json.loads(platform.files[row["id"]]["artifacts/results"])["scores"]
+        row["participant_scores"] = [{"position": slot, "score": score} for slot, score in enumerate(scores)]
+        platform.fail(f"{row['id']}/artifacts/results", 503)
+    gate = ("ab", "base", "cand", "--target", "kills_mean", "--gate")
+
+    fetch("--no-replay", "--no-logs", source=("--xreq", "xreq_base"), out="base")
+    fetch("--no-replay", "--no-logs", source=("--xreq", "xreq_cand"), out="cand", status=2)
+    assert "interim" in work.report(*gate, status=1)["warnings"]
+
+    platform.heal()
+    fetch("--no-replay", "--no-logs", source=("--xreq", "xreq_cand"), out="cand")
+    finished = work.report(*gate)
+    assert (finished["decision"], "interim" in finished["warnings"]) == ("better", False)
+
+
+def test_refused_results_are_explained_and_the_rewards_take_over(work, platform, recordings, fetch):
+    rows = platform.add_round("round_1", recordings / "ab-base", 6)
+    for row in rows:
+        row["round_id"] = None  # so that only the refusal says that no results will come
+    platform.fail("/artifacts/results", 403)
+
+    done = fetch("--no-replay", source=("--round", "round_1"))
+    assert "only by whoever requested the games" in done.out
+    episodes = load([work.root / "games"], False, None).episodes
+    assert {(episode.cause, episode.results_from, episode.finished) for episode in episodes} == {
+        (None, "rewards", True)
+    }
+    from_rewards = work.report("batch", "games")
+
+    platform.heal()
+    fetch("--no-replay", source=("--round", "round_1"))
+    assert not list(work.root.glob("games/*/results.refused"))
+    assert seats_and_wins(work.report("batch", "games")) == seats_and_wins(from_rewards)
