@@ -15,6 +15,8 @@ OWN_METRICS = 200
 MANIFEST_BYTES = 64 * MIB
 TEXT_BYTES = 8 * MIB
 """Reasons, findings and mkdocs.yml."""
+IMAGE_BYTES = 8 * MIB
+"""An image in a person's words."""
 RECORD_BYTES = 256 * MIB
 EVENTS_BYTES = 512 * MIB
 EVENT_LINE_BYTES = 1 * MIB

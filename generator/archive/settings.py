@@ -32,6 +32,7 @@ class Config(Struct, frozen=True):
     settings: Settings
     docs_dir: str = "docs"
     site_dir: str = "site"
+    site_url: str | None = None
     repo_url: str | None = None
     edit_uri: str | None = None
 

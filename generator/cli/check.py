@@ -17,12 +17,14 @@ from generator.text import count, one_line
 @archive_option
 def command(strict: bool, folder: Path | None) -> None:
     """Check the reasons and records, as for a pull request."""
-    from generator.archive.checks import check_archive
+    from generator.archive.checks import Finding, check_archive
     from generator.archive.layout import Archive
+    from generator.site.dead_links import dead_links
     from generator.site.disk import is_rendered
 
     archive = Archive.open(folder)
-    findings = sorted(check_archive(archive, partial(is_rendered, archive.content)), key=lambda found: not found.fails)
+    findings = [*check_archive(archive, partial(is_rendered, archive.content)), *map(Finding, dead_links(archive))]
+    findings.sort(key=lambda found: not found.fails)
     for finding in findings:
         level = "error" if finding.fails or strict else "warning"
         say(one_line(f"{level}: {finding.fault}"))

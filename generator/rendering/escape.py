@@ -83,20 +83,3 @@ def data(value: object) -> Markup:
 def sort_value(value: float) -> Markup:
     """A figure for a table to sort by: five significant digits, in few characters."""
     return Markup(f"{value:.5g}".removeprefix("0") or "0")
-
-
-def prose(text: str) -> Markup:
-    """A person's Markdown as one line of clean HTML. Images go: they would make readers' browsers call other hosts."""
-    import markdown as converter
-    import nh3
-
-    try:
-        body = converter.markdown(
-            printable(text), extensions=["tables", "fenced_code", "toc"], extension_configs={"toc": {"baselevel": 3}}
-        )
-    except RecursionError:
-        body = f"<p>{html.escape(printable(text))}</p>"
-    tags = nh3.ALLOWED_TAGS - {"img", "map", "area", "div", "h1", "h2", "article", "header", "footer", "nav", "aside"}
-    clean = nh3.clean(body, tags=tags, url_schemes={"https", "http", "mailto"})
-    one_block = clean.replace("\n", "&#10;").replace("[", "&#91;")
-    return Markup(f'<div class="prose">{one_block}</div>')

@@ -63,7 +63,6 @@ class Templates:
             escape.codes,
             escape.address,
             escape.data,
-            escape.prose,
             escape.sort_value,
         ):
             environment.filters[function.__name__] = function

@@ -15,6 +15,7 @@ from generator.measures.figures import Flagged, Norms
 from generator.model.rows import EpisodeRow
 from generator.rendering import paths
 from generator.rendering.paths import Pages
+from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
@@ -83,9 +84,12 @@ class Report(ABC):
     """Its folder in site_templates/, which holds page.md.j2 and summary.md.j2."""
     record: Record
     words: Words
+    prose: Prose
     edit_url: str | None = None
     broken: BadFile | None = None
     """Why the reasons file could not be read, in a preview that goes on without it."""
+    site_url: str | None = None
+    """Where the site is published, for the links of an exported page."""
     single_file: bool = False
 
     @property
@@ -118,10 +122,11 @@ class Report(ABC):
         """The episodes with pages, in reading order. One whose tracks are stored keeps its page."""
         shortlist = [entry.index for entry in self.shortlist]
         if self.single_file:
-            return dict.fromkeys(shortlist)
+            return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
         stored = self.record.stored
         told = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]
-        return dict.fromkeys([*shortlist, *(index for index, item in self.flagged.items() if item.page), *told])
+        flagged = [index for index, item in self.flagged.items() if item.page]
+        return dict.fromkeys([*shortlist, *flagged, *told, *self.prose.linked_episodes])
 
     @cached_property
     def others(self) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from dataclasses import replace
+from html import escape, unescape
 
 import markdown
 from markupsafe import Markup
@@ -10,24 +11,37 @@ from markupsafe import Markup
 from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.files import readable_json
+from generator.rendering import paths
+from generator.rendering.prose.links import Links, Target
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
 from generator.reports.view import Report
 from generator.site.assets import chart_script
 
-_ID_OR_LINK = re.compile(r'( id="| href="#)([^"]+)')
+_ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
+_LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
+_SCRIPTS = ("tables.js", "figures.js", "page.js")
 
 
 def export_page(report: Report, templates: Templates) -> str:
-    """The report, followed by its shortlisted episodes."""
+    """The report, followed by the episodes that it shortlists or that its words link to."""
     report = replace(report, single_file=True, edit_url=None)
+    entries = [report.entry(row) for row in report.paged]
+    links = Links(report.record)
+
+    def relink(link: re.Match[str]) -> str:
+        """A link to a file of the site. With no address for it here or on the published site, its text stays."""
+        before, address, after, text = link.groups()
+        found = _address_in_export(links.target(unescape(address)), report)
+        return f'<a {before}href="{escape(found)}"{after}{text}</a>' if found else text
 
     def section(template: str, prefix: str, **values: object) -> Markup:
         text = templates.page(template, "", report=report, game_charts=game_charts, **values).split("\n---\n", 1)[1]
         html = markdown.markdown(text, extensions=["tables", "toc"])
         # Every episode has the same headings, and an id must be unique.
         ids = set(re.findall(r' id="([^"]+)"', html))
-        return Markup(_ID_OR_LINK.sub(lambda found: found[1] + prefix * (found[2] in ids) + found[2], html))
+        html = _ID_OR_ANCHOR.sub(lambda found: found[1] + prefix * (found[2] in ids) + found[2], html)
+        return Markup(_LINK_TO_FILE.sub(relink, html))
 
     def asset(name: str) -> str:
         return templates.file(f"theme/assets/crewrift/{name}").read_text(encoding="utf-8-sig")
@@ -37,7 +51,7 @@ def export_page(report: Report, templates: Templates) -> str:
 
     episodes = [
         (entry.stem, section("episode/page.md.j2", f"{entry.stem}-", entry=entry, before=None, after=None))
-        for entry in report.shortlist
+        for entry in entries
     ]
     return templates.render(
         "shared/export.html.j2",
@@ -47,11 +61,26 @@ def export_page(report: Report, templates: Templates) -> str:
         style=Markup(asset("style.css")),
         scripts=[
             Markup(re.sub(r"<(?=/script|!--)", r"\\x3C", script, flags=re.I))
-            for script in (chart_script(), *map(asset, ("tables.js", "figures.js", "page.js")))
+            for script in (chart_script(), *map(asset, _SCRIPTS))
         ],
         record=embedded("application/json", record_file.encode(report.record)),
         table=embedded("text/csv", report.csv.encode()),
     )
+
+
+def _address_in_export(target: Target, report: Report) -> str | None:
+    """An anchor for the report's own pages, and for any other page its address on the published site, if known."""
+    if target.row in report.paged:
+        stem = report.entry(target.row).stem
+        return (f"#{stem}-{target.anchor}" if target.anchor else f"#episode-{stem}") + (
+            target.query and f"?{target.query}"
+        )
+    if target.path == paths.report_page(report.record.head):
+        return f"#{target.anchor or 'top'}"
+    if not report.site_url:
+        return None
+    address = re.sub(r"(?:(?:^|/)index)?\.md(?=[?#]|$)", "/", target.address_from(""), count=1)
+    return f"{report.site_url.rstrip('/')}/{address.lstrip('/')}"
 
 
 def interesting(record: Record) -> bytes:

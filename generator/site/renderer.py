@@ -11,6 +11,7 @@ from generator.archive.records.schema import Head, Record
 from generator.errors import BadFile, Warn
 from generator.rendering import paths
 from generator.rendering.paths import Pages
+from generator.rendering.prose.passages import Prose
 from generator.rendering.templates import Templates
 from generator.reports.kinds import KINDS, default_title, load_record
 from generator.reports.view import Report, report_pages
@@ -36,7 +37,8 @@ class Renderer:
         words = words_for(record, reasons)
         for problem in words.problems:
             self._warn(str(problem))
-        return KINDS[record.head.kind].view()(record, words, self.archive.edit_url(reasons.path), broken)
+        prose, edit_url = Prose(self.archive, record, words), self.archive.edit_url(reasons.path)
+        return KINDS[record.head.kind].view()(record, words, prose, edit_url, broken, self.archive.config.site_url)
 
     def stored_report(self, path: Path) -> tuple[Head, str, Pages] | None:
         """A record's head, its written title and its pages."""

@@ -1,0 +1,1 @@
+"""What people wrote about a report, as safe HTML with working links and images."""

@@ -1,0 +1,44 @@
+"""The images that people show in their words. They are inlined, so one page serves the site and an export alike."""
+
+import re
+from base64 import b64encode
+from pathlib import Path
+from urllib.parse import unquote
+
+from generator import limits
+from generator.archive.layout import Archive
+from generator.rendering import paths
+from generator.rendering.prose.parsing import entries_with_links, inline_tokens, is_plain, parse
+
+MEDIA_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp", ".svg": "svg+xml"}
+
+
+def find_image(archive: Archive, report_name: str, address: str) -> Path | None:
+    """The image that an address names, from the reasons file, the archive's root, content/ or the report's page.
+
+    Only an image file inside the archive is ever given, wherever `..` or a symbolic link leads.
+    """
+    name = unquote(re.split("[?#]", address)[0]).lstrip("/")
+    pages = [archive.content / folder / report_name for folder in paths.FOLDERS.values()]
+    for folder in (archive.reasons, archive.root, archive.content, *pages):
+        try:
+            file = (folder / name).resolve()
+            allowed = file.suffix.lower() in MEDIA_TYPES and file.is_relative_to(archive.root.resolve())
+            if allowed and file.is_file() and file.stat().st_size <= limits.IMAGE_BYTES:
+                return file
+        except (OSError, ValueError, RuntimeError):  # no file can have this name, or its links lead in a circle
+            continue
+    return None
+
+
+def data_address(image: Path) -> str:
+    """The image as a `data:` address. In an <img>, even an SVG runs no script and calls no host."""
+    return f"data:image/{MEDIA_TYPES[image.suffix.lower()]};base64,{b64encode(image.read_bytes()).decode()}"
+
+
+def image_files(archive: Archive, report_name: str) -> list[Path]:
+    """The images that a report's words show. Its pages depend on these, beside its record and its reasons."""
+    entries = entries_with_links(archive, report_name)
+    tokens = (token for entry in entries for token in inline_tokens(parse(entry.text, plain=is_plain(entry.key))))
+    found = (find_image(archive, report_name, str(token.attrs["src"])) for token in tokens if token.type == "image")
+    return sorted({image for image in found if image})

@@ -1,0 +1,154 @@
+"""People's words on the pages: nothing vanishes, and links and images work on the site and in an export."""
+
+import html
+import json
+import re
+from base64 import b64encode
+
+import pytest
+
+from tests.support.cli import Workplace
+from tests.support.games import game, games
+from tests.support.serving import static_site
+
+PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="37" height="11"><rect width="37" height="11"/></svg>'
+NAMED, LINKED, ANNOTATED = "20260901T1200_4be03db0", "20260901T1201_77aa00ff", "20260901T1202_0badf00d"
+SUMMARY = f"""\
+![the plot](plot.svg) and ![far away](https://example.com/far.png)
+
+See [this game]({LINKED}.md), [its seats]({LINKED}.md#seats), {NAMED}, [below](#next), [the method](#method),
+[the other report](../other/index.md) and [the glossary](../../report-assets/glossary/).
+
+## Next
+
+Hunt sooner."""
+
+
+def write_reasons(work, name, words):
+    lines = (f'"{key}": |-\n' + "".join(f"  {line}\n" for line in text.splitlines()) for key, text in words.items())
+    (work.root / "reasons" / f"{name}.yml").write_text("".join(lines), encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    work = Workplace(tmp_path_factory.mktemp("prose") / "archive")
+    for name in (NAMED, LINKED, ANNOTATED):
+        game(work.root.parent / "games", name=name)
+    games(work.root.parent / "others", 1)
+    work.run("batch", "../games", "--name", "main", "--max-pages", 0)
+    work.run("batch", "../others", "--name", "other")
+    (work.root / "reasons" / "plot.svg").write_text(PICTURE)
+    reason = f"First it *waited*.\n\nThen, as in {NAMED}, it left. ![again](plot.svg)"
+    write_reasons(work, "main", {"summary": SUMMARY, ANNOTATED: reason})
+    return work
+
+
+def assert_words_show(page):
+    assert page.eval_on_selector_all(".prose img", "all => all.map(image => image.naturalWidth)") == [37]
+    assert page.get_by_role("link", name="far away").get_attribute("href") == "https://example.com/far.png"
+    reason = page.locator("li", has_text="First it")
+    assert f"First it *waited*.\n\nThen, as in {NAMED}, it left." in reason.inner_text()
+    assert reason.locator("img").evaluate("image => image.naturalWidth") == 37
+
+
+@pytest.mark.parametrize("builder", ["mkdocs", "zensical"])
+def test_links_and_images_work_on_the_site(written, visit, builder):
+    written.run("check")
+    written.run("render")
+    written.spawn(builder, "build", "--strict")
+    with static_site(written.root / "site") as address:
+        page = visit().open(f"{address}batches/main/")
+        assert_words_show(page)
+        links = page.eval_on_selector_all(".prose a", "all => Object.fromEntries(all.map(a => [a.text, a.href]))")
+        del links["far away"]
+        assert {text: link.removeprefix(address) for text, link in links.items()} == {
+            "this game": f"batches/main/{LINKED}/",
+            "its seats": f"batches/main/{LINKED}/#seats",
+            NAMED: f"batches/main/{NAMED}/",
+            "below": "batches/main/#next",
+            "the method": "batches/main/#method",
+            "the other report": "batches/other/",
+            "the glossary": "report-assets/glossary/",
+        }
+        assert all(page.request.get(link).ok for link in links.values())
+        assert page.inner_text("#next") == "Next"
+
+
+def test_links_and_images_work_in_an_export(written, visit):
+    written.run("export", "main", "--out", "../main.html")
+    page = visit(offline=True).open((written.root.parent / "main.html").as_uri())
+    assert_words_show(page)
+    lands_on = "a => document.getElementById(a.hash.slice(1)).closest('section, article').id"
+    for text, section in (("this game", LINKED), ("its seats", LINKED), (NAMED, NAMED), ("below", None)):
+        link = page.locator(".prose").get_by_role("link", name=text)
+        assert link.evaluate(lands_on) == (f"episode-{section}" if section else ""), text
+    assert "the other report" in page.inner_text(".prose")
+    assert page.get_by_role("link", name="the other report").count() == 0
+
+
+@pytest.fixture
+def reported(work):
+    game(work.root.parent / "games", name=NAMED)
+    work.run("batch", "../games", "--name", "main")
+    return work
+
+
+def exported(work, **words):
+    write_reasons(work, "main", words)
+    work.run("export", "main", "--out", "../main.html")
+    return (work.root.parent / "main.html").read_text(encoding="utf-8").partition("<script>")[0]
+
+
+def test_an_export_links_to_other_reports_on_the_published_site(reported):
+    config = reported.root / "mkdocs.yml"
+    config.write_text(config.read_text() + "site_url: https://example.com/reports\n")
+    page = exported(reported, summary="[the run](../../ab/hunt/index.md#method)")
+    assert 'href="https://example.com/reports/ab/hunt/#method"' in page
+
+
+def test_what_only_looks_like_markup_stays_as_text(reported):
+    lines = [
+        "skips if p<bar and votes if p>bar",
+        "when a<b and c>d",
+        "List<int>, Vec<u> and Map<a, b>",
+        "<policy> votes[i](x) </div> <?php ?>",
+        "[note]: flaky",
+        "<script>alert(1)</script> <b onclick=alert(2)>x</b> [y](javascript:alert(3))",
+    ]
+    page = exported(reported, summary="\n\n".join([*lines, "<kbd>Tab</kbd>"]))
+    prose = html.unescape(re.search('<div class="prose">(.*)</div>', page)[1].replace("<p>", "\0").replace("</p>", ""))
+    assert [paragraph.strip() for paragraph in prose.split("\0")[1:-1]] == lines
+    assert "<kbd>Tab</kbd>" in page
+    assert not re.search("<script|<b |javascript:[^<]*>y", page)
+
+
+def test_an_episodes_id_links_by_itself_whole_or_short(reported):
+    request = json.loads((reported.root.parent / "games" / NAMED / "episode.json").read_text())
+    names = [request["episode_id"], request["episode_id"][:8], request["id"], request["id"][:13], NAMED]
+    page = exported(reported, summary=f"{', '.join(names)}. Not deadbeef, nor 12.")
+    prose = re.search('<div class="prose">(.*)</div>', page)[1]
+    assert re.findall(f'<a href="#episode-{NAMED}"[^>]*>(.*?)</a>', prose) == names
+    assert prose.count("<a ") == len(names)
+
+
+def test_only_an_image_file_inside_the_archive_is_shown(reported):
+    outside, private = reported.root.parent / "outside.svg", reported.root / "config.json"
+    outside.write_text(PICTURE)
+    private.write_text('{"tokens": ["secret"]}')
+    (reported.root / "disguised.png").symlink_to(private)
+    (reported.root / "way-out.svg").symlink_to(outside)
+    names = ["../outside.svg", str(outside), "config.json", "disguised.png", "way-out.svg"]
+    page = exported(reported, summary="\n\n".join(f"![x]({name})" for name in names))
+    assert "<img" not in page
+    assert b64encode(private.read_bytes()).decode() not in page
+    assert reported.run("check", status=1).out.count("is missing") == len(names)
+
+
+def test_check_names_each_dead_link_and_missing_image_with_its_line(reported):
+    dead = ["[a](nowhere.md)", "[b](#nowhere)", "[c](../gone/index.md)", f"[d]({NAMED}.md#nowhere)", "![e](plot.png)"]
+    alive = [f"[f]({NAMED}.md#t=5&seat=1)", "[g](table.csv)", "[h](../../policies/crewborg.md)", "[i](/notes/)"]
+    (reported.root / "content" / "notes.md").write_text("# Notes\n")
+    write_reasons(reported, "main", {"summary": "\n".join(dead + alive), NAMED: "As in [j](nowhere.md)."})
+    errors = re.findall(r"error: reasons/main.yml:(\d+): the (link|image)", reported.run("check", status=1).out)
+    expected = [(2, "link"), (3, "link"), (4, "link"), (5, "link"), (6, "image"), (12, "link")]
+    assert sorted((int(line), kind) for line, kind in errors) == expected
