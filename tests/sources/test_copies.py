@@ -1,0 +1,84 @@
+"""A game counts once, however it was saved again."""
+
+import json
+import shutil
+
+import pytest
+
+from generator.sources.folders.duplicates import game_ids
+from generator.sources.loading import load
+from tests.sources.helpers import LOST_AS_CREW, causes, copy, seats
+from tests.support.games import SUBJECT, game
+
+
+def request_id(folder):
+    return json.loads((folder / "episode.json").read_text())["id"]
+
+
+def bare(folder):
+    (folder / "episode.json").unlink()
+    return folder
+
+
+def counts(record):
+    return record["episodes"]["clean"], list(causes(record).values())
+
+
+def test_results_saved_again_under_the_requests_id_count_once(work, recordings, tmp_path):
+    for recorded in sorted((recordings / "ab-base").iterdir())[:30]:
+        folder = copy(recorded, tmp_path / "in")
+        shutil.copy(folder / "results.json", tmp_path / "in" / f"{request_id(folder)}.json")
+    assert counts(work.report("batch", tmp_path / "in", "--no-events")) == (30, ["duplicate"] * 30)
+    assert "warning" not in work.last.err
+
+
+@pytest.mark.parametrize("name", ["a (1)", "a(2)", "a copy", "a copy 2", "a - Copy", "a - Copy (2)", "a (copy)"])
+def test_a_file_or_folder_that_is_named_as_a_copy_counts_once(work, tmp_path, name):
+    folder = bare(game(tmp_path / "folders", name="a"))
+    copy(folder, folder.parent, name)
+    (tmp_path / "files").mkdir()
+    for stem in ("a", name):
+        shutil.copy(folder / "results.json", tmp_path / "files" / f"{stem}.json")
+    for batch in ("folders", "files"):
+        assert causes(work.report("batch", tmp_path / batch)) == {name: "duplicate"}
+        assert "counted once" in work.last.err
+
+
+@pytest.mark.parametrize("target", ["g/results (1).json", "renamed.json", "g/results.json"])
+def test_a_copy_without_the_id_is_known_by_its_results_in_another_arm_too(tmp_path, target):
+    original = game(tmp_path / "base", name="g")
+    (tmp_path / "cand" / target).parent.mkdir(parents=True)
+    shutil.copy(original / "results.json", tmp_path / "cand" / target)
+    episodes = [load([tmp_path / arm], False, None).episodes[0] for arm in ("base", "cand")]
+    assert len(set(game_ids(episodes))) == 1
+
+
+def test_a_copy_has_its_originals_identity_in_a_report_of_its_own(tmp_path):
+    folder = game(tmp_path / "made")
+    names = ["a", "a (1)", f"{request_id(folder)} (1)"]
+    files = [shutil.copy(folder / "results.json", tmp_path / f"{name}.json") for name in names]
+    first, second, third = (load([file], False, None).episodes[0].identity for file in files)
+    assert (first, third) == (second, request_id(folder))
+
+
+def test_games_that_ended_alike_count_and_get_a_message_unless_their_ids_differ(work, tmp_path):
+    folders = [game(tmp_path / "in", name=name) for name in ("monday", "tuesday")]
+    assert counts(work.report("batch", tmp_path / "in")) == (2, [])
+    assert "warning" not in work.last.err
+    for folder in folders:
+        bare(folder)
+    assert counts(work.report("batch", tmp_path / "in")) == (2, [])
+    assert "Delete any duplicates" in work.last.err
+
+
+def test_the_same_events_make_a_renamed_folder_a_copy(work, recordings, tmp_path):
+    for name in ("monday", "tuesday"):
+        bare(copy(recordings / LOST_AS_CREW, tmp_path / "in", name))
+    assert causes(work.report("batch", tmp_path / "in")) == {"tuesday": "duplicate"}
+
+
+def test_results_saved_apart_from_their_episode_json_take_its_seats(work, tmp_path):
+    folder = game(tmp_path / "in", results={"names": list("abcdefgh")})
+    (folder / "results.json").rename(tmp_path / "in" / f"{request_id(folder)}.json")
+    assert seats(work.report("batch", tmp_path / "in"))[SUBJECT] == (1, 0)
+    assert all(episode.finished for episode in load([tmp_path / "in"], False, None).episodes)
