@@ -8,9 +8,12 @@ from generator.measures.metrics import METRICS, Formula, Metric
 from generator.measures.seats import Seats
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Floats, Indexes, Mask
+from generator.stats.types import Estimate
 
 
 class Column:
+    """One metric's numerator and denominator for every seat."""
+
     def __init__(self, metric: Metric, seats: Seats) -> None:
         self.metric = metric
         self._episode = seats.episode
@@ -18,6 +21,8 @@ class Column:
         self.den = None if metric.per is None else _evaluate(metric.per, seats)
         self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
         self.empty = not self.known.any()
+        self._least = -np.inf if metric.signed or (self.num < 0).any() else 0.0
+        self._most = None if metric.most is None else _evaluate(metric.most, seats)
         if metric.rate:
             self._step = 1.0
         elif metric.any_scale:
@@ -30,7 +35,13 @@ class Column:
         if self.empty:
             return None
         den = None if self.den is None else self.den[chosen]
-        return estimates.fit(self._episode[chosen], self.num[chosen], den, rate=self.metric.rate, step=self._step)
+        most = np.inf if self._most is None else self._most[chosen].max(initial=0, where=self.known[chosen])
+        episode, bounds = self._episode[chosen], (self._least, float(most))
+        return estimates.fit(episode, self.num[chosen], den, rate=self.metric.rate, step=self._step, bounds=bounds)
+
+    def estimate(self, chosen: Indexes) -> Estimate:
+        """The metric over the chosen seats, with its interval."""
+        return estimates.estimate(self.fit(chosen))
 
     def values(self, chosen: Indexes) -> tuple[Indexes, Floats]:
         """Those of the chosen seats that have a value, and the values."""

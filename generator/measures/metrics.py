@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from generator.measures.figures import Family, MetricInfo, Scope
 from generator.measures.seats import Seats, where_known
 from generator.stats.estimates import Floats
@@ -38,6 +40,10 @@ class Metric:
     """Whether a whole side shares its value, as with a win."""
     any_scale: bool = False
     """Whether its unit is the user's choice, and so must not change a test."""
+    signed: bool = False
+    """Whether it can be negative even when no seat's value is. The intervals of other such means stop at 0."""
+    most: Formula | None = None
+    """The highest value that each seat could have, where a mean can come near it."""
 
     @property
     def info(self) -> MetricInfo:
@@ -65,6 +71,11 @@ def missed_a_vote(s: Seats) -> Floats:
     return where_known(s["missed_votes"] > 0, s["missed_votes"])
 
 
+def _best_score(s: Seats) -> Floats:
+    """In win points a crewmate's win scores 1 and an imposter's at most 3. The reward has no such limit."""
+    return np.where(s.in_win_points, np.fmax(s["score"], np.where(s.crew, 1.0, 3.0)), np.inf)
+
+
 def _votes_for_a_player(s: Seats) -> Floats:
     return s["right_votes"] + s["wrong_votes"]
 
@@ -80,10 +91,10 @@ OUTCOMES = (
            "won", rate=True, team=True),
     Metric("score_mean", "Score", BOTH, "higher", "shown",
            "The mean score: win points or the reward, whichever most of the report's episodes use.",
-           lambda s: s.comparable_score, team=True),
+           lambda s: s.comparable_score, team=True, most=_best_score),
     Metric("tasks_mean", "Tasks a game", CREW, "higher", "core",
            "Tasks completed, a ghost's included (Tasks/g).",
-           "tasks"),
+           "tasks", most=lambda s: np.fmax(s["quota"], s["tasks"])),
     Metric("crew_low_tasks_rate", "Low-task games", CREW, "lower", "core",
            "The share of seats that did half of their tasks or fewer.",
            low_tasks, rate=True),
@@ -119,7 +130,7 @@ OUTCOMES = (
            "right_votes", per=_votes_for_a_player, rate=True, events=True),
     Metric("net_votes_mean", "Net correct votes", CREW, "higher", "exploratory",
            "Votes for an imposter less votes for a crewmate, in a game.",
-           lambda s: s["right_votes"] - s["wrong_votes"], events=True),
+           lambda s: s["right_votes"] - s["wrong_votes"], events=True, signed=True),
     Metric("vote_coverage", "Vote coverage", CREW, None, "shown",
            "Votes for a player, over the meetings at which it was alive.",
            _votes_for_a_player, per="meetings_alive", rate=True, events=True),

@@ -18,6 +18,7 @@ Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 Z = NormalDist().inv_cdf(0.975)
+UNBOUNDED: Interval = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,8 @@ class Fit:
     seats: int
     spread: float
     """The variance between seats, for effect sizes."""
+    bounds: Interval = UNBOUNDED
+    """The least and the most that the metric can be."""
 
     @property
     def value(self) -> float:
@@ -48,7 +51,15 @@ class Fit:
         return len(self.episodes)
 
 
-def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool, step: float = 1) -> Fit | None:
+def fit(
+    episode: Indexes,
+    num: Floats,
+    den: Floats | None = None,
+    *,
+    rate: bool,
+    step: float = 1,
+    bounds: Interval = UNBOUNDED,
+) -> Fit | None:
     """`episode` says which game each seat was in. Seats whose value is NaN, or whose denominator is 0, are left out."""
     known = ~np.isnan(num) if den is None else ~np.isnan(num) & (den > 0)
     if not known.all():
@@ -76,7 +87,7 @@ def fit(episode: Indexes, num: Floats, den: Floats | None = None, *, rate: bool,
         variance = max(variance, (step / over) ** 2)
     squares = (num - value) ** 2 if den is None else den * (num / den - value) ** 2
     spread = float(squares.sum()) / over * len(num) / max(len(num) - 1, 1)
-    return Fit(rate, step, present, residuals, total, over, centre, variance, size, len(num), spread)
+    return Fit(rate, step, present, residuals, total, over, centre, variance, size, len(num), spread, bounds)
 
 
 def share(times: int, episodes: int) -> Fit | None:
@@ -91,6 +102,7 @@ def wilson(rate: float, trials: float) -> Interval:
 
 
 def estimate(fitted: Fit | None) -> Estimate:
+    """The value with its 95% interval: Wilson's for a rate, and Student's t for a mean, cut to what is possible."""
     if fitted is None:
         return UNKNOWN
     ci = None
@@ -98,7 +110,7 @@ def estimate(fitted: Fit | None) -> Estimate:
         ci = wilson(fitted.value, fitted.size)
     elif fitted.n > 1:
         half = float(scipy.special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
-        ci = (fitted.value - half, fitted.value + half)
+        ci = (max(fitted.value - half, fitted.bounds[0]), min(fitted.value + half, fitted.bounds[1]))
     return Estimate(fitted.value, ci, fitted.total, fitted.over, fitted.n)
 
 

@@ -1,0 +1,49 @@
+"""The field: the seats that a policy is compared with. Reports and policy pages all use this one definition.
+
+- Every version of the policy counts as the policy itself, so all its versions share one field and none is in it.
+- The field holds no seat that played against the policy. Crew who face a weak imposter win more and die less, which
+  would make the policy's own crew play look worse than it is. For the same reason, the policy's own seats are left out
+  of a comparison when they played against the policy.
+- For a result that a whole side shares, such as a win, the field holds no teammate either, which leaves the games
+  without the policy.
+"""
+
+import numpy as np
+
+from generator.measures.columns import Column
+from generator.measures.seats import Seats
+from generator.measures.subject import versions
+from generator.model.episode import ROLES, policy_name
+from generator.model.timeline import Role
+from generator.stats.estimates import Fit, Indexes, Mask
+
+
+class Field:
+    """The field of one policy in a set of episodes."""
+
+    def __init__(self, seats: Seats, policy: str, among: Mask | None = None) -> None:
+        """`policy` is `NAME` or `NAME:vN`. `among` narrows the seats, to those of one arm for example."""
+        self._seats = seats
+        own = seats.of(versions(policy_name(policy), seats.labels))
+        in_crew, in_imposters = (seats.episode_total(own & seats.playing(role)) > 0 for role in ROLES)
+        opposed = np.where(seats.crew, in_imposters, in_crew)
+        comparable = ~opposed if among is None else among & ~opposed
+        self._comparable: Mask = comparable
+        self._members = {
+            (role, team): (comparable & seats.playing(role) & ~left_out).nonzero()[0]
+            for role in ROLES
+            for team, left_out in ((False, own), (True, in_crew | in_imposters))
+        }
+
+    def seats(self, role: Role, *, team: bool = False) -> Indexes:
+        """The field's seats in a role: for a metric of the seat's own, or with `team` for one that its side shares."""
+        return self._members[role, team]
+
+    def fit(self, column: Column, role: Role) -> Fit | None:
+        """A metric over the field in a role, or None if there is no field for it."""
+        return column.fit(self.seats(role, team=column.metric.team))
+
+    def comparable_seats(self, policy: str, role: Role) -> Indexes:
+        """The seats of `policy` (as NAME:vN) in a role that did not play against the field's own policy."""
+        chosen = self._seats.by_policy.get(policy, np.zeros(0, np.intp))
+        return chosen[self._comparable[chosen] & self._seats.playing(role)[chosen]]
