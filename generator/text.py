@@ -5,6 +5,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 TICKS_A_SECOND = 24
 
@@ -20,6 +21,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """The printable text, with each run of white space as one space."""
     return " ".join(printable(text).split())
 
 
@@ -30,6 +32,7 @@ def slug(text: str, length: int = 60) -> str:
 
 
 def count(number: float, noun: str, plural: str | None = None) -> str:
+    """Such as `1 episode` or `1,200 episodes`."""
     return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -41,17 +44,32 @@ def listing(items: Sequence[str], most: int = 30) -> str:
 
 
 def clock(tick: float) -> str:
+    """A tick as the replay viewer's `m:ss`."""
     minutes, seconds = divmod(int(tick) // TICKS_A_SECOND, 60)
     return f"{minutes}:{seconds:02}"
 
 
 def moment(tick: int) -> str:
+    """Such as `1:15 (tick 1800)`."""
     return f"{clock(tick)} (tick {tick})"
 
 
+def decimals(value: float, places: int, sign: str = "") -> str:
+    """The value to this many decimal places, or to more if it would otherwise read as zero. `sign="+"` shows a plus."""
+    value = _without_float_error(value)
+    if value and abs(value) <= 10**-places / 2:
+        places = -math.floor(math.log10(abs(value)))
+    return f"{value:{sign if value else ''},.{places}f}".replace("-", "−")
+
+
 def percent(rate: float) -> str:
-    """Whole percents, except where rounding would turn a rare event into never or always."""
-    return f"{rate:.1%}" if 0 < rate < 0.01 or 0.99 < rate < 1 else f"{math.floor(100 * rate + 0.5 + 1e-9)}%"
+    """Whole percents, except near the ends, where a rare event must not read as never, nor a common one as always."""
+    share = _without_float_error(100 * rate)
+    if 0 < abs(share) < 1:
+        return f"{decimals(share, 1)}%"
+    if 99 < share < 100:
+        return f"{100 - Decimal(decimals(100 - share, 1)):f}%"
+    return f"{decimals(math.floor(share + 0.5), 0)}%"
 
 
 def number(value: float, sign: str = "") -> str:
@@ -62,17 +80,24 @@ def number(value: float, sign: str = "") -> str:
     places = (
         0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 1 - math.floor(math.log10(size))
     )
-    return f"{value + 0.0:{sign},.{places}f}".replace("-", "−")
+    return decimals(value, places, sign)
 
 
 def whole(value: float) -> str:
     """As `number`, but a whole number has no decimals."""
-    return f"{value + 0.0:,.0f}".replace("-", "−") if float(value).is_integer() and abs(value) < 1e12 else number(value)
+    return decimals(value, 0) if float(value).is_integer() and abs(value) < 1e12 else number(value)
+
+
+def _without_float_error(value: float) -> float:
+    """Such as 0 for `0.1 + 0.2 - 0.3`, and for a negative zero."""
+    return round(value, 10) + 0.0
 
 
 def day(seconds: float | None) -> str:
+    """The date, in UTC, of a Unix time."""
     return "undated" if seconds is None else time.strftime("%Y-%m-%d", time.gmtime(seconds))
 
 
 def minute(seconds: float | None) -> str:
+    """The date and time, in UTC, of a Unix time."""
     return "undated" if seconds is None else time.strftime("%Y-%m-%d %H:%M", time.gmtime(seconds))

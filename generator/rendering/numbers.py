@@ -1,40 +1,56 @@
 """A metric's numbers in words, the same in headlines, tables and the terminal."""
 
+from decimal import ROUND_DOWN, Decimal
+
 from generator.measures.figures import MetricInfo, Scope
 from generator.stats.types import Interval
-from generator.text import number, percent
+from generator.text import decimals, number, percent
 
 NONE = "–"
+"""In a table, in place of a figure that is unknown."""
 
 
 def value(info: MetricInfo, amount: float | None) -> str:
+    """A rate as a percentage, and any other figure to about three digits."""
     return NONE if amount is None else percent(amount) if info.rate else number(amount)
 
 
 def interval(info: MetricInfo, ci: Interval | None) -> str:
-    return NONE if ci is None else f"{value(info, ci[0])} to {value(info, ci[1])}"
+    """Such as `35% to 57%`."""
+    return NONE if ci is None else move(info, *ci)
+
+
+def move(info: MetricInfo, before: float | None, after: float | None) -> str:
+    """Such as `20% to 35%`, in words where a figure is unknown."""
+    if before is None and after is None:
+        return "not measured"
+    return " to ".join("unknown" if amount is None else value(info, amount) for amount in (before, after))
 
 
 def size(info: MetricInfo, amount: float | None, sign: str = "") -> str:
     """A difference, which for a rate is in percentage points."""
     if amount is None:
         return NONE
-    return f"{100 * amount + 0.0:{sign}.1f} points".replace("-", "−") if info.rate else number(amount, sign)
+    return f"{decimals(100 * amount, 1, sign)} points" if info.rate else number(amount, sign)
 
 
 def change(info: MetricInfo, amount: float | None) -> str:
+    """A difference with its sign, such as `+15.0 points`."""
     return size(info, amount, "+")
 
 
 def change_interval(info: MetricInfo, ci: Interval | None) -> str:
+    """The interval of a difference, without its unit, such as `−4.6 to +33.1`."""
     return NONE if ci is None else " to ".join(change(info, end).removesuffix(" points") for end in ci)
 
 
 def p_value(p: float | None) -> str:
-    """Never rounded across a threshold: 0.0496 stays below 0.05."""
+    """A small p is cut and not rounded, so that it never crosses a threshold: 0.04996 is `0.049`."""
     if p is None:
         return NONE
-    return "under 0.001" if p < 0.001 else f"{p:.4f}"[:5] if p < 0.1 else f"{p:.2f}"
+    if p < 0.001:
+        return "under 0.001"
+    return str(Decimal(str(p)).quantize(Decimal("0.001"), ROUND_DOWN)) if p < 0.1 else f"{p:.2f}"
 
 
 def tone(ci: Interval | None, par: float | None, better: str | None = "higher") -> str:

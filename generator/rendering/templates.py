@@ -12,8 +12,7 @@ from generator.errors import BadFile
 from generator.measures import figures
 from generator.measures.flags import COMMON
 from generator.model.episode import CAUSES, ROLES
-from generator.rendering import chart_data, escape, headings, paths
-from generator.rendering import numbers as phrases
+from generator.rendering import chart_data, escape, headings, numbers, paths
 from generator.stats.types import FEWEST_TO_TEST
 
 INSTALLED = Path(site_templates.__file__).parent
@@ -22,24 +21,26 @@ LISTED = 1_000
 
 
 def _amount(value: float | None) -> str:
-    return phrases.NONE if value is None else text.whole(value)
+    return numbers.NONE if value is None else text.whole(value)
 
 
 def _fixed(value: float | None) -> str:
-    return phrases.NONE if value is None else f"{value:,.2f}".replace("-", "−")
+    return numbers.NONE if value is None else text.decimals(value, 2)
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−")
+    return text.decimals(value, 2, "+")
 
 
 def _won(tally: figures.Tally) -> Markup:
     return Markup(
-        f"{text.percent(tally.wins / tally.seats)} ({tally.wins}/{tally.seats})" if tally.seats else phrases.NONE
+        f"{text.percent(tally.wins / tally.seats)} ({tally.wins}/{tally.seats})" if tally.seats else numbers.NONE
     )
 
 
 class Templates:
+    """The installed templates and an archive's own, with the filters and names that they may use."""
+
     def __init__(self, overrides: Path | None, *, terminal: bool = False) -> None:
         """An archive's copy of a template wins over the installed one. For a `terminal`, nothing is escaped."""
         self.folders = [overrides, INSTALLED] if overrides else [INSTALLED]
@@ -74,7 +75,7 @@ class Templates:
             "CONTENTS_MARK": Markup(headings.CONTENTS_MARK),
             "COMMON_FLAGS": COMMON,
             "count": text.count,
-            "say": phrases,
+            "say": numbers,
             "charts": chart_data,
             "FEWEST_TO_TEST": FEWEST_TO_TEST,
             "figures": figures,
@@ -84,6 +85,7 @@ class Templates:
         }
 
     def render(self, template: str, /, **values: object) -> str:
+        """The template filled in. Raises BadFile, with the template's name and line, if it is faulty."""
         try:
             return self._environment.get_template(template).render(values)
         except TemplateError as error:
@@ -98,4 +100,5 @@ class Templates:
         return f"---\n# {paths.stamp(path)}\n{meta or 'title: Report'}\n---\n\n{body}\n"
 
     def file(self, name: str) -> Path:
+        """A file of site_templates/: the archive's copy if it has one, else the installed one."""
         return next(folder / name for folder in self.folders if (folder / name).is_file())
