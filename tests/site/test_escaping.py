@@ -68,7 +68,8 @@ def test_names_titles_reasons_and_chat_stay_text_everywhere(work, visit, recordi
     subject, *others = policies = [f"{name}:v1" for name in AWKWARD[:8]]
     everything = " ".join(AWKWARD)
     source = recordings / "league" / "20260810T0650_1027c4d1"
-    folder = game(work.root / "games", policies=policies, imposters=(2, 5), winner="imposter", name="<b>[x] *y*")
+    results = json.loads((source / "results.json").read_text()) | {"names": policies}
+    folder = game(work.root / "games", policies=policies, results=results, name="<b>[x] *y*")
     events = re.sub(
         r'"(text|room)":"[^"\\]*"',
         lambda m: f'"{m[1]}":{json.dumps(AWKWARD[1])}',

@@ -92,7 +92,7 @@ def _marked_moment() -> list[Chart]:
     )
     side = alt.ExprRef(expr="datum.at > length / 2 ? 'right' : 'left'")
     return [
-        lane.encode(y=names(), x=_play_time(), x2=alt.datum(0), opacity=shown),
+        lane.encode(y=names(), x=_play_time(), x2=alt.datum(0), opacity=shown).properties(name="marked_lane"),
         now.mark_rule(color=INK, strokeWidth=2).properties(name="marked_moment"),
         now.mark_text(y=-20, align=side, fontWeight=700).encode(text="time:N"),
     ]
