@@ -22,6 +22,10 @@ class Cache:
     """Holds nothing else: `trim` may delete any file in it."""
     most_bytes: int
 
+    def __contains__(self, key: bytes) -> bool:
+        """Whether `get` is likely to succeed. This reads nothing, so it misses damage."""
+        return os.path.isfile(self._place(key)[1])
+
     def get(self, key: bytes) -> bytes | None:
         """What was stored under this key; None if it is missing or damaged."""
         digest, path = self._place(key)

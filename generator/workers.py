@@ -31,19 +31,23 @@ def stop_if_cancelled() -> None:
 
 
 @contextmanager
-def in_processes(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Iterator[Result]]:
+def in_processes(
+    function: Callable[[Job], Result], jobs: Iterable[Job], *, spawn: bool = False
+) -> Iterator[Iterator[Result]]:
     """Start `function` on every job, with a process for each core, and give the results in the jobs' order.
 
     The work starts at once, so the block can do something else before it takes the results. Leaving the block ends the
     workers. The function must be importable and the jobs picklable, because a worker may be a fresh interpreter.
+    With `spawn` it always is, which a process with threads needs: forking is unsafe there.
     """
     # Imported here, because small work needs no pool and should not wait for these.
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     jobs = list(jobs)
-    cancelled = multiprocessing.Event()
-    with ProcessPoolExecutor(max(1, min(cores(), len(jobs))), initializer=_start_worker, initargs=(cancelled,)) as pool:
+    context = multiprocessing.get_context("spawn" if spawn else None)
+    cancelled, workers = context.Event(), max(1, min(cores(), len(jobs)))
+    with ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(cancelled,)) as pool:
         try:
             with _interrupts_held():
                 results = pool.map(function, jobs)

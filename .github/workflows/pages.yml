@@ -29,6 +29,13 @@ jobs:
       # crewrift-gen is on no package index: installing it by name would fetch a stranger's package, or nothing.
       - run: python -m pip install "$CREWRIFT_GEN_SOURCE"
       - run: crewrift-gen check
+      - name: Keep finished pages between runs
+        uses: actions/cache@v6
+        with:
+          path: ~/.cache/crewrift-gen
+          # A saved cache never changes, so each commit saves its own, and starts from the latest.
+          key: crewrift-gen-${{ github.sha }}
+          restore-keys: crewrift-gen-
       - run: mkdocs build --strict --site-dir "$RUNNER_TEMP/site"
       - name: Attach the site to this run, for those who can read the repository
         if: github.event_name == 'pull_request' || github.event.repository.private

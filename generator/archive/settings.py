@@ -23,6 +23,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     expand_seconds: Annotated[float, Meta(gt=0)] = 60.0
     hosted_fonts: str | None = None
     """Read by the theme alone."""
+    full_reports: Annotated[int, Meta(ge=0)] | None = None
+    """How many of the latest reports keep every episode page. By default all do."""
     metrics: dict[str, Declared] = {}
 
 
@@ -53,7 +55,7 @@ def read_config(path: Path) -> Config:
             f"{path} belongs to another site, and is left as it is. Keep the reports in a folder of their own with "
             "--archive FOLDER, or merge these settings into it:\n\n"
             "  theme:\n    name: crewrift\n"
-            "  plugins:\n    - crewrift\n    - material/search:\n        separator: '[\\s\\-:,.()]+'\n"
+            "  plugins:\n    - crewrift\n"
             "  extra:\n    crewrift:\n      policy: crewborg"
         )
     places = {key: config[key] for key in Config.__struct_fields__[1:] if isinstance(config.get(key), str)}

@@ -91,6 +91,8 @@ class Report(ABC):
     site_url: str | None = None
     """Where the site is published, for the links of an exported page."""
     single_file: bool = False
+    trimmed: bool = False
+    """Whether only its shortlisted and annotated episodes have pages, as in an old report under `full_reports`."""
 
     @property
     def title(self) -> str:
@@ -121,7 +123,7 @@ class Report(ABC):
     def paged(self) -> dict[int, None]:
         """The episodes with pages, in reading order. One whose tracks are stored keeps its page."""
         shortlist = [entry.index for entry in self.shortlist]
-        if self.single_file:
+        if self.single_file or self.trimmed:
             return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
         stored = self.record.stored
         told = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]

@@ -1,30 +1,25 @@
 """What draws the charts in a browser: Vega, and each kind of chart compiled once."""
 
-import contextlib
-import hashlib
 import json
-from importlib.metadata import version
-from pathlib import Path
 
-from generator.errors import BadFile
-from generator.files import cache_folder, write
+from generator.cache import Cache
+from generator.files import cache_folder
 from generator.rendering import paths
+from generator.site.fingerprint import program_fingerprint
 
 PATH = f"{paths.ASSETS}/charts.js"
-_PACKAGE = Path(__file__).parents[1]
+_CACHE_BYTES = 10 * 2**20
 
 
 def chart_script() -> str:
-    """Making it takes seconds, so it is kept until a chart or a library changes."""
-    recipe = b"".join(path.read_bytes() for path in [Path(__file__), *sorted(_PACKAGE.rglob("charts.py"))])
-    key = hashlib.sha256(recipe + f"{version('altair')} {version('vl-convert-python')}".encode()).hexdigest()[:16]
-    cached = cache_folder("charts") / f"{key}.js"
-    if cached.is_file():
-        return cached.read_bytes().decode()
-    script = _compile()
-    with contextlib.suppress(BadFile, OSError):  # a home folder that cannot be written only costs time
-        write(cached, script.encode())
-    return script
+    """The script at `PATH`. Making it takes seconds, so it is cached until this package or a library changes."""
+    cache, key = Cache(cache_folder("charts"), _CACHE_BYTES), program_fingerprint()
+    script = cache.get(key)
+    if script is None:
+        script = _compile().encode()
+        cache.put(key, script)
+        cache.trim()
+    return script.decode()
 
 
 def _compile() -> str:

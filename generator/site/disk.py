@@ -13,15 +13,21 @@ from generator.rendering.paths import Pages
 
 
 def is_rendered(content: Path, file: Path) -> bool:
+    """Whether the renderer wrote this file."""
     try:
-        with file.open("rb") as stream:
-            top = stream.read(600).decode(errors="replace")
+        return has_stamp(content, Path(os.path.relpath(file, content)).as_posix())
     except OSError:
         return False
-    path = Path(os.path.relpath(file, content))
-    if file.name == paths.CSV:  # it has no room for a stamp, so its place and its header must do
-        return path.parent.parent.name in paths.FOLDERS.values() and top.startswith(paths.CSV_OPENINGS)
-    return paths.stamp(path.as_posix()) in top
+
+
+def has_stamp(content: Path, path: str) -> bool:
+    """Whether the file at `path` within content/ is marked as rendered. Raises OSError if it cannot be read."""
+    with open(f"{content}/{path}", "rb", buffering=0) as stream:
+        top = stream.read(600).decode(errors="replace")
+    if path.endswith(f"/{paths.CSV}"):  # it has no room for a stamp, so its place and its header must do
+        in_report = path.partition("/")[0] in paths.FOLDERS.values() and path.count("/") == 2
+        return in_report and top.startswith(paths.CSV_OPENINGS)
+    return paths.stamp(path) in top
 
 
 def write_pages(content: Path, pages: Pages, warn: Warn, sweep: Iterable[str] = RENDERED) -> None:

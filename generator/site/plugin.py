@@ -1,74 +1,178 @@
-"""The MkDocs plugin: hands the renderer's pages over in memory, so a build is always current."""
+"""The MkDocs plugin. MkDocs builds the user's own pages, and `Website` writes ours beside them.
 
-import re
+Ours skip MkDocs' page-by-page pipeline, whose work would grow with the archive on every build.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import click
+from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
-from msgspec.structs import replace
 
-from generator.archive.layout import RENDERED, Archive
+from generator.archive.layout import Archive
 from generator.errors import CrewriftError
-from generator.rendering.paths import Pages
-from generator.site import assets
-from generator.site.disk import is_rendered
-from generator.site.renderer import Renderer
-from generator.site.reuse import Reuse
+from generator.site import search
+from generator.site.fingerprint import program_fingerprint
+from generator.site.markup import Article
+from generator.site.own_files import own_files
+from generator.site.preview import Preview
+from generator.site.shell import Shells
+from generator.site.website import FRONT_PAGES, Output, Website
 
 log = get_plugin_logger("crewrift")
-_UNSEARCHED = re.compile("<!-- search ends here -->.*", re.DOTALL)
-"""An episode is found by its opening. Its chat and its neighbours' names would only bury the right result."""
+_FIRST, _LAST = 1000, -1000
+"""Priorities of event handlers, beyond the range that other plugins use."""
 
 
 class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
-    def __init__(self) -> None:
-        self._reuse: Reuse | None = None
-        self._whole: str | None = None
+    """Its handlers stand in the order in which MkDocs calls them. One object lasts for all the builds of a `serve`."""
+
+    _serving = False
+    _options: dict[str, Any]
+    _preview: Preview | None = None
+    _website: Website
+    _output: Output
+    _nav: Navigation
+    _pages: list[str]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Having this event makes MkDocs keep one plugin object for all the builds of a `serve`."""
-        self._reuse = Reuse() if command == "serve" else None
+        program_fingerprint()  # now, while the code on disk is the code that runs
+        self._serving = command == "serve"
+        invocation = click.get_current_context(silent=True)
+        self._options = invocation.params if invocation else {}
+        # With --no-livereload, MkDocs gives plugins no access to its server, so every page must be made beforehand.
+        self._preview = Preview() if self._serving and self._options.get("livereload") else None
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
-        try:
+    @event_priority(_LAST)
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        """MkDocs lists content/ next, which takes seconds if it holds many rendered pages. Show it an empty folder."""
+        if self._preview:
+            self._preview.start_build()
+        self._content, self._empty = config.docs_dir, tempfile.TemporaryDirectory()
+        config.docs_dir = self._empty.name
+
+    @event_priority(_FIRST)
+    def _add_own_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        config.docs_dir = self._content
+        self._empty.cleanup()
+        with _as_build_error():
             archive = Archive.at(Path(config.config_file_path))
-            pages = self._pages(archive, config)
-        except CrewriftError as error:
-            raise PluginError(str(error)) from None
-        config.watch += [str(path) for path in (archive.reasons, archive.templates) if path.is_dir()]
+        own = own_files(archive.content)
+        for path in own:
+            if of_theme := files.get_file_from_path(path):
+                files.remove(of_theme)
+            files.append(File(path, config.docs_dir, config.site_dir, config.use_directory_urls))
+        if self._preview:
+            self._preview.own_folders = {archive.content / folder for path in own for folder in Path(path).parents}
+        taken = set(own)
 
-        for file in list(files):
-            if file.src_uri.startswith(RENDERED) and is_rendered(archive.content, archive.content / file.src_uri):
-                files.remove(file)
-        for path, text in pages.items():
-            if path not in files.src_uris:  # a user's own page stands
-                files.append(File.generated(config, path, content=text.encode()))
+        def is_wanted(path: str) -> bool:
+            return path not in taken and not _is_excluded(path, config, drafts=not self._serving)
+
+        directory_urls = config.use_directory_urls
+        self._website = Website(archive, log.warning, is_wanted, directory_urls=directory_urls, preview=self._serving)
+
+    @event_priority(_LAST)
+    def _add_our_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        files = _FilesWithOurs(files, self._website, config)
+        if config.nav is None:
+            pages = [*FRONT_PAGES, *(file.src_uri for file in files.documentation_pages())]
+            config.nav = [path for path in dict.fromkeys(pages) if files.get_file_from_path(path)]
         return files
 
+    on_files = CombinedEvent(_add_own_files, _add_our_files)
+
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        if self._reuse:
-            self._reuse.keep_pages(config, files, nav)
+        self._nav = nav
+        for page in nav.pages:
+            if page.title is None and page.file.src_uri not in files.src_uris:  # one of ours, given no name in the nav
+                with _as_build_error():
+                    page.title = self._website.title(page.file.src_uri)
 
-    def _pages(self, archive: Archive, config: MkDocsConfig) -> Pages:
-        # MkDocs has resolved `!ENV` in these. Its default edit_uri names the branch `master`, so that one is not taken.
-        edit_uri = archive.config.edit_uri and config.edit_uri
-        archive = Archive(archive.root, replace(archive.config, repo_url=config.repo_url, edit_uri=edit_uri))
-        renderer = Renderer(archive, log.warning, preview=self._reuse is not None)
-        pages = renderer.site(self._reuse.reports(renderer) if self._reuse else None)
-        return pages | {assets.PATH: assets.chart_script()}
+    @event_priority(_LAST)
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        if search.is_searched(page.meta):
+            article = Article(page.file.src_uri, {"title": page.title}, html, [])
+            self._website.own_documents.append(search.page_document(article, page.file.url))
 
-    @event_priority(50)
-    def _show_search_the_opening(self, context: TemplateContext, /, *, page: Page, **_: Any) -> None:
-        self._whole, page.content = page.content, _UNSEARCHED.sub("", page.content or "")
+    @event_priority(_LAST)
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        env.globals["crewrift_search"] = True  # Zensical runs no plugin, and the theme then shows Zensical's search
+        self._output = Output(Path(config.site_dir), Shells(env, config, files, self._nav).wrap)
+        if self._preview:
+            self._pages = []
+            return
+        with _as_build_error():
+            links = self._website.write_all(self._output)
+        self._pages = [path for path in links if path.endswith(".md")]
+        _check_links(links, files, config)
 
-    @event_priority(-50)
-    def _restore(self, context: TemplateContext, /, *, page: Page, **_: Any) -> None:
-        page.content = self._whole
+    def on_template_context(self, context: TemplateContext, /, *, template_name: str, config: MkDocsConfig) -> None:
+        if template_name == "sitemap.xml" and config.site_url:
+            ours = self._pages or self._website.main_pages()
+            pages = [Page(None, File.generated(config, path, content=""), config) for path in ours]
+            context["pages"] = [*context["pages"], *(page.file for page in pages)]
 
-    on_page_context = CombinedEvent(_show_search_the_opening, _restore)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if self._preview:
+            self._preview.finish_build(self._website, self._output)
+
+    @event_priority(_FIRST)
+    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
+        archive = self._website.archive
+        if self._preview:
+            themes = config.theme.dirs if self._options.get("watch_theme") else []
+            self._preview.watch(server, archive.content, [config.docs_dir, config.config_file_path, *themes])
+            self._preview.attach(server)
+        for folder in (archive.reasons, archive.templates):
+            if folder.is_dir():
+                server.watch(str(folder))
+
+
+class _FilesWithOurs(Files):
+    """MkDocs' files, among which a link or the nav also finds ours. They are not listed, so MkDocs builds none."""
+
+    def __init__(self, files: Files, website: Website, config: MkDocsConfig) -> None:
+        super().__init__(files)
+        self._website, self._config = website, config
+
+    def get_file_from_path(self, path: str) -> File | None:
+        if file := super().get_file_from_path(path):
+            return file
+        with _as_build_error():
+            return File.generated(self._config, path, content="") if self._website.has(path) else None
+
+
+@contextmanager
+def _as_build_error() -> Iterator[None]:
+    """MkDocs prints a PluginError's message, with no traceback."""
+    try:
+        yield
+    except CrewriftError as error:
+        raise PluginError(str(error)) from None
+
+
+def _is_excluded(path: str, config: MkDocsConfig, *, drafts: bool = True) -> bool:
+    """Whether `exclude_docs` or, with `drafts`, `draft_docs` keeps this path out of the site."""
+    return any(spec and spec.match_file(path) for spec in (config.exclude_docs, drafts and config.draft_docs))
+
+
+def _check_links(links: dict[str, list[str]], files: Files, config: MkDocsConfig) -> None:
+    """Report each link in our pages that leads nowhere, as MkDocs does for its own. `--strict` fails on them."""
+    known = links.keys() | {file.src_uri for file in files if file.inclusion != InclusionLevel.EXCLUDED}
+    for path, targets in links.items():
+        for target in targets:
+            if target not in known and not _is_excluded(target, config):
+                problem = f"The page '{path}' links to '{target}', which is not in the site."
+                log.log(config.validation.links.not_found, problem)

@@ -1,12 +1,14 @@
-"""The renderer: an archive's records and reasons to every page."""
+"""The renderer: an archive's records and reasons to Markdown pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from generator.archive.layout import Archive
 from generator.archive.reasons.matching import titles, words_for
 from generator.archive.reasons.parsing import Reasons, read_reasons
-from generator.archive.records import storage as record_file
+from generator.archive.records import storage
 from generator.archive.records.schema import Head, Record
 from generator.errors import BadFile, Warn
 from generator.rendering import paths
@@ -17,17 +19,24 @@ from generator.reports.kinds import KINDS, default_title, load_record
 from generator.reports.view import Report, report_pages
 from generator.site.indexes import Listed, front_pages
 from generator.site.policies import policy_pages
+from generator.site.size import trimmed_reports
+
+_PageMaker = Callable[[Archive, Mapping[str, Listed], Templates], Pages]
 
 
 class Renderer:
     def __init__(self, archive: Archive, warn: Warn, *, preview: bool = False) -> None:
         """A `preview` goes on past a broken file, and says so on the page. Otherwise that is an error."""
         self.archive = archive
-        self.templates = Templates(archive.templates)
         self._warn = warn
         self._preview = preview
 
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates(self.archive.templates)
+
     def report(self, record: Record) -> Report:
+        """A record together with what people wrote about it."""
         name, broken = record.head.name, None
         try:
             reasons = read_reasons(self.archive.reasons_path(name))
@@ -40,39 +49,70 @@ class Renderer:
         prose, edit_url = Prose(self.archive, record, words), self.archive.edit_url(reasons.path)
         return KINDS[record.head.kind].view()(record, words, prose, edit_url, broken, self.archive.config.site_url)
 
-    def stored_report(self, path: Path) -> tuple[Head, str, Pages] | None:
-        """A record's head, its written title and its pages."""
+    def stored_report(self, name: str, *, trimmed: bool) -> Report | None:
+        """The archive's report of this name, or None if it is gone or a preview cannot load it."""
         try:
-            report = self.report(load_record(path))
+            return replace(self.report(load_record(self.archive.record_path(name))), trimmed=trimmed)
         except BadFile as error:
             self._survive(error)
             return None
-        return report.record.head, report.text("title"), report_pages(report, self.templates)
 
-    def site(self, reports: Sequence[tuple[Head, str, Pages] | None] | None = None) -> Pages:
-        """Every page, from the results of `stored_report` where the caller has kept them."""
-        if reports is None:
-            reports = [self.stored_report(path) for path in self.archive.record_paths()]
-        loaded = [report for report in reports if report]
-        pages = self._spanning([head for head, _, _ in loaded], {head.name: title for head, title, _ in loaded}, True)
-        for _, _, own in loaded:
-            pages |= own
+    def heads(self) -> list[Head]:
+        """The head of every report, the latest first."""
+        found = []
+        for path in self.archive.record_paths():
+            try:
+                found.append(storage.load_head(path))
+            except BadFile as error:
+                self._survive(error)
+        return storage.latest_first(found)
+
+    def site(self) -> Pages:
+        """Every page."""
+        heads = self.heads()
+        pages = self._spanning(heads, front_pages, policy_pages)
+        trimmed = trimmed_reports(self.archive, heads)
+        for head in heads:
+            if report := self.stored_report(head.name, trimmed=head.name in trimmed):
+                pages |= report_pages(report, self.templates)
         return pages
 
     def front(self, heads: Sequence[Head]) -> Pages:
-        """The pages that span reports, for the disk, without loading any report in full.
+        """The pages that span reports, for the disk.
 
-        Histories take long in a large archive, so they are only kept current once `render` has put them there.
+        The policies' pages take long in a large archive, so they are kept current only once `render` has written them.
         """
-        histories = (self.archive.content / paths.POLICIES).exists()
-        return self._spanning(heads, titles(self.archive, heads, self._warn), histories)
+        with_policies = (self.archive.content / paths.POLICIES).exists()
+        return self._spanning(heads, front_pages, *([policy_pages] if with_policies else []))
 
-    def _spanning(self, heads: Sequence[Head], written: Mapping[str, str], histories: bool) -> Pages:
-        listed = {h.name: Listed(h, written.get(h.name) or default_title(h)) for h in record_file.latest_first(heads)}
-        pages = front_pages(self.archive, listed, self.templates)
-        return pages | policy_pages(self.archive, listed, self.templates) if histories else pages
+    def front_pages(self, heads: Sequence[Head]) -> Pages:
+        """The home page, the indexes of reports and the glossary."""
+        return self._spanning(heads, front_pages)
+
+    def policy_pages(self, heads: Sequence[Head]) -> Pages:
+        """Each policy's page, and their index."""
+        return self._spanning(heads, policy_pages)
+
+    def _spanning(self, heads: Sequence[Head], *makers: _PageMaker) -> Pages:
+        """Pages that span reports load some records in full. One that turns out to be gone or broken is left out."""
+        listed = self._listed(heads)
+        while True:
+            try:
+                made = [make(self.archive, listed, self.templates) for make in makers]
+                return {path: page for pages in made for path, page in pages.items()}
+            except BadFile as error:
+                file = Path(error.path)
+                if file.parent != self.archive.records or not listed.pop(file.stem, None):
+                    raise
+                self._survive(error)
+
+    def _listed(self, heads: Sequence[Head]) -> dict[str, Listed]:
+        written = titles(self.archive, heads, self._warn)
+        return {h.name: Listed(h, written.get(h.name) or default_title(h)) for h in storage.latest_first(heads)}
 
     def _survive(self, error: BadFile) -> None:
+        if not Path(error.path).exists():  # `rm` took it after it was listed
+            return
         if not self._preview:
             raise error
         self._warn(str(error))

@@ -111,8 +111,8 @@ def test_names_titles_reasons_and_chat_stay_text_everywhere(work, visit, recordi
         page = visitor.open(f"{address}batches/odd/{page_name}/")
         assert f"“{AWKWARD[1]}”" in page.text_content("article")
         assert "batches/odd/" in visitor.search(address, "onerror=alert(2)>")
-        assert page.locator(".md-search-result :is(img, script, b, svg[onload])").count() == 0
-        assert everything in page.locator(".md-search-result h1").all_text_contents()
+        assert page.locator(".search-results :is(img, script, b, svg[onload])").count() == 0
+        assert everything in page.locator(".search-results strong").all_text_contents()
         assert len(others) + 1 == len(list((work.root / "site" / "policies").glob("*/index.html")))
     page = visitor.open((work.root / "odd.html").as_uri())
     assert (page.title(), page.locator(foreign).count()) == (everything, 0)

@@ -116,7 +116,8 @@ def test_the_slider_shows_who_was_alive_and_the_bodies(site, visit, recordings):
 def test_search_ranks_a_policy_above_its_longer_namesake(site, visit):
     results = visit().search(site.address, "crewborg:v70")
     near_misses = [index for index, path in enumerate(results) if "zz-near" in path]
-    assert {"batches/league/", "ab/hunt/", "batches/old/"} == set(results[:3])
+    assert results[0].startswith("policies/crewborg/")
+    assert {"batches/league/", "ab/hunt/", "batches/old/"} == set(results[1:4])
     assert near_misses == [len(results) - 2, len(results) - 1]
 
 
@@ -124,8 +125,9 @@ def test_search_finds_an_episode_by_its_whole_or_short_id_or_its_reason(site, vi
     visitor, id = visit(), site.annotated["episode_id"]
     for query in (id, id[:8], site.annotated["episode_dir"], "dawdled reactor"):
         assert visitor.search(site.address, query)[0] == episode(site.league), query
-    without_a_page = site.league["flagged"][-1]["episode_id"]
-    assert visitor.search(site.address, without_a_page) == ["batches/league/"]
+    pageless = site.league["flagged"][-1]
+    found = visitor.search(site.address, pageless["episode_id"])
+    assert found == [f"batches/league/#episode-{pageless['episode_dir']}"]
 
 
 def test_search_for_a_flag_passes_over_pages_that_only_have_its_words(site, visit):

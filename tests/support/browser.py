@@ -1,16 +1,10 @@
 """A real browser, which fails a test on any script error or any request that leaves loopback."""
 
+import re
 from urllib.parse import urlsplit
 
 CHARTS_DRAWN = """[...document.querySelectorAll('figure.chart')]
     .every(figure => figure.closest('details:not([open])') || figure.querySelector('.canvas[role=img] svg'))"""
-# Material adds results a few at a time, whenever the list is scrolled to its end.
-_ALL_RESULTS_SHOWN = """() => {
-    const list = document.querySelector('.md-search__scrollwrap');
-    list.scrollTop = list.scrollTop ? 0 : list.scrollHeight;
-    const total = parseInt(document.querySelector('.md-search-result__meta').textContent) || 0;
-    return document.querySelectorAll('.md-search-result__item').length >= total;
-}"""
 
 
 class Visitor:
@@ -34,14 +28,14 @@ class Visitor:
         self.page.wait_for_function(CHARTS_DRAWN)
         return self.page
 
-    def search(self, address, query):
-        """Type into the site's search box; the results' addresses relative to the site, best first."""
+    def search(self, address, query, *, whole_list=True):
+        """Type into the search box of the page at `address`; the results' addresses relative to it, best first."""
         page = self.open(address)
-        page.wait_for_function("document.querySelector('.md-search-result__meta').textContent.includes('Type to')")
-        page.click(".md-search__input")
-        page.keyboard.insert_text(query)
-        page.keyboard.press("End")
-        page.wait_for_function("/matching/.test(document.querySelector('.md-search-result__meta').textContent)")
-        page.wait_for_function(_ALL_RESULTS_SHOWN, polling=60)
-        links = page.eval_on_selector_all(".md-search-result__item > a:first-child", "all => all.map(a => a.href)")
-        return [link.removeprefix(address) for link in links]
+        page.get_by_role("searchbox").fill(query)
+        page.locator(".search-results [role=status]", has_text=re.compile(r"\d results?")).wait_for()
+        results, more = page.locator(".search-results li a"), page.get_by_role("button", name="Show more")
+        while whole_list and more.is_visible():
+            shown = results.count()
+            more.click()
+            results.nth(shown).wait_for()
+        return [link.removeprefix(address) for link in results.evaluate_all("all => all.map(a => a.href)")]

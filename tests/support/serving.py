@@ -20,6 +20,13 @@ class _Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
+    def send_error(self, code, *args):
+        """As GitHub Pages does, answer a missing address with the site's 404 page."""
+        page = Path(self.directory, self.path.split("/")[1], "404.html")
+        if code == 404 and page.is_file():
+            self.error_message_format = page.read_text(encoding="utf-8").replace("%", "%%")
+        super().send_error(code, *args)
+
 
 @contextlib.contextmanager
 def static_site(folder):
@@ -37,9 +44,13 @@ def static_site(folder):
 class Preview:
     def __init__(self, address, process, log, patience):
         self.address, self._process, self._log, self._patience = address, process, log, patience
+        self._client = httpx.Client(timeout=patience, trust_env=False, verify=False)  # plain HTTP needs no certificates
+
+    def response(self, path):
+        return self._client.get(self.address + path)
 
     def get(self, path):
-        return httpx.get(self.address + path, timeout=self._patience, trust_env=False).text
+        return self.response(path).text
 
     def log(self):
         return Path(self._log).read_text()
@@ -55,16 +66,17 @@ class Preview:
 
 
 @contextlib.contextmanager
-def mkdocs_serve(folder, patience=90):
+def mkdocs_serve(folder, *options, patience=90, program="mkdocs", env=None, under=""):
+    """Yields a Preview once the home page is served. `under` is the path of the site's `site_url`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(
-            ["mkdocs", "serve", "-a", address], cwd=folder, env=environment(), stdout=log, stderr=log
+            [program, "serve", "-a", address, *options], cwd=folder, env=environment(env), stdout=log, stderr=log
         )
         try:
-            preview = Preview(f"http://{address}/", process, log.name, patience)
+            preview = Preview(f"http://{address}/{under}", process, log.name, patience)
             preview.wait_for("", "Latest reports")
             yield preview
         finally:

@@ -21,8 +21,6 @@ not_in_nav: |
 
 plugins:
   - crewrift
-  - material/search:
-      separator: '[\s\-:,.()]+'
 
 markdown_extensions:
   - tables
@@ -32,6 +30,7 @@ extra:
   crewrift:
     policy: crewborg # the subject when --policy is not given
     hosted_fonts: false # true loads the fonts from Google
+    # full_reports: 200 # older reports keep only their shortlisted and annotated episode pages
     # expand_replay: expand_replay # the game's program that turns a replay into events
     # metrics: # your own, from each episode's metrics.json
     #   follows: {label: Times followed, role: crew, direction: lower}

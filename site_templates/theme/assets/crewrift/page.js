@@ -1,7 +1,6 @@
 /* Starts a page's tables and charts, and takes the reader to the right place: a fold, a moment, or where they left off. */
 (() => {
   const { tables, figures } = crewrift;
-  const script = document.currentScript;
   const every = (selector) => [...document.querySelectorAll(`article ${selector}`)];
 
   /* Going to what the address names */
@@ -99,11 +98,6 @@
     drawAndScroll(place ? restorePlace(place) : scrollToTarget);
   }
 
-  if (script.dataset.search) {
-    // Material reads this when its own script, which comes next, starts the search worker.
-    const config = document.getElementById("__config");
-    config.textContent = JSON.stringify({ ...JSON.parse(config.textContent), search: script.dataset.search });
-  }
   if (document.body.classList.contains("single-file") && matchMedia("(prefers-color-scheme: dark)").matches) {
     document.body.dataset.mdColorScheme = "slate";
   }

@@ -1,86 +1,168 @@
-/* The worker behind Material's search box, over the index that Material's plugin writes.
+/* The search box. It loads only the parts of the index that a query needs; generator/site/search.py describes them. */
+(() => {
+  const root = new URL("../../", document.currentScript.src);
+  const element = (tag, properties = {}, ...children) => {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  };
 
-Material's own worker adds a wildcard to every word, so `crewborg:v700` outranks `crewborg:v70`, and it spends seconds
-indexing a large archive. This one scans the text as it is, and puts whole-word matches first. */
+  /* Splitting a query into words, as search.py splits a page */
 
-const [SETUP, READY, QUERY, RESULT] = [0, 1, 2, 3];
-const MOST_RESULTS = 300;
-const WORD = /[\p{L}\p{N}]/u;
-const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'", "&#39;": "'" };
-let pages = [];
+  const UNSPACED = "\\u0e00-\\u0e7f\\u3040-\\u30ff\\u3400-\\u9fff";
+  const LETTERS = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}])+`;
+  const TERM = new RegExp(`${LETTERS}(?:[_:.'-]${LETTERS})*|[${UNSPACED}]`, "gu");
+  const WORD = new RegExp(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|${LETTERS}`, "gu");
+  const folded = (text) => text.replace(/[\u2018\u2019\u02bc]/g, "'").normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
-const plain = (html) => html.replace(/<[^>]*>/g, " ").replace(/&[#\w]+;/g, (name) => ENTITIES[name] ?? name).replace(/\s+/g, " ");
-const escaped = (text) => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+  /* Looking words up */
 
-function setUp(docs) {
-  const byAddress = new Map();
-  for (const doc of docs) {
-    const address = doc.location.split("#")[0];
-    const [title, text] = [plain(doc.title), plain(doc.text)];
-    if (!byAddress.has(address)) byAddress.set(address, { address, sections: [], size: 0 });
-    const page = byAddress.get(address);
-    page.sections.push({ location: doc.location, title, text, lower: `${title}\n${text}`.toLowerCase() });
-    page.size += text.length;
+  const WHOLE_WORD = 8; // more than any weight, so that `crewborg:v70` always outranks `crewborg:v700`
+  const MOST_WORD_FILES = 4; // for the start of a word: `2026` starts a word for every episode
+  const visit = Date.now(); // the other files are named by their content, but this one must not come from an old cache
+  const contents = () => crewriftData(`report-assets/search/contents.js?${visit}`);
+  const indexFile = (kind, hash) => crewriftData(`report-assets/search/${kind}-${hash}.js`);
+
+  /* The score of each result that has a word starting with `start`, by the result's number. */
+  async function scoresOfWord(start) {
+    const { words } = await contents();
+    const first = Math.max(0, words.findLastIndex(([word]) => word <= start));
+    const files = words.slice(first, first + MOST_WORD_FILES).filter(([word], index) => !index || word.startsWith(start));
+    const scores = new Map();
+    for (const [word, gaps] of (await Promise.all(files.map(([, hash]) => indexFile("words", hash)))).flat()) {
+      let hit = 0;
+      for (const gap of word.startsWith(start) ? gaps : []) {
+        hit += gap;
+        const [number, score] = [hit >> 3, (hit & 7) + (word === start ? WHOLE_WORD : 0)];
+        scores.set(number, Math.max(score, scores.get(number) ?? 0));
+      }
+    }
+    return scores;
   }
-  pages = [...byAddress.values()];
-}
 
-/* 3 for a whole word, 2 for the start of one, 1 for anywhere, 0 for nowhere. */
-function quality(text, term) {
-  let best = 0;
-  for (let at = text.indexOf(term); at >= 0 && best < 3; at = text.indexOf(term, at + 1)) {
-    const [starts, ends] = [text[at - 1], text[at + term.length]].map((char) => !WORD.test(char ?? ""));
-    best = Math.max(best, starts ? 2 + ends : 1);
+  /* A term such as `self-report` is looked for as it stands, and word by word only if no page has it. */
+  async function scoresOfTerm(term) {
+    const scores = await scoresOfWord(term);
+    const words = term.match(WORD) ?? [];
+    return scores.size || words.length < 2 ? scores : inAll(await Promise.all(words.map(scoresOfWord)));
   }
-  return best;
-}
 
-function score(page, terms) {
-  const best = (term) => Math.max(...page.sections.map((section) => quality(section.lower, term)));
-  const weakest = Math.min(...terms.map(best));
-  if (!weakest) return 0;
-  const title = page.sections[0].title.toLowerCase();
-  const titled = terms.every((term) => quality(title, term) >= weakest);
-  const phrase = terms.length > 1 && best(terms.join(" ")) >= weakest;
-  // A name in the title means the report before its episodes. Words in the text mean the episode before its report.
-  const report = page.sections.length > 1;
-  return 100 * weakest + 40 * phrase + 20 * titled + 5 * (titled === report);
-}
+  function inAll([first = new Map(), ...others]) {
+    const shared = [...first].filter(([number]) => others.every((scores) => scores.has(number)));
+    return new Map(shared.map(([number, score]) => [number, others.reduce((sum, scores) => sum + scores.get(number), score)]));
+  }
 
-function marked(text, terms, length) {
-  const pattern = new RegExp(`(${terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "gi");
-  const start = length ? Math.max(0, text.lastIndexOf(" ", text.search(pattern) - 70)) : 0;
-  const shown = length ? `${start ? "…" : ""}${text.slice(start, start + length)}${start + length < text.length ? "…" : ""}` : text;
-  return shown.split(pattern).map((part, index) => (index % 2 ? `<mark>${escaped(part)}</mark>` : escaped(part))).join("");
-}
+  /* The numbers of the results that have every term, best first. Ties go to the latest report. */
+  async function find(terms) {
+    const scores = inAll(await Promise.all(terms.map(scoresOfTerm)));
+    return [...scores.keys()].sort((a, b) => scores.get(b) - scores.get(a) || a - b);
+  }
 
-function search(query) {
-  const terms = query.normalize().toLowerCase().split(/[\s"]+/).filter(Boolean);
-  if (!terms.length) return [];
-  const found = pages.map((page) => [score(page, terms), page]).filter(([points]) => points);
-  // An episode with no page is listed by its folder's name, which has only the start of its id.
-  const id = !found.length && query.match(/([0-9a-f]{8})-[0-9a-f]{4}-/i);
-  if (id) return search(id[1]);
-  // Addresses start with a date, so ties go to the latest report.
-  found.sort(([a, first], [b, second]) => b - a || (first.address < second.address ? 1 : -1));
-  return found.slice(0, MOST_RESULTS).map(([points, page]) => {
-    const fit = (section) => terms.reduce((sum, term) => sum + quality(section.lower, term), 0);
-    const best = page.sections.reduce((chosen, section) => (fit(section) > fit(chosen) ? section : chosen));
-    return [...new Set([best, page.sections[0]])].map((section) => ({
-      location: section.location,
-      title: marked(section.title, terms),
-      text: `<p>${marked(section.text, terms, 220)}</p>`,
-      score: points,
-      terms: {},
-    }));
+  async function result(number) {
+    const [first, hash] = (await contents()).results.findLast(([first]) => first <= number);
+    const [url, title, sections, replay] = (await indexFile("results", hash))[number - first];
+    return { url, title, sections, replay };
+  }
+
+  /* The list of results */
+
+  const AT_A_TIME = 10;
+  const box = document.querySelector(".search");
+  const input = box.querySelector("input");
+  const status = element("p", { role: "status" });
+  const list = element("ol");
+  const more = element("button", { type: "button", textContent: "Show more", hidden: true });
+  const panel = box.appendChild(element("div", { className: "search-results", hidden: true }, status, list, more));
+
+  /* The text with the query's words marked. With a `length`, only that much of it, from near the first mark. */
+  function marked(text, words, length = Infinity) {
+    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(${words.join("|")})`, "giu");
+    const start = text.length > length ? text.lastIndexOf(" ", text.search(pattern) - 60) + 1 : 0;
+    const shown = `${start ? "…" : ""}${text.slice(start, start + length)}${start + length < text.length ? "…" : ""}`;
+    return shown.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
+  }
+
+  function item({ url, title, sections }, terms) {
+    const matches = (section) => terms.filter((term) => folded(section.join(" ")).includes(term)).length;
+    const best = sections.reduce((chosen, section) => (matches(section) > matches(chosen) ? section : chosen), sections[0]);
+    const [anchor, , text] = best ?? ["", "", ""];
+    const href = new URL(best === sections[0] ? url : `${url}#${anchor}`, root);
+    const words = terms.flatMap((term) => term.match(WORD) ?? [term]);
+    const link = element("a", { href }, element("strong", {}, ...marked(title, words)), ...marked(text, words, 200));
+    return element("li", {}, link);
+  }
+
+  async function search(count) {
+    const query = input.value;
+    const terms = folded(query).match(TERM) ?? [];
+    try {
+      const numbers = await find(terms);
+      const results = await Promise.all(numbers.slice(0, count).map(result));
+      if (query !== input.value) return; // the reader has typed on
+      list.replaceChildren(...results.map((found) => item(found, terms)));
+      status.textContent = `${numbers.length.toLocaleString("en")} ${numbers.length === 1 ? "result" : "results"}`;
+      more.hidden = numbers.length <= count;
+    } catch {
+      status.textContent = "The search index did not load. If the site was just updated, reload this page.";
+    }
+  }
+
+  let typing;
+  input.addEventListener("input", () => {
+    clearTimeout(typing);
+    panel.hidden = !input.value.trim();
+    status.textContent = "Searching…";
+    if (!panel.hidden) typing = setTimeout(() => search(AT_A_TIME), 200);
   });
-}
+  input.addEventListener("focus", () => (panel.hidden = !input.value.trim()));
+  more.addEventListener("click", () => search(list.children.length + AT_A_TIME));
+  document.addEventListener("click", ({ target }) => (panel.hidden ||= !box.contains(target) || list.contains(target)), true);
 
-onmessage = ({ data: message }) => {
-  if (message.type === SETUP) {
-    setUp(message.data.docs);
-    postMessage({ type: READY });
-  } else if (message.type === QUERY) {
-    postMessage({ type: RESULT, data: { items: search(message.data) } });
+  box.addEventListener("keydown", (event) => {
+    const stops = [input, ...list.querySelectorAll("a"), more];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) stops[stops.indexOf(event.target) + step]?.focus();
+    else if (event.key === "Escape") input.focus(), (panel.hidden = true);
+    else if (event.key === "Enter" && event.target === input) list.querySelector("a")?.click();
+    else return;
+    event.preventDefault();
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target.closest("input, textarea, select")) return;
+    event.preventDefault();
+    input.select();
+    input.focus();
+  });
+
+  /* Opening a report at an episode that has no page: at its row if it is listed, or else at a line about it. */
+
+  async function showEpisode() {
+    document.querySelector(".found-line")?.remove();
+    document.querySelector(".found")?.classList.remove("found");
+    const name = location.hash.match(/^#episode-(.+)/)?.[1];
+    if (!name || document.getElementById(location.hash.slice(1))) return;
+    const here = location.pathname.replace(/index\.html$/, "") + location.hash;
+    for (const number of await find(folded(name).match(TERM) ?? [])) {
+      const { url, title, replay } = await result(number);
+      if (!here.endsWith(`/${url.replace("index.html#", "#")}`)) continue;
+      const names = (row) => [...(row.cells ?? [row])].some((cell) => ` ${cell.textContent} `.replace(/\s/g, " ").includes(` ${title} `));
+      const place = [...document.querySelectorAll("article :is(tr, li)")].find(names) ?? addLine(title, replay);
+      for (let fold = place; (fold = fold.parentNode.closest("details")); ) fold.open = true;
+      place.hidden = false;
+      place.classList.add("found");
+      await crewrift.figures.drawShown(); // they change the page's height
+      return place.scrollIntoView({ block: "center" });
+    }
   }
-};
+
+  function addLine(title, replay) {
+    const line = element("aside", { className: "found-line" }, "Episode ", element("strong", {}, title), " is in this report, and has no page of its own. ");
+    if (replay) line.append(element("a", { href: replay }, "Watch the replay"));
+    document.querySelector("article").prepend(line);
+    return line;
+  }
+
+  document$.subscribe(showEpisode); // Material's event for each page shown, with or without instant navigation
+  location$.subscribe(showEpisode);
+  addEventListener("hashchange", showEpisode);
+})();

@@ -1,0 +1,89 @@
+"""Our own Markdown pages as HTML. cmark-gfm does this about fifty times as fast as MkDocs' Python-Markdown."""
+
+import html
+import posixpath
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit, urlunsplit
+
+import cmarkgfm
+from markdown.extensions.toc import slugify, unique
+from mkdocs.structure.files import File
+from mkdocs.utils import get_relative_url
+from mkdocs.utils.meta import get_data
+from msgspec import Struct
+
+_HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
+_LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")([^"]*)')
+_BLOCK_TAG = re.compile(r"<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S)
+_TAG = re.compile(r"<[^>]*>")
+
+
+class Article(Struct, frozen=True):
+    """A page's own content, without the theme around it."""
+
+    path: str
+    """The path of its Markdown within content/."""
+    meta: dict[str, Any]
+    """Its front matter."""
+    html: str
+    links: list[str]
+    """The files that it links to, as paths within content/."""
+
+    @property
+    def title(self) -> str:
+        """The title, escaped for HTML."""
+        return str(self.meta.get("title", ""))
+
+
+class Location(NamedTuple):
+    """Where something from content/ is in the built site."""
+
+    file: str
+    url: str
+
+
+@lru_cache(maxsize=4096)
+def locate(path: str, directory_urls: bool) -> Location:
+    """Where MkDocs would put this file. `directory_urls` is its `use_directory_urls` setting."""
+    file = File(path, None, "", directory_urls)
+    return Location(file.dest_uri, file.url)
+
+
+def convert_page(path: str, page: str, directory_urls: bool) -> Article:
+    """Convert a page with front matter. As in MkDocs, links to files become links to their addresses in the site."""
+    markdown, meta = get_data(page)
+    own_url, targets = locate(path, directory_urls).url, []
+
+    def relink(match: re.Match[str]) -> str:
+        link = html.unescape(match[2])
+        if re.match(r"[\w+.-]+:|[/#?]|$", link):  # another site, an absolute path, or this page
+            return match[0]
+        address = urlsplit(link)
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address.path)))
+        if not posixpath.splitext(target)[1] or address.path.endswith("/"):  # an address in the site already
+            return match[0]
+        targets.append(target)
+        url = get_relative_url(locate(target, directory_urls).url, own_url)
+        return match[1] + html.escape(urlunsplit(address._replace(path=url)))
+
+    return Article(path, meta, _LINK.sub(relink, to_html(markdown)), list(dict.fromkeys(targets)))
+
+
+def to_html(markdown: str) -> str:
+    """Convert Markdown with tables and raw HTML. Headings get the ids that MkDocs would give them."""
+    ids: set[str] = set()
+
+    def with_id(match: re.Match[str]) -> str:
+        level, heading = match.groups()
+        return f'<h{level} id="{unique(slugify(plain_text(heading), "-"), ids)}">{heading}</h{level}>'
+
+    # "Unsafe" lets raw HTML through. Other people's text was escaped when the template printed it.
+    converted = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table"])
+    return _HEADING.sub(with_id, converted)
+
+
+def plain_text(markup: str) -> str:
+    """The text that a reader sees in a piece of HTML, on one line."""
+    return " ".join(html.unescape(_TAG.sub("", _BLOCK_TAG.sub(" ", markup))).split())

@@ -1,1 +1,0 @@
-"""The MkDocs theme. A package only so that MkDocs can find it."""
