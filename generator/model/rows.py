@@ -59,7 +59,7 @@ class SeatRow(Struct, frozen=True, gc=False):
     policy: Annotated[str, _about("The policy in it, as name:vN")]
     role: Annotated[Role | None, _about("crew or imposter")]
     won: Annotated[bool | None, _about("Whether its side won")]
-    score: Annotated[float | None, _about("Its score, in the episode's score_scheme")]
+    score: Annotated[float | None, _about("Its score: win points, or the reward in older versions of the game")]
     tasks: Annotated[int | None, _about("Tasks completed, a ghost's included")]
     kills: Annotated[int | None, _about("Kills made")]
     player_votes: Annotated[int | None, _about("Votes cast for a player")]

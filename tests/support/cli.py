@@ -55,6 +55,10 @@ class Workplace:
         self.last = self.run(*args, "--json", target, **options)
         return json.loads(target.read_text(encoding="utf-8"))
 
+    def query(self, sql, *args):
+        """The rows of `query`, as dictionaries."""
+        return json.loads(self.run("query", sql, "--format", "json", *args).out)
+
     def folder(self, record):
         return self.root / "content" / {"batch": "batches", "ab": "ab"}[record["kind"]] / record["name"]
 

@@ -1,0 +1,61 @@
+"""Several reports' tables as one set, in which each episode counts once."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+
+import numpy as np
+from msgspec.structs import replace
+
+from generator.model.rows import EpisodeRow
+from generator.model.tables import Columns, Tables
+
+_BY_DETAIL = (None, "rewards", "events", "results")
+
+
+def pool(reports: Sequence[Tables]) -> tuple[Tables, list[list[str]]]:
+    """The pooled tables, and for each report the identity that each of its episodes has in them.
+
+    Of an episode's copies, the one that says most counts and the others are marked as duplicates. Between equals, the
+    first report's counts.
+    """
+    rows = [row for tables in reports for row in tables.episodes]
+    counted = _copy_that_counts(rows)
+    episodes = [
+        row if counted[number] == number else replace(row, cause="duplicate") for number, row in enumerate(rows)
+    ]
+    starts = [0, *accumulate(len(tables.episodes) for tables in reports)]
+    others = {name: _joined([tables.others[name] for tables in reports], starts) for name in reports[0].others}
+    identities = [
+        [rows[copy].identity for copy in counted[start : start + len(tables.episodes)]]
+        for start, tables in zip(starts, reports, strict=False)
+    ]
+    return Tables(episodes, [list(range(len(rows)))], others), identities
+
+
+def _copy_that_counts(rows: Sequence[EpisodeRow]) -> list[int]:
+    # One report may know an episode by its request's id alone, and another by the game's too.
+    game_of = {row.id: row.identity for row in rows if row.id and row.id != row.identity}
+    games = [game_of.get(row.identity, row.identity) for row in rows]
+    best: dict[str, int] = {}
+    for number, game in enumerate(games):
+        if game not in best or _detail(rows[number]) > _detail(rows[best[game]]):
+            best[game] = number
+    return [best[game] for game in games]
+
+
+def _detail(row: EpisodeRow) -> tuple[bool, bool, int, bool]:
+    # Format 1 has no endings, and its timelines have no counts.
+    has_events = row.timeline == "complete"
+    return row.cause != "duplicate", has_events, _BY_DETAIL.index(row.results_from), row.ended_by is not None
+
+
+def _joined(parts: Sequence[Columns], starts: Sequence[int]) -> Columns:
+    """One table after another, with their episodes numbered from these starts."""
+    sizes = [len(part["episode"]) for part in parts]
+    columns: Columns = {}
+    for name in dict.fromkeys(chain.from_iterable(parts)):
+        columns[name] = []
+        for part, size in zip(parts, sizes, strict=True):
+            columns[name] += part.get(name) or [None] * size
+    columns["episode"] = (np.array(columns["episode"], np.intp) + np.repeat(starts[:-1], sizes)).tolist()
+    return columns

@@ -1,0 +1,210 @@
+"""`query`, `show` and `list --json`."""
+
+import csv
+import io
+import json
+import re
+import shutil
+from collections import Counter
+
+import duckdb
+import pytest
+
+from tests.support.cli import Workplace
+from tests.support.games import RIVALS, game, games
+from tests.support.recordings import PROJECT, truths
+
+SETS = ["league", "scenarios", "league-reward"]
+
+
+@pytest.fixture(scope="module")
+def archive(recordings, tmp_path_factory):
+    """Reports on copies of three recorded sets, which are then deleted."""
+    top = tmp_path_factory.mktemp("query")
+    work = Workplace(top / "archive")
+    for name in SETS:
+        work.run("batch", shutil.copytree(recordings / name, top / name), "--name", name)
+        shutil.rmtree(top / name)
+    return work
+
+
+def timed_games(work, recordings, name):
+    """The truth of each clean game with a complete timeline, by identity."""
+    truth = truths(recordings, name)
+    rows = work.query("FROM episodes WHERE cause IS NULL AND timeline = 'complete'", "--report", name)
+    assert len(rows) > 0.8 * len(truth)
+    return {row["episode"]: truth[row["episode_dir"]] for row in rows}
+
+
+def rows_of(work, name, sql):
+    return Counter(tuple(row.values()) for row in work.query(sql, "--report", name))
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_fates_killers_and_endings_are_the_engines_with_the_folders_gone(archive, recordings, name):
+    truth = timed_games(archive, recordings, name)
+    seats = [(episode, seat) for episode, played in truth.items() for seat in played["seats"]]
+    assert rows_of(
+        archive, name, "SELECT episode, slot, role, won, fate, reward FROM seats WHERE fate NOT NULL"
+    ) == Counter((episode, s["slot"], s["role"], s["won"], s["fate"], s["reward"]) for episode, s in seats)
+    assert rows_of(archive, name, "SELECT episode, tick, killer_slot, victim_slot FROM kills") == Counter(
+        (episode, s["tick"], s["killer_slot"], s["slot"]) for episode, s in seats if s["fate"] == "killed"
+    )
+    endings = "SELECT episode, winner, ended_by FROM episodes WHERE cause IS NULL AND timeline = 'complete'"
+    assert rows_of(archive, name, endings) == Counter((e, t["outcome"], t["ended_by"]) for e, t in truth.items())
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_meetings_and_votes_are_the_engines(archive, recordings, name):
+    truth = timed_games(archive, recordings, name)
+    meetings = [(e, number, m) for e, played in truth.items() for number, m in enumerate(played["meetings"], 1)]
+    assert rows_of(archive, name, "SELECT episode, meeting, ejected_slot FROM meetings") == Counter(
+        (episode, number, meeting["ejected_slot"]) for episode, number, meeting in meetings
+    )
+    assert rows_of(archive, name, "SELECT episode, meeting, voter_slot, target_slot, kind FROM votes") == Counter(
+        (episode, number, int(voter), *((vote, "player") if isinstance(vote, int) else (None, vote)))
+        for episode, number, meeting in meetings
+        for voter, vote in meeting["votes"].items()
+    )
+
+
+def test_a_metric_by_hand_equals_the_reports(archive):
+    sql = (
+        "SELECT sum(right_votes) / sum(right_votes + wrong_votes) AS x FROM seats WHERE role = 'crew' AND policy = '%s'"
+    )
+    record = json.loads(archive.run("show", "league", "--json", "-").out)
+    for policy, figures in record["policies"].items():
+        assert archive.query(sql % policy, "--report", "league") == [
+            {"x": pytest.approx(figures["crew"]["metrics"]["vote_accuracy"]["value"])}
+        ]
+
+
+def test_every_recipe_and_example_gives_rows(archive):
+    recipes = re.findall(r"```sql\n(.*?)```", (PROJECT / "docs" / "queries.md").read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(r'crewrift-gen query "(.*)"', archive.run("query").out)
+    assert len(recipes) > 5
+    assert len(examples) > 1
+    assert [sql for sql in recipes + examples if not archive.query(sql)] == []
+
+
+def test_the_listed_columns_are_the_real_ones(archive):
+    listed = {
+        (row["table"], row["column"], row["type"]) for row in json.loads(archive.run("query", "--format", "json").out)
+    }
+    real = archive.query("SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal")
+    assert listed == {tuple(row.values()) for row in real if not row["table_name"].startswith("_")}
+
+
+def test_tables_take_under_4_kb_an_episode(archive):
+    record = json.loads((archive.root / "content" / "records" / "league.json").read_bytes())
+    assert len(json.dumps(record["tables"], separators=(",", ":"))) < 4000 * record["episodes"]["found"]
+
+
+def test_an_episode_in_two_reports_counts_once_and_its_fullest_copy_counts(work, recordings, tmp_path):
+    for folder in sorted((recordings / "ab-base").iterdir())[:5]:
+        shutil.copytree(folder, tmp_path / "few" / folder.name)
+    work.run("batch", tmp_path / "few", "--name", "b-few")
+    work.run("batch", recordings / "ab-base", "--name", "a-all", "--no-events")
+    assert work.query("SELECT count(*) AS seats, count(fate) AS timed FROM seats") == [{"seats": 640, "timed": 40}]
+    assert work.query("SELECT count(*) AS n FROM episodes") == [{"n": 80}]
+    assert work.query(
+        "SELECT report, count(*) AS n FROM report_episodes JOIN episodes USING (episode) GROUP BY 1 ORDER BY 1"
+    ) == [
+        {"report": "a-all", "n": 80},
+        {"report": "b-few", "n": 5},
+    ]
+
+
+def test_an_episode_known_by_either_of_its_ids_counts_once(work, tmp_path):
+    both = game(tmp_path / "both")
+    row = json.loads((both / "episode.json").read_text())
+    game(tmp_path / "one", request={"id": row["id"], "episode_id": ...})
+    work.run("batch", tmp_path / "both", "--name", "both")
+    work.run("batch", tmp_path / "one", "--name", "one")
+    assert work.query("SELECT count(*) AS n FROM seats") == [{"n": 8}]
+    assert work.query("SELECT DISTINCT episode FROM report_episodes") == [{"episode": row["episode_id"]}]
+
+
+def test_an_episode_that_both_arms_hold_is_in_each(work, tmp_path):
+    games(tmp_path / "in", 3, policies=("crewborg:v70", "crewborg:v71", *RIVALS[:6]))
+    work.run("ab", tmp_path / "in", tmp_path / "in", "--baseline", "crewborg:v70", "--candidate", "crewborg:v71")
+    by_arm = work.query("SELECT arm, count(*) AS n FROM report_episodes GROUP BY ALL ORDER BY ALL")
+    assert by_arm == [{"arm": 0, "n": 3}, {"arm": 1, "n": 3}]
+    assert work.query("SELECT count(*) AS n FROM episodes") == [{"n": 3}]
+
+
+@pytest.mark.parametrize("sql", ["FROM seats, kills LIMIT 1", "DESCRIBE votes", "SHOW TABLES", "FROM main.MEETINGS"])
+def test_a_table_is_found_however_it_is_named(archive, sql):
+    assert archive.query(sql)
+
+
+@pytest.mark.parametrize(
+    ("sql", "said"),
+    [("SELEC 1", "syntax error"), ("FROM seat", "seat does not exist"), ("SELECT wins FROM seats", "wins")],
+)
+def test_bad_sql_gets_the_message_and_the_tables(archive, sql, said):
+    done = archive.run("query", sql, status=2)
+    assert said in done.err
+    assert "episodes, seats, kills, meetings, votes" in done.err
+    assert done.out == ""
+
+
+def test_text_stays_text_in_each_format(work, tmp_path):
+    name = '=HYPERLINK("x")|é'
+    game(tmp_path / "in", policies=(f"{name}:v1", *RIVALS))
+    work.run("batch", tmp_path / "in")
+    sql = 'SELECT policy AS "@who", -1 AS n, NULL AS n FROM seats WHERE slot = 0'
+    assert list(csv.reader(io.StringIO(work.run("query", sql, "--format", "csv").out))) == [
+        ["'@who", "n", "n"],
+        [f"'{name}:v1", "-1", ""],
+    ]
+    assert work.query(sql) == [{"@who": f"{name}:v1", "n": -1, "n_1": None}]
+    assert work.run("query", sql).out.splitlines()[2] == '| =HYPERLINK("x")\\|é:v1 | -1  | NULL |'
+
+
+def test_export_writes_a_parquet_file_for_each_table(archive, tmp_path):
+    archive.run("query", "--export", tmp_path / "it's here", "--report", "league")
+    counts = {
+        path.stem: duckdb.read_parquet(str(path)).count("*").fetchall()[0][0]
+        for path in (tmp_path / "it's here").iterdir()
+    }
+    assert (counts["episodes"], counts["seats"], counts["report_episodes"]) == (120, 112 * 8, 120)
+    assert {"kills", "meetings", "votes"} <= counts.keys()
+
+
+def test_an_empty_archive_has_empty_tables(work):
+    work.run("init")
+    assert work.query("SELECT count(*) AS n FROM seats JOIN report_episodes USING (episode)") == [{"n": 0}]
+    assert json.loads(work.run("list", "--json", "-").out) == []
+
+
+def test_a_damaged_table_is_named_and_never_counted(work, tmp_path):
+    game(tmp_path / "in")
+    work.run("batch", tmp_path / "in", "--name", "daily")
+    path = work.root / "content" / "records" / "daily.json"
+    path.write_text(path.read_text().replace('"slot":[0,1,', '"slot":[1,'))
+    assert "daily.json:1: does not load" in work.run("query", "FROM seats", status=2).err
+
+
+def test_show_prints_what_the_run_printed(work, tmp_path):
+    games(tmp_path / "in", 3)
+    made = work.run("batch", tmp_path / "in", "--name", "daily").out
+    shutil.rmtree(tmp_path / "in")
+    shown = work.run("show", "daily").out
+    assert "crewborg:v70" in shown
+    assert [line for line in shown.splitlines() if line not in made.splitlines()] == []
+    assert work.run("show", "daily", "--json", "-").out == (work.root / "content/records/daily.json").read_text()
+    assert "Did you mean daily?" in work.run("show", "dail", status=2).err
+
+
+def test_list_as_json_has_an_object_for_each_report(archive):
+    listed = {item["name"]: item for item in json.loads(archive.run("list", "--json", "-").out)}
+    assert listed.keys() == set(SETS)
+    league = {key: listed["league"][key] for key in ("kind", "found", "clean", "date", "page")}
+    assert league == {
+        "kind": "batch",
+        "found": 120,
+        "clean": 112,
+        "date": "2026-08-10",
+        "page": "content/batches/league/index.md",
+    }

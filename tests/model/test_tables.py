@@ -1,0 +1,53 @@
+"""Episodes go into tables and JSON, and come back as they were."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from generator.archive.records.table_json import decode_table, decode_tables, encode_table
+from generator.model.restoring import Details, restore_episode
+from generator.model.tables import ROW_TYPES
+from generator.model.tabulating import tabulate
+from generator.sources.loading import load
+from tests.support.games import game, games
+
+
+@pytest.mark.parametrize("name", ["league", "league-reward", "scenarios", "faults"])
+def test_a_clean_episode_comes_back_from_its_tables(recordings, name):
+    episodes = load([recordings / name], True, None).episodes
+    written = tabulate(episodes)
+    tables = decode_tables({table: encode_table(written.columns(table)) for table in ROW_TYPES}, written.arms)
+
+    compared = 0
+    for number, read in enumerate(episodes):
+        back = restore_episode(tables, number, read.timeline and Details.of(read.timeline, None), None)
+        assert (back.identity, back.cause, back.policies) == (read.identity, read.cause, read.policies)
+        assert back.at_fault == read.at_fault
+        if read.cause is None and read.timeline and read.timeline.complete:
+            assert (back.roles, back.wins, back.results) == (read.roles, read.wins, read.results)
+            # Only log lines are placed by the tick at which a vote was cast, so no record keeps it.
+            meetings = tuple(replace(meeting, cast=()) for meeting in read.timeline.meetings)
+            assert back.timeline == replace(read.timeline, meetings=meetings)
+            compared += 1
+    assert compared >= 10
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), st.none() | st.sampled_from(["Bridge", ""]) | st.text(max_size=5))))
+def test_any_column_of_text_reads_back(kills):
+    columns = {
+        "episode": [0] * len(kills),
+        "victim_slot": [slot for slot, _ in kills],
+        "room": [room for _, room in kills],
+    }
+    back = decode_table("kills", encode_table(columns))
+    assert {name: back.get(name, [None] * len(kills)) for name in columns} == columns
+
+
+@pytest.mark.parametrize(("played", "most", "quota"), [(5, 2, 2), (5, 3, 4), (5, 6, 8), (1, 2, 8), (1, 9, 12)])
+def test_an_unknown_quota_is_the_smallest_usual_one_that_enough_games_allow(work, tmp_path, played, most, quota):
+    games(tmp_path / "in", played, tasks=dict.fromkeys(range(6), most), request={"game_config": None})
+    game(tmp_path / "in", tasks={0: 12}, request={"game_config": {"tasksPerPlayer": 12}})
+    work.run("batch", tmp_path / "in")
+    found = work.query("SELECT DISTINCT tasks_per_player, quota FROM episodes ORDER BY ALL")
+    assert found == [{"tasks_per_player": 12, "quota": 12}, {"tasks_per_player": None, "quota": quota}]
