@@ -19,6 +19,9 @@ class Column:
         self._episode = seats.episode
         self.num = _evaluate(metric.value, seats)
         self.den = None if metric.per is None else _evaluate(metric.per, seats)
+        if metric.rate and self.den is not None:
+            # An episode's files can contradict each other, with more of something than its total. That tells nothing.
+            self.num = np.where(self.num > self.den, np.nan, self.num)
         self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
         self.empty = not self.known.any()
         self._least = -np.inf if metric.signed or (self.num < 0).any() else 0.0
