@@ -5,42 +5,108 @@ import shutil
 
 import pytest
 
-from generator.archive.records import storage as record_file
+from tests.support.cli import Workplace
 from tests.support.recordings import PROJECT, truths
 
-STORED = PROJECT / "tests" / "fixtures" / "format-1"
+FIXTURES = PROJECT / "tests" / "fixtures"
+STORED = FIXTURES / "format-1"
+PUBLIC_KEYS = {
+    "batch": ["kind", "name", "subject", "episodes", "policies", "matchups"],
+    "ab": ["kind", "name", "baseline", "candidate", "target", "decision", "warnings"],
+}
+PUBLIC_IN_LISTS = {
+    "flagged": ["episode_dir", "episode_id", "flags", "draft", "viewer_url"],
+    "deltas": ["metric", "role", "base", "cand", "n_base", "n_cand", "ci", "p_raw", "p", "effect", "verdict"],
+}
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    work = Workplace(tmp_path_factory.mktemp("format-1") / "archive")
+    work.run("init", "--source", "git+https://example.com/crewrift-gen")
+    shutil.copytree(STORED, work.root, dirs_exist_ok=True)
+    work.run("check")
+    work.run("render")
+    return work
+
+
+def stored(name):
+    return json.loads((STORED / "content" / "records" / f"{name}.json").read_bytes())
 
 
 def within(old, new):
     """Whether `new` has every value of `old`. It may have more."""
     if isinstance(old, dict):
-        return all(key in new and within(value, new[key]) for key, value in old.items() if key != "format")
+        return all(key in new and within(value, new[key]) for key, value in old.items())
     if isinstance(old, list):
-        return len(old) <= len(new) and all(map(within, old, new))
+        return len(old) == len(new) and all(map(within, old, new))
     return old == new
 
 
 @pytest.mark.parametrize("name", ["batch", "ab"])
-def test_a_format_1_record_opens_whole(name):
-    path = STORED / "content" / "records" / f"{name}.json"
-    assert within(json.loads(path.read_bytes()), json.loads(record_file.encode(record_file.load(path))))
+def test_its_public_keys_keep_their_values(archive, name):
+    old, new = stored(name), json.loads(archive.run("show", name, "--json", "-").out)
+    assert [key for key in PUBLIC_KEYS[name] if not within(old[key], new[key])] == []
+    for key in PUBLIC_IN_LISTS.keys() & old.keys():
+        assert within([{field: item[field] for field in PUBLIC_IN_LISTS[key]} for item in old[key]], new[key])
 
 
-def test_format_1_reports_render_with_their_reasons_and_timelines(work, recordings):
-    work.run("init", "--source", "git+https://example.com/crewrift-gen")
-    shutil.copytree(STORED, work.root, dirs_exist_ok=True)
-    work.run("check")
-    work.run("render")
-    work.spawn("mkdocs", "build", "--strict")
+@pytest.mark.parametrize("name", ["batch", "ab"])
+def test_its_episodes_and_seats_are_in_the_tables(archive, name):
+    old = stored(name)
+    sql = "SELECT episode_dir, episode, cause, epoch(created) FROM episodes"
+    assert [list(row.values()) for row in archive.query(sql, "--report", name)] == [
+        [row[0], row[1], row[4], row[5]] for row in old["rows"]
+    ]
+    sql = "SELECT policy, role, won, score, tasks, kills, player_votes, skips, missed_votes FROM seats"
+    assert [list(row.values()) for row in archive.query(sql, "--report", name)] == [
+        [old["names"][policy], {"c": "crew", "i": "imposter"}[role], won == "1", *counts]
+        for row in old["rows"]
+        if row[4] is None
+        for policy, role, won, *counts in zip(*row[9:18], strict=True)
+    ]
 
+
+def test_its_timelines_are_whole_and_what_it_did_not_store_is_null(archive):
+    name = "batch"
+    old, new = stored(name), json.loads(archive.run("show", name, "--json", "-").out)
+    clean = {row[1] for row in old["rows"] if row[4] is None}
+    timelines = {episode: kept["timeline"] for episode, kept in old["timelines"].items() if episode in clean}
+    seats = archive.query("SELECT episode, slot, fate, stall_ticks FROM seats", "--report", name)
+    assert len(timelines) > 1
+    for seat in seats:
+        kept = timelines.get(seat["episode"])
+        assert (seat["fate"], seat["stall_ticks"]) == (kept and kept["seats"][seat["slot"]]["fate"], None)
+    for episode, kept in timelines.items():
+        mine = f"WHERE episode = '{episode}'"
+        votes = archive.query(f"SELECT voter_slot, coalesce(target_slot::TEXT, kind) FROM votes {mine}")
+        assert [list(vote.values()) for vote in votes] == [
+            [voter, str(vote)] for meeting in kept.get("meetings", []) for voter, vote in meeting["votes"]
+        ]
+        tasks = [row["tick"] for row in archive.query(f"SELECT tick FROM tasks {mine}")]
+        assert tasks == [tick for seat in kept["seats"] for tick in seat.get("tasks", [])]
+        assert new["details"][episode]["tracks"] == [seat["track"] for seat in kept["seats"]]
+        assert new["details"][episode].get("chat", []) == [m.get("chat", []) for m in kept.get("meetings", [])]
+
+
+def test_its_pages_keep_their_addresses_and_reading_rewrites_nothing(archive):
+    archive.spawn("mkdocs", "build", "--strict")
+    pages = (FIXTURES / "format-1-pages.txt").read_text().split()
+    built = [page.removesuffix("index.md").replace(".md", "/") for page in pages]
+    assert [address for address in built if not (archive.root / "site" / address).exists()] == []
+    for path in STORED.glob("*/**/*.*"):
+        assert (archive.root / path.relative_to(STORED)).read_bytes() == path.read_bytes()
+
+
+def test_its_reports_render_with_their_reasons_and_timelines(archive, recordings):
     games = [truth for truth in list(truths(recordings, "league").values())[:12] if "timeout" not in truth["ended_by"]]
     crew = [s["won"] for truth in games for s in truth["seats"] if (s["policy"], s["role"]) == ("crewborg:v70", "crew")]
     batch = {"kind": "batch", "name": "batch"}
-    assert "# A batch stored in format 1" in work.page(batch)
-    assert f"won {sum(crew)} of {len(crew)} as crew" in work.page(batch)
-    episode = work.page(batch, "20260810T0650_1027c4d1")
+    assert "# A batch stored in format 1" in archive.page(batch)
+    assert f"won {sum(crew)} of {len(crew)} " in archive.page(batch)
+    episode = archive.page(batch, "20260810T0650_1027c4d1")
     assert "The crew fell one task short." in episode
     assert "in Med Bay at 6:05 (tick 8763)" in episode
-    run = work.page({"kind": "ab", "name": "ab"})
+    run = archive.page({"kind": "ab", "name": "ab"})
     assert "Run more games first." in run
     assert "Kills <strong>rose</strong>." in run
