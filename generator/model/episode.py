@@ -191,11 +191,6 @@ def stated_quota(settings: Mapping[str, Setting]) -> int | None:
     return quota if quota > 0 else None
 
 
-def task_quota(known: int | None, tasks: Counts | None) -> int:
-    """Tasks per player, for thresholds only: unknown is taken as 8, or more if a seat did more. Never print a guess."""
-    return known or max(8, *filter(None, tasks or ()), 0)
-
-
 def policy_name(label: str) -> str:
     """`crewborg` for `crewborg:v70`."""
     name, _, version = label.rpartition(":v")

@@ -32,6 +32,10 @@ def test_a_folder_with_only_events_or_a_replay_is_an_episode(tmp_path):
     assert found(tmp_path, files) == expected
 
 
+def test_results_under_another_name_go_with_the_folders_replay(tmp_path):
+    assert found(tmp_path, {"run/out.json": b'{"scores": [1]}', "run/replay": REPLAY}) == {"out": ["replay"]}
+
+
 def test_bare_replays_and_events_are_known_by_content_and_joined_by_name(tmp_path):
     files = {"a.json": REPLAY, "b.json.z": zlib.compress(REPLAY), "c.gz": gzip.compress(REPLAY), "d": REPLAY}
     files |= {"d.events.jsonl": EVENTS, "notes.jsonl": b'{"note": 1}\n', "notes.txt": b"hello"}

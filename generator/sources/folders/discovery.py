@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import msgspec
@@ -25,8 +26,6 @@ _EVIDENCE = frozenset({"episode.json", "results.json", *_EVENTS, *_REPLAYS, *_FA
 """Any of these shows that its folder is an episode."""
 _PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE}
 """Naming one of these files means the episode whose folder holds it."""
-_BOOKKEEPING = frozenset({MANIFEST, RECEIPT, "watch_state.json"})
-_NOT_GAMES = (".json", ".log", ".zip")
 
 
 class Found(msgspec.Struct):
@@ -101,7 +100,7 @@ class _Search:
 
     def add_named_files(self, folder: str, names: list[str]) -> None:
         self._read_listings(folder, set(names))
-        self._found.sources += named_files(folder, [n for n in names if not is_listing(n) and n not in _BOOKKEEPING])
+        self._found.sources += named_files(folder, [name for name in names if not _is_bookkeeping(name)])
 
     def walk(self, top: str) -> list[str]:
         """Search a folder and all those within it. Returns the links to folders that were met, not yet followed."""
@@ -155,28 +154,27 @@ class _Search:
 
     def _add_folder(self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool) -> None:
         """Add the episode that this folder is, if it is one, and those that lie in it as loose files."""
-        own = None
-        if not _EVIDENCE.isdisjoint(files) or _is_local_run(folder, name, files, folders):
+        is_episode = not _EVIDENCE.isdisjoint(files) or _is_local_run(folder, name, files, folders)
+        loose = [] if in_episode or files <= _PARTS else self._search_others(folder, files, is_episode)
+        if is_episode:
             own = _folder_source(folder, name, files)
+            self._found.sources += _combine(own, loose) if loose else (own,)
+        else:
+            self._found.sources += loose
+
+    def _search_others(self, folder: str, files: set[str], is_episode: bool) -> list[Source]:
+        """Read the lists among the files with no standard name, and return the episodes among the rest."""
         others = files - _PARTS
-        loose = []
-        if others and not in_episode:
-            if own and own.request:
-                # Beside an episode.json, other JSON is the downloader's own, and a zip is a policy's.
-                others = {file for file in others if not file.endswith(_NOT_GAMES)}
-            self._read_listings(folder, others)
-            if folder in self._downloads.folders:
-                return
-            # The expander's second, larger output of the same game is no second episode.
-            others = {f for f in others - _BOOKKEEPING if not is_listing(f) and not (own and "snapshot" in f)}
-            search = search_files(folder, others, self._warn)
-            self._found.other_files += search.others
-            loose = search.sources
-        if own:
-            if loose:
-                own, loose = _adopt(own, loose)
-            self._found.sources.append(own)
-        self._found.sources += loose
+        if "episode.json" in files:  # then other JSON is the downloader's own, and a zip is a policy's
+            others = {file for file in others if not file.endswith((".json", ".log", ".zip"))}
+        if is_episode:  # the expander's larger output for the same game is no second episode
+            others = {file for file in others if "snapshot" not in file}
+        self._read_listings(folder, others)
+        if folder in self._downloads.folders:
+            return []
+        search = search_files(folder, [file for file in others if not _is_bookkeeping(file)], self._warn)
+        self._found.other_files += search.others
+        return search.sources
 
     def _read_listings(self, folder: str, files: set[str]) -> None:
         for file in sorted(files):
@@ -191,6 +189,10 @@ class _Search:
                     self._absent += listing.absent
             except BadFile as error:
                 self._warn(f"{error}; passed over")
+
+
+def _is_bookkeeping(file: str) -> bool:
+    return file in (MANIFEST, RECEIPT, "watch_state.json") or is_listing(file)
 
 
 def _check_size(sources: list[Source], where: str) -> None:
@@ -238,12 +240,18 @@ def _is_local_run(folder: str, name: str, files: set[str], folders: list[str]) -
         return False
 
 
-def _adopt(own: Source, loose: list[Source]) -> tuple[Source, list[Source]]:
-    """Give a folder's episode the one replay or event file that lies in it under another name."""
+def _combine(own: Source, loose: list[Source]) -> list[Source]:
+    """A folder's episode and those loose in it. Files under other names are its own where they alone fill a gap."""
+    if len(loose) == 1 and loose[0].results and not own.results and not own.request:
+        own = replace(own, name=loose[0].name, results=loose[0].results, id=loose[0].id or own.id)
+        return [_with_recordings(own, loose[0])]
     unpaired = [source for source in loose if not source.results]
-    if len(unpaired) == 1 or own.request:
-        for source in unpaired:
-            if own.request or not ((own.replay and source.replay) or (own.events and source.events)):
-                own = replace(own, replay=own.replay or source.replay, events=own.events or source.events)
-                loose = [other for other in loose if other is not source]
-    return own, [] if own.request else loose
+    if own.request:
+        return [reduce(_with_recordings, unpaired, own)]
+    if len(unpaired) == 1 and not (own.replay and unpaired[0].replay) and not (own.events and unpaired[0].events):
+        return [_with_recordings(own, unpaired[0]), *(source for source in loose if source.results)]
+    return [own, *loose]
+
+
+def _with_recordings(own: Source, other: Source) -> Source:
+    return replace(own, replay=own.replay or other.replay, events=own.events or other.events)

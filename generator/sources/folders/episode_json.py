@@ -3,6 +3,7 @@
 import contextlib
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import repeat
 from typing import Annotated, Any
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec import Raw, Struct
 
 from generator import limits
 from generator.errors import BadFile
-from generator.model.episode import Name, Setting, is_rule, pack_settings
+from generator.model.episode import UNKNOWN_POLICY, Name, Setting, is_rule, pack_settings
 from generator.sources.folders.json_files import decode, json_text
 
 
@@ -81,8 +82,8 @@ def read_request(path: str) -> Request:
     return decode(json_text(path), _DECODER, path)
 
 
-def seat_map(request: Request, path: str) -> dict[int, str]:
-    """Each known seat's `name:vN`."""
+def seat_labels(request: Request, path: str) -> tuple[str, ...]:
+    """Each seat's `name:vN` by slot, up to the last that is known. Raises BadFile."""
     seats: dict[int, str] = {}
     if request.participants:
         for index, who in enumerate(request.participants):
@@ -107,9 +108,12 @@ def seat_map(request: Request, path: str) -> dict[int, str]:
             # `position` indexes the match's policies, not its seats, so it serves only when no seat is given.
             if not seated and entry.position is not None and entry.position >= 0:
                 seats[entry.position] = label
-    if seats and (min(seats) < 0 or max(seats) >= limits.SEATS):
+    if not seats:
+        return ()
+    last = max(seats)
+    if min(seats) < 0 or last >= limits.SEATS:
         raise BadFile(path, f"names a seat outside the limit of 0 to {limits.SEATS - 1}")
-    return seats
+    return tuple(map(seats.get, range(last + 1), repeat(UNKNOWN_POLICY)))
 
 
 def created(request: Request) -> int | None:

@@ -16,7 +16,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class CutOffFile(BadFile):
-    """A file that ends too soon, as it does while it is being downloaded."""
+    """A file that is not whole JSON, as while it is being downloaded, or after a download broke off."""
 
 
 def json_text(path: str | Path) -> str:
@@ -39,7 +39,6 @@ def decode(text: str | msgspec.Raw, decoder: "msgspec.json.Decoder[T]", path: st
     except msgspec.ValidationError as error:
         raise BadFile(path, f"has an unexpected value: {error}") from None
     except msgspec.DecodeError as error:
-        kind = CutOffFile if "truncated" in str(error) else BadFile
-        raise kind(path, f"is cut off or is not JSON: {error}" if text else "is empty") from None
+        raise CutOffFile(path, f"is cut off or is not JSON: {error}" if text else "is empty") from None
     except RecursionError:
         raise BadFile(path, "nests too deeply") from None

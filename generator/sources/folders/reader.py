@@ -97,8 +97,7 @@ def _read_results(source: Source, request: Request) -> Results | None:
 def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
     """What is known of an episode apart from how the game went."""
     path = source.request or source.folder
-    seats = episode_json.seat_map(request, path)
-    policies = tuple([seats.get(slot, UNKNOWN_POLICY) for slot in range(max(seats, default=-1) + 1)])
+    policies = episode_json.seat_labels(request, path)
     status = request.status.lower() if request.status else None
     failed = status in FAILED_STATUSES or (source.error_info is not None and status != "completed")
     blamed_slot = _blamed_slot(source, request) if failed else None
