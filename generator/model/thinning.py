@@ -16,12 +16,12 @@ Moves = list[tuple[int, int]]
 """(tick, room), in order."""
 
 
-def pack(moves: Moves) -> tuple[int, ...]:
+def _pack(moves: Moves) -> tuple[int, ...]:
     """Moves as `SeatStory.track`."""
     return tuple(x for (before, _), (tick, room) in pairwise([(0, 0), *moves]) for x in (tick - before, room))
 
 
-def thin_moves(moves: Moves) -> Moves:
+def _thin_moves(moves: Moves) -> Moves:
     """Drop the briefest third of the stays. The first and the last one stay."""
     inner = sorted(range(1, len(moves) - 1), key=lambda index: moves[index + 1][0] - moves[index][0])
     dropped = set(inner[: len(inner) // 3 + 1])
@@ -61,7 +61,7 @@ def fit(timeline: Timeline) -> Timeline | None:
 
 
 def _thinner(seat: SeatStory) -> SeatStory:
-    return replace(seat, track=pack(thin_moves(unpack(seat.track))))
+    return replace(seat, track=_pack(_thin_moves(unpack(seat.track))))
 
 
 def _cut(text: str, length: int) -> str:

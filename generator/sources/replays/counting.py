@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from generator.model.counts import Moment, MomentKind, SeatCounts
 from generator.model.timeline import Meeting, Role, SeatStory, Timeline, Vote
-from generator.sources.replays.moments import FINDERS, beside_body, with_lone_crewmate, worth_keeping
+from generator.sources.replays.moments import FINDERS, beside_body, worth_keeping
 from generator.sources.replays.play import Play, Rules
 
 
@@ -79,7 +79,7 @@ def _tasks_left_at_death(seat: Seat) -> int | None:
 def _alone_ticks(seat: Seat) -> int | None:
     if not seat.timeline.rooms:
         return None
-    return sum([end - first for first, end, _ in seat.play.company.get(frozenset([seat.slot]), ())])
+    return sum([end - first for first, end, _ in seat.play.alone(seat.slot)])
 
 
 def _bodies_reported(seat: Seat) -> int | None:
@@ -101,7 +101,7 @@ def _first_kill_ticks(seat: Seat) -> int | None:
 def _lone_crew_ticks(seat: Seat) -> int | None:
     if not seat.timeline.rooms:
         return None
-    return sum([end - first for (first, end, _), _ in with_lone_crewmate(seat.play, seat.slot)])
+    return sum([end - first for (first, end, _), _ in seat.play.with_lone_crewmate(seat.slot)])
 
 
 def _ticks_of(kind: MomentKind) -> Count:

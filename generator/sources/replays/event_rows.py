@@ -19,7 +19,7 @@ _Size = Annotated[float, Meta(ge=-1e6, le=1e6)]
 _CHUNK = 1 << 17
 
 
-class RoomValue(Struct):
+class RoomValue(Struct, frozen=True, gc=False):
     name: Name
     x: _Size
     y: _Size
@@ -47,7 +47,7 @@ class Value(Struct, gc=False):
     config: dict[str, object] | None = None
     width: _Size | None = None
     height: _Size | None = None
-    rooms: Annotated[list[RoomValue], Meta(max_length=limits.ROOMS)] | None = None
+    rooms: Annotated[tuple[RoomValue, ...], Meta(max_length=limits.ROOMS)] | None = None
 
 
 class Row(Struct, gc=False):
@@ -73,13 +73,14 @@ def read_rows(path: str, used: Container[str], content: bytes | None = None) -> 
     """
     try:
         with _open(path) if content is None else io.BytesIO(content) as stream:
-            line = 1
+            line, previous = 1, ""
             for chunk in _whole_lines(stream, path):
+                line += previous.count("\n")  # most files are one chunk, and so are never counted
+                previous = chunk
                 try:
                     yield _DECODER.decode_lines(chunk)
                 except _UNDECODABLE:
                     yield list(_one_by_one(chunk, path, line, used))
-                line += chunk.count("\n")
     except UnicodeError:
         raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
     except (gzip.BadGzipFile, zlib.error, EOFError):

@@ -44,24 +44,13 @@ def _ready(play: Play, slot: int) -> list[Period]:
     ]
 
 
-def with_lone_crewmate(play: Play, slot: int) -> list[tuple[Stay, int]]:
-    """Each time that exactly one living crewmate was in the seat's room, and who that was."""
-    return [
-        (stay, crewmate)
-        for present, stays in play.company.items()
-        if slot in present and len(crew := present & play.crew) == 1
-        for crewmate in crew
-        for stay in stays
-    ]
-
-
 def passed_up(play: Play, slot: int) -> list[Moment] | None:
     """With its kill ready and exactly one living crewmate in its room."""
     if play.rules.kill_cooldown is None or not play.timeline.rooms:
         return None
     windows = _ready(play, slot)
     chances: list[Moment] = []
-    for (arrived, left, room), crewmate in sorted(with_lone_crewmate(play, slot)):
+    for (arrived, left, room), crewmate in sorted(play.with_lone_crewmate(slot)):
         for ready, spent in windows:
             if ready < left and arrived < spent:
                 first, end, name = max(arrived, ready), min(left, spent), play.room_name(room)
@@ -88,8 +77,8 @@ def witnessed(play: Play, slot: int) -> list[Moment] | None:
         return None
     moments = []
     for tick, victim, (_, _, room) in _room_kills(play, slot):
-        for other in sorted(play.crew - {victim}):
-            if play.timeline.last_tick(other) >= tick and play.stay_at(other, tick)[2] == room:
+        for other in play.crew:
+            if other != victim and play.timeline.last_tick(other) >= tick and play.stay_at(other, tick)[2] == room:
                 moments.append(Moment(slot, "witnessed", tick, 0, play.room_name(room), other))
                 break
     return moments
@@ -121,9 +110,9 @@ def stall(play: Play, slot: int) -> list[Moment] | None:
 
 def beside_body(play: Play, slot: int, victim: int) -> Period | None:
     """The first time that the seat, alive, shared a room with this body. A body lies until the next meeting."""
-    killed = play.timeline.last_tick(victim)
-    room = play.stay_at(victim, killed)[2]
-    if room != CORRIDOR:
+    body = play.timeline.seats[victim]
+    if body.room and body.tick and slot != victim:
+        killed, room = body.tick, play.timeline.rooms.index(body.room)
         for arrived, left, where in play.stays[slot]:
             if where == room and left > killed:
                 return (max(arrived, killed), left) if arrived < play.next_stop(killed) else None

@@ -6,6 +6,7 @@ Ticks here are on the replay's clock. No stay spans a meeting, so the length of 
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -15,6 +16,8 @@ Period = tuple[int, int]
 """(first tick, the tick after the last)."""
 Stay = tuple[int, int, int]
 """(first tick, tick of leaving, room). The room is an index into `Timeline.rooms`, or CORRIDOR."""
+Group = int
+"""A set of seats, as bits: slot 3 is `1 << 3`. A batch makes millions of these, which as sets would be slow."""
 
 
 class Rules(Struct, frozen=True):
@@ -32,14 +35,28 @@ class Play:
     def __init__(self, timeline: Timeline, rules: Rules) -> None:
         self.timeline = timeline
         self.rules = rules
-        self.crew = frozenset(slot for slot, seat in enumerate(timeline.seats) if seat.role == "crew")
+        self.crew = [slot for slot, seat in enumerate(timeline.seats) if seat.role == "crew"]
         self.kills = timeline.kills()
         self.periods = _periods(timeline)
         """The stretches of play between meetings."""
         self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
         """By slot: where it was while it lived, in order."""
         self.company = _company(self.stays)
-        """For each set of living players, the times when exactly they were in a room."""
+        """For each group of living players, the times when exactly they were in a room."""
+
+    def alone(self, slot: int) -> list[Stay]:
+        """The times when the seat was the only living player in a room."""
+        return self.company.get(1 << slot, [])
+
+    def with_lone_crewmate(self, slot: int) -> list[tuple[Stay, int]]:
+        """The times when exactly one living crewmate was in the seat's room, each with that crewmate's slot."""
+        seat, crew = 1 << slot, sum([1 << crewmate for crewmate in self.crew])
+        return [
+            (stay, (present & crew).bit_length() - 1)
+            for present, stays in self.company.items()
+            if present & seat and (present & crew).bit_count() == 1
+            for stay in stays
+        ]
 
     def room_name(self, room: int) -> str | None:
         """None for a corridor."""
@@ -47,7 +64,7 @@ class Play:
 
     def stay_at(self, slot: int, tick: int) -> Stay:
         """The seat's latest stay to have begun by this tick."""
-        index = bisect_right(self.stays[slot], tick, key=lambda stay: stay[0])
+        index = bisect_right(self.stays[slot], tick, key=itemgetter(0))
         return self.stays[slot][index - 1] if index else (tick, tick, CORRIDOR)
 
     def next_stop(self, tick: int) -> int:
@@ -85,23 +102,23 @@ def _stays(seat: SeatStory, periods: list[Period]) -> list[Stay]:
     return stays
 
 
-def _company(stays: list[list[Stay]]) -> dict[frozenset[int], list[Stay]]:
+def _company(stays: list[list[Stay]]) -> dict[Group, list[Stay]]:
     """Goes through each room's comings and goings in order, noting who is there between one and the next."""
-    doors: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    # For each room and tick, the seats that came or went.
+    doors: dict[int, dict[int, Group]] = defaultdict(dict)
     for slot, own in enumerate(stays):
+        seat = 1 << slot
         for first, end, room in own:
             if room != CORRIDOR:
-                doors[room] += (first, slot), (end, slot)
-    company: dict[frozenset[int], list[Stay]] = defaultdict(list)
-    for room, passages in doors.items():
-        present: set[int] = set()
-        since = 0
-        for tick, slot in sorted(passages):
-            if present and since < tick:
-                company[frozenset(present)].append((since, tick, room))
+                door = doors[room]
+                door[first] = door.get(first, 0) ^ seat
+                door[end] = door.get(end, 0) ^ seat
+    company: dict[Group, list[Stay]] = defaultdict(list)
+    for room, door in doors.items():
+        present = since = 0
+        for tick in sorted(door):
+            if present:
+                company[present].append((since, tick, room))
+            present ^= door[tick]
             since = tick
-            if slot in present:
-                present.remove(slot)
-            else:
-                present.add(slot)
     return company

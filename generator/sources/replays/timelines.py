@@ -3,34 +3,58 @@
 from msgspec.structs import replace
 
 from generator.errors import BadFile, Warn
-from generator.model.episode import Episode, pack_settings, stated_quota
+from generator.model.episode import UNKNOWN_POLICY, Episode, Results, pack_settings, stated_quota
 from generator.sources.folders.cleaning import exclusion
+from generator.sources.folders.reader import blamed_seats, with_results
+from generator.sources.folders.results_json import display_name
 from generator.sources.replays.events import Events, read_events
 from generator.sources.replays.expander import Expander
+from generator.sources.replays.results import disagreement, rebuilt_results
 
 
 def with_timeline(episode: Episode, expander: Expander | None, warn: Warn) -> Episode:
-    """The episode with all that its events add. Events that cannot be used cost only a warning."""
+    """The episode with all that its events add, results included. Events that cannot be used cost only a warning."""
     source = episode.source
     try:
         if source.events:
-            return _join(episode, read_events(source.events, episode))
-        if source.replay and expander:
-            return _join(episode, read_events(source.replay, episode, expander.events(source.replay)))
+            path, content = source.events, None
+        elif source.replay and expander:
+            path, content = source.replay, expander.events(source.replay)
+        else:
+            return episode
+        events = read_events(path, episode, content)
+        if difference := disagreement(episode, events):
+            known_from = "rewards" if episode.results_from == "rewards" else "results"
+            raise BadFile(path, f"gives {difference} than the episode's {known_from}, so it is not this game's")
+        return _join(episode, events, warn)
     except BadFile as error:
         warn(f"{error}; the episode goes without a timeline")
-    return episode
+        return episode
 
 
-def _join(episode: Episode, events: Events) -> Episode:
-    tasks_per_player = episode.tasks_per_player or stated_quota(events.settings)
-    cause = episode.cause or exclusion(episode.results, episode.roles, False, episode.settings, tasks_per_player)
-    return replace(
+def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
+    episode = replace(
         episode,
-        cause=cause,
-        policies=episode.policies or tuple(name or f"seat {slot}" for slot, name in enumerate(events.names)),
-        tasks_per_player=tasks_per_player,
+        tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
         timeline=events.timeline,
         game_map=events.game_map,
+    )
+    lacks_results = episode.cause in ("no_results", "no_winner") or episode.results_from == "rewards"
+    if lacks_results and (results := rebuilt_results(episode, events)):
+        return with_results(episode, results, "events", warn)
+    if episode.cause is None:  # the quota may only now show that the results add up several games
+        cause = exclusion(episode.results, episode.roles, False, episode.settings, episode.tasks_per_player)
+        return replace(episode, cause=cause) if cause else episode
+    return _with_every_seat(episode, events)
+
+
+def _with_every_seat(episode: Episode, events: Events) -> Episode:
+    """An episode that has no results may name fewer seats than its events do. The rest go by their display names."""
+    names = Results((), names=tuple(name or UNKNOWN_POLICY for name in events.names))
+    policies = episode.policies + tuple(
+        display_name(names, slot) for slot in range(len(episode.policies), len(events.names))
+    )
+    return replace(
+        episode, policies=policies, at_fault=episode.at_fault or blamed_seats(episode.blamed_slot, len(policies))
     )

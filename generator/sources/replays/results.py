@@ -1,0 +1,82 @@
+"""What events say of a game's results: rebuilding those that are missing, and checking those that are there."""
+
+from generator.model.episode import ROLE_OF, UNKNOWN_POLICY, Episode, Results
+from generator.sources.replays.events import Events
+
+
+def rebuilt_results(episode: Episode, events: Events) -> Results | None:
+    """The results that the game would have written; None when the events do not tell how it went.
+
+    Events do not name the scheme of `scores`, so those are known only from the episode's rewards.
+    """
+    timeline = events.timeline
+    if timeline.complete and timeline.start is None:
+        return _never_began(episode, events)
+    if not timeline.ended_by:
+        return None
+    seats = timeline.seats
+    votes = [[vote for _, vote in timeline.votes(slot)] for slot in range(len(seats))]
+    return Results(
+        scores=episode.results.scores or (None,) * len(seats),
+        names=events.names,
+        win=_wins(events),
+        imposter=tuple(seat.role == "imposter" for seat in seats),
+        tasks=_tasks(events),
+        kills=_kills(events),
+        vote_players=tuple(sum(isinstance(vote, int) for vote in own) for own in votes),
+        vote_skip=tuple(own.count("skip") for own in votes),
+        vote_timeout=tuple(own.count("timeout") for own in votes),
+    )
+
+
+def _never_began(episode: Episode, events: Events) -> Results | None:
+    """A game that ended in the lobby timed out waiting for the seats that never joined."""
+    joined = events.joined
+    if all(joined) and episode.policies:
+        return None
+    if all(joined):  # nothing gives the number of seats, but there was at least one more
+        joined += (False,)
+    zeros = (0,) * len(joined)
+    return Results(
+        scores=(None,) * len(joined),
+        names=tuple(events.names[slot] if there else UNKNOWN_POLICY for slot, there in enumerate(joined)),
+        win=zeros,
+        tasks=zeros,
+        kills=zeros,
+        connect_timeout=tuple(not there for there in joined),
+    )
+
+
+def disagreement(episode: Episode, events: Events) -> str | None:
+    """What shows that the events are of another game than the episode's results, such as "other kills"; else None.
+
+    The counts must be equal when both cover one whole game. Otherwise the events may have fewer, but never more.
+    """
+    timeline, results = events.timeline, episode.results
+    clean = episode.cause is None
+    if clean and any(seat.role != ROLE_OF[letter] for seat, letter in zip(timeline.seats, episode.roles, strict=True)):
+        return "other roles"
+    whole = clean and timeline.complete
+    if whole and (events.winner or events.drawn):
+        for won, letter in zip(_wins(events), episode.wins, strict=True):
+            if letter != "?" and won != (letter == "1"):
+                return "another winner"
+    for name, count, stated in ("kills", _kills, results.kills), ("tasks", _tasks, results.tasks):
+        for seen, known in zip(count(events), stated or (), strict=False):
+            if known is not None and (seen != known if whole else seen > known):
+                return f"other {name}"
+    return None
+
+
+def _wins(events: Events) -> tuple[bool, ...]:
+    """The dead win with their side."""
+    return tuple([seat.role == events.winner for seat in events.timeline.seats])
+
+
+def _tasks(events: Events) -> tuple[int, ...]:
+    return tuple([len(seat.tasks) for seat in events.timeline.seats])
+
+
+def _kills(events: Events) -> tuple[int, ...]:
+    killers = [seat.killer for seat in events.timeline.seats]
+    return tuple(map(killers.count, range(len(killers))))
