@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 from tests.support.recordings import truths
 
@@ -84,6 +85,23 @@ def read_rows(folder):
 
 
 def save_rows(folder, rows):
+    """Write made-up events as those of the folder's game, which they are only if they agree with its results.
+
+    So the results get the rows' kills, and the rows get the tasks of the results, on the first tick of play.
+    """
+    rows, path = list(rows), folder / "results.json"
+    if path.exists() and row(100, "phase", phase="Playing") in rows:
+        results, play = json.loads(path.read_text()), rows.index(row(100, "phase", phase="Playing")) + 1
+        counted = Counter((each["key"], each.get("player")) for each in rows)
+        tasks = [max(done, counted["completed_task", slot]) for slot, done in enumerate(results["tasks"])]
+        edit(path, tasks=tasks, kills=[counted["kill", slot] for slot in range(len(tasks))])
+        for slot, done in enumerate(tasks):
+            rows[play:play] = [row(100, "completed_task", slot)] * (done - counted["completed_task", slot])
+    return write_rows(folder, rows)
+
+
+def write_rows(folder, rows):
+    """Write exactly these rows as the folder's events."""
     with (folder / "events.jsonl").open("w") as stream:
         stream.writelines(json.dumps(row) + "\n" for row in rows)
     return folder

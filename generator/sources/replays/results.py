@@ -1,14 +1,15 @@
 """What events say of a game's results: rebuilding those that are missing, and checking those that are there."""
 
-from generator.model.episode import ROLE_OF, UNKNOWN_POLICY, Episode, Results
+from contextlib import suppress
+
+from generator.errors import BadFile
+from generator.model.episode import ROLE_OF, UNKNOWN_POLICY, Episode, Results, Scores
+from generator.sources.folders.rewards import read_rewards
 from generator.sources.replays.events import Events
 
 
 def rebuilt_results(episode: Episode, events: Events) -> Results | None:
-    """The results that the game would have written; None when the events do not tell how it went.
-
-    Events do not name the scheme of `scores`, so those are known only from the episode's rewards.
-    """
+    """The results that the game would have written; None when the events do not tell how it went."""
     timeline = events.timeline
     if timeline.complete and timeline.start is None:
         return _never_began(episode, events)
@@ -17,7 +18,7 @@ def rebuilt_results(episode: Episode, events: Events) -> Results | None:
     seats = timeline.seats
     votes = [[vote for _, vote in timeline.votes(slot)] for slot in range(len(seats))]
     return Results(
-        scores=episode.results.scores or (None,) * len(seats),
+        scores=_scores(episode, len(seats)),
         names=events.names,
         win=_wins(events),
         imposter=tuple(seat.role == "imposter" for seat in seats),
@@ -27,6 +28,15 @@ def rebuilt_results(episode: Episode, events: Events) -> Results | None:
         vote_skip=tuple(own.count("skip") for own in votes),
         vote_timeout=tuple(own.count("timeout") for own in votes),
     )
+
+
+def _scores(episode: Episode, seats: int) -> Scores:
+    """Events do not name the score scheme, so only the rewards in episode.json can give the scores."""
+    scores = episode.results.scores
+    if not scores and episode.source.request:
+        with suppress(BadFile):
+            scores = read_rewards(episode.source.request, seats, by_policy=True)
+    return scores if len(scores) == seats else (None,) * seats
 
 
 def _never_began(episode: Episode, events: Events) -> Results | None:
@@ -53,6 +63,8 @@ def disagreement(episode: Episode, events: Events) -> str | None:
     The counts must be equal when both cover one whole game. Otherwise the events may have fewer, but never more.
     """
     timeline, results = events.timeline, episode.results
+    if episode.results_from == "rewards" and results.scores == tuple(seat.reward for seat in timeline.seats):
+        return None  # the same game, even where large penalties or many kills made the rewards suggest other winners
     clean = episode.cause is None
     if clean and any(seat.role != ROLE_OF[letter] for seat, letter in zip(timeline.seats, episode.roles, strict=True)):
         return "other roles"
