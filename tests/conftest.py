@@ -1,9 +1,11 @@
+import multiprocessing
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from generator.sources import loading
 from tests.support.browser import Visitor
 from tests.support.cli import Workplace
 from tests.support.recordings import unpack
@@ -12,6 +14,20 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--start-method",
+        choices=multiprocessing.get_all_start_methods(),
+        help="Read even the smallest batches in worker processes that start this way. macOS uses spawn.",
+    )
+
+
+def pytest_configure(config):
+    if method := config.getoption("--start-method"):
+        multiprocessing.set_start_method(method, force=True)
+        loading.CHUNK_WORK = 0
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from generator.sources.replays import expander
+from generator.workers import cores
 from tests.sources.helpers import LOST_AS_CREW, copy, facts, save_rows, whole_game
 from tests.support.expander import StandIn
 from tests.support.games import game
@@ -82,13 +84,30 @@ def test_output_is_cached_outside_the_episodes_until_the_program_changes(work, s
     assert len(stand_in.runs) == 2
 
 
+def test_a_damaged_cache_entry_is_made_again(work, stand_in, recordings, tmp_path):
+    folder = stand_in.take_events(copy(recordings / LOST_AS_CREW, tmp_path))
+    expected = facts(work, folder, "--expand-replay", stand_in.program)
+    [entry] = (tmp_path / "cache").rglob("events/*")
+    entry.write_bytes(entry.read_bytes()[:-100])
+    assert [facts(work, folder, "--expand-replay", stand_in.program) for _ in range(2)] == [expected] * 2
+    assert len(stand_in.runs) == 2
+
+
+def test_a_batch_that_is_larger_than_the_cache_loses_nothing(work, stand_in, tmp_path, monkeypatch):
+    monkeypatch.setattr(expander, "CACHE_BYTES", 500)
+    for _ in range(4):
+        replayed(stand_in, tmp_path / "in")
+    assert timelines(work, tmp_path / "in", "--expand-replay", stand_in.program) == 4
+    assert 0 < sum(entry.stat().st_size for entry in (tmp_path / "cache").rglob("events/*")) <= 500
+
+
 def test_a_cache_that_cannot_be_written_changes_nothing(work, stand_in, tmp_path):
     (tmp_path / "cache").touch()
     assert timelines(work, replayed(stand_in, tmp_path / "in"), "--expand-replay", stand_in.program) == 1
     assert "warning" not in work.last.err
 
 
-@pytest.mark.skipif(os.cpu_count() == 1, reason="one core runs one replay at a time")
+@pytest.mark.skipif(cores() == 1, reason="one core runs one replay at a time")
 def test_replays_are_expanded_side_by_side(work, stand_in, tmp_path):
     configure(work, "expand_seconds: 30")
     for _ in range(2):

@@ -1,0 +1,94 @@
+"""Reading in worker processes: the same report under every start method, and nothing left behind."""
+
+import contextlib
+import json
+import multiprocessing
+import os
+import pty
+import signal
+import subprocess
+import time
+
+import pytest
+
+from generator.sources import loading
+from generator.workers import cores
+from tests.support.cli import environment
+from tests.support.games import game
+from tests.support.processes import command_line
+
+START_METHODS = multiprocessing.get_all_start_methods()
+
+
+@pytest.mark.parametrize("start_method", START_METHODS)
+def test_workers_give_the_same_report_and_end_quietly_in_a_terminal(
+    work, recordings, tmp_path, monkeypatch, start_method
+):
+    monkeypatch.setattr(loading, "CHUNK_WORK", float("inf"))
+    expected = work.report("batch", recordings / "faults", "--archive", tmp_path / "alone")
+    screen, terminal = pty.openpty()
+    run = [*command_line(start_method), "batch", recordings / "faults", "--json", tmp_path / "told.json"]
+    with subprocess.Popen(run, cwd=work.root, env=environment(), stdout=subprocess.DEVNULL, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        with open(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
+            while more := stream.read(1000):  # until the last process has let go of the terminal
+                shown += more
+    assert process.returncode == 0, shown
+    assert not any(word in shown for word in (b"leaked", b"Warning", b"Traceback"))
+    assert json.loads((tmp_path / "told.json").read_text()) == expected
+
+
+def test_a_folder_whose_name_is_not_utf_8_passes_through_workers(work, tmp_path):
+    for name in ("plain", os.fsdecode(b"caf\xe9")):
+        try:
+            game(tmp_path / "in" / name)
+        except OSError:
+            pytest.skip("this file system takes only UTF-8 names")
+    work.spawn(*command_line("spawn"), "batch", tmp_path / "in", "--json", tmp_path / "told.json")
+    assert json.loads((tmp_path / "told.json").read_text())["episodes"]["clean"] == 2
+
+
+@contextlib.contextmanager
+def hanging(work, tmp_path, run):
+    """A command whose expanders hang, once they all have started; and the folder of their process ids."""
+    started, program = tmp_path / "started", tmp_path / "hang"
+    started.mkdir()
+    for _ in range(6 if "batch" in run else 1):
+        (game(tmp_path / "in") / "replay.json").write_bytes(b"CREWRIFT")
+    # The pause lets the command finish its imports, within which Python can lose an interrupt.
+    program.write_text(f"#!/bin/sh\nsleep 2\ntouch '{started}'/$$\nexec sleep 50\n")
+    program.chmod(0o755)
+    with subprocess.Popen(
+        [*run, tmp_path / "in" if "batch" in run else next((tmp_path / "in").iterdir()), "--expand-replay", program],
+        cwd=work.root,
+        env=environment(),
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+    ) as process:
+        while len(os.listdir(started)) < (min(6, cores()) if "batch" in run else 1) and process.poll() is None:
+            time.sleep(0.02)
+        yield process
+    for pid in os.listdir(started):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(pid), 0)
+    assert list(work.root.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "run",
+    [["crewrift-gen", "episode"], *([*command_line(method), "batch"] for method in START_METHODS)],
+    ids=["episode", *START_METHODS],
+)
+def test_an_interrupt_ends_the_command_its_workers_and_their_expanders(work, tmp_path, run):
+    with hanging(work, tmp_path, run) as process:
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        # Workers share the pipe, so it ends only when they all have.
+        assert process.communicate(timeout=30)[1].strip() == b"Aborted!"
+
+
+def test_the_workers_of_a_killed_command_end_with_their_expanders(work, tmp_path):
+    with hanging(work, tmp_path, [*command_line("fork"), "batch"]) as process:
+        process.kill()
+        assert process.communicate(timeout=30)[1] == b""
