@@ -1,14 +1,18 @@
 """Events stand in for missing results, and are refused beside another game's."""
 
 import gzip
+import json
 import shutil
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
 from generator import limits
+from generator.sources.loading import load
 from tests.sources.helpers import (
     LOST_AS_CREW,
+    SETS,
     case,
     causes,
     copy,
@@ -53,13 +57,14 @@ def test_a_league_without_results_gives_the_figures_that_it_gives_with_them(work
 
 
 @pytest.mark.parametrize("name", ["league-reward", "scenarios"])
-def test_old_and_unusual_events_give_the_true_results(work, recordings, tmp_path, name):
-    for key, truth in list(truths(recordings, name).items())[::4]:
-        if truth["ended_by"] not in ("connect_timeout", "disconnect_timeout"):
-            told = facts(work, without(recordings / name / key, tmp_path / key, "results.json", "episode.json"))
-            for fact in ("role", "won", "tasks", "kills"):
-                assert [seat[fact] for seat in told["seats"]] == [seat[fact] for seat in truth["seats"]]
-            assert (told["excluded"], {seat["score"] for seat in told["seats"]}) == (None, {None})
+def test_old_and_unusual_events_alone_give_the_engines_results(recordings, tmp_path, name):
+    alone = load([without(recordings / name, tmp_path / "in", "*.json")], True, None).episodes
+    rebuilt = {episode.source.name: episode for episode in alone if episode.cause is None}
+    written = {e.source.name: e for e in load([recordings / name], False, None).episodes if e.cause is None}
+    assert len(rebuilt) == SETS[name]
+    for key, episode in written.items():
+        assert (rebuilt[key].roles, rebuilt[key].wins) == (episode.roles, episode.wins)
+        assert rebuilt[key].results == replace(episode.results, scores=(None,) * len(episode.roles))
 
 
 def test_a_folder_of_bare_replays_is_a_batch(work, recordings, tmp_path):
@@ -75,13 +80,12 @@ def test_a_folder_of_bare_replays_is_a_batch(work, recordings, tmp_path):
     assert seats(record) == {label: (true[label, "crew"], true[label, "imposter"]) for label, _ in true}
 
 
-def test_a_seat_that_never_joined_is_blamed(work, recordings, tmp_path):
-    folder, truth = case(recordings, "connect_timeout_subject")
-    without(folder, tmp_path / "in" / "dead", "results.json")
-    game(tmp_path / "in")
-    [excluded] = work.report("batch", tmp_path / "in")["episodes"]["excluded"]
-    [culprit] = [seat["policy"] for seat in truth["seats"] if seat["fate"] == "never_connected"]
-    assert (excluded["cause"], excluded["at_fault"]) == ("connect_timeout", [culprit])
+@pytest.mark.parametrize("name", ["connect_timeout_subject", "connect_timeout_two", "connect_timeout_all"])
+def test_the_seats_that_never_joined_are_blamed(recordings, tmp_path, name):
+    folder, truth = case(recordings, name)
+    [episode] = load([without(folder, tmp_path / "in", "results.json")], True, None).episodes
+    culprits = tuple(seat["slot"] for seat in truth["seats"] if seat["fate"] == "never_connected")
+    assert (episode.cause, episode.at_fault) == ("connect_timeout", culprits)
 
 
 def test_events_that_stop_early_give_no_results(work, recordings, tmp_path):
@@ -97,7 +101,7 @@ def test_events_correct_the_winners_that_a_large_reward_suggests(work, tmp_path)
     (folder / "results.json").unlink()
     rows = [row(100, "player_manifest", slot, role="crew" if slot < 6 else "imposter") for slot in range(8)]
     rows += [row(200, "completed_task", 0), *(row(300, "score", slot, amount=n) for slot, n in enumerate(rewards))]
-    *rows, last = whole_game(*rows)
+    *rows, _ = whole_game(*rows)
     told = facts(work, write_rows(folder, [*rows, row(9000, "trace_complete", complete=True, outcome="crew")]))
     assert [seat["won"] for seat in told["seats"]] == [True] * 6 + [False] * 2
 
@@ -113,7 +117,7 @@ def test_events_correct_the_winners_that_a_large_reward_suggests(work, tmp_path)
 )
 def test_another_games_events_give_a_warning_and_no_timeline(work, recordings, tmp_path, column, change, difference):
     folder = copy(recordings / LOST_AS_CREW, tmp_path / "in")
-    stated = [seat[{"win": "won"}.get(column, column)] for seat in facts(work, folder)["seats"]]
+    stated = json.loads((folder / "results.json").read_text())[column]
     edit(folder / "results.json", **{column: change(stated)})
     episodes = work.report("batch", folder)["episodes"]
     assert (episodes["clean"], episodes["timelines"], episodes["partial_timelines"]) == (1, 0, 0)
