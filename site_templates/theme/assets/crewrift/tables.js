@@ -47,7 +47,8 @@ crewrift.tables = (() => {
   function makeScrollable(table, headings) {
     const frame = element("div", { className: "scroll" });
     const hint = element("button", { type: "button", className: "more-columns", hidden: true });
-    table.replaceWith(hint, frame);
+    // After an instant navigation, Material has already put the table in a frame of its own.
+    (table.closest(".md-typeset__scrollwrap") ?? table).replaceWith(hint, frame);
     frame.append(table);
 
     const outOfView = () => headings.filter((cell) => cell.getBoundingClientRect().right > frame.getBoundingClientRect().right + 8);
