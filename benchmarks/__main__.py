@@ -12,7 +12,7 @@ from tests.support.recordings import unpack
 PARTS = {
     "large": commands.large,
     "small": commands.small,
-    "events": commands.events,
+    "archive": commands.archive,
     "site": site.site,
     "fetch": fetch.downloads,
 }

@@ -1,86 +1,98 @@
-"""`batch`, `ab`, `list` and `--help`."""
+"""The commands that make, list and query reports."""
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.inputs import deal
-from benchmarks.timing import Cost, Result, event_loop, imports, paired, read_loop, run
-from tests.support.cli import Workplace
+from benchmarks.released import released_bin
+from benchmarks.timing import Cost, Result, paired, read_loop, run
+from tests.support.cli import BIN, Workplace
+
+GROUPED_QUERY = "SELECT policy, role, count(*), avg(won::INT), avg(kills) FROM seats GROUP BY ALL"
+JOINED_QUERY = """
+    SELECT policy, room, count(*) FROM kills JOIN seats ON seats.episode = kills.episode AND slot = victim_slot
+    GROUP BY ALL"""
 
 
-def fresh(scratch: Path, *args: object) -> Cost:
+def fresh(scratch: Path, *args: object, programs: Path = BIN) -> Cost:
     """A command in an empty folder."""
     shutil.rmtree(scratch / "fresh", ignore_errors=True)
-    return run(scratch / "fresh", "crewrift-gen", *args)
+    return run(scratch / "fresh", programs / "crewrift-gen", *args)
 
 
-def large(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
-    for shape, base_set, cand_set, most in (
-        ("league", "league", "league", 1.5),
-        ("request", "ab-base", "ab-cand", 1.2),
-    ):
-        base = deal(recordings / base_set, scratch / shape / "base", 10_000, seed)
-        cand = deal(recordings / cand_set, scratch / shape / "cand", 10_000, seed + 1, version=71)
-        ours, loop = paired(lambda: fresh(scratch, "batch", base), lambda: read_loop(scratch, base))  # noqa: B023
-        yield Result(f"`batch`, 10,000 {shape}-shaped episodes", ours.seconds, loop.seconds, 2)
-        yield Result("… its memory, against 300 MB", ours.megabytes, 300, 1, "MB")
-        ours, loop = paired(lambda: fresh(scratch, "ab", base, cand), lambda: read_loop(scratch, base, cand))  # noqa: B023
-        yield Result(f"`ab`, 10,000 {shape}-shaped episodes an arm", ours.seconds, loop.seconds, most)
-    base, limit = scratch / "league" / "base", deal(recordings / "league", scratch / "limit", 50_000, seed + 2)
-    big, small = paired(lambda: fresh(scratch, "batch", limit), lambda: fresh(scratch, "batch", base), rounds=3)
-    yield Result("`batch`, 50,000 episodes, against 10,000", big.seconds, small.seconds, 5.5)
-    yield Result("… its memory", big.megabytes, small.megabytes, 5.5, "MB")
-
-
-def events(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
-    batch = deal(recordings / "league", scratch / "batch", 100, seed, events=True)
-    told, untold, loop = paired(
-        lambda: fresh(scratch, "batch", batch),
-        lambda: fresh(scratch, "batch", batch, "--no-events"),
-        lambda: event_loop(scratch, batch),
+def against_release(scratch: Path, work: str, most: float | None, *args: object, rounds: int = 5) -> Result:
+    ours, released = paired(
+        lambda: fresh(scratch, *args), lambda: fresh(scratch, *args, programs=released_bin()), rounds=rounds
     )
-    yield Result("What events add to a batch of 100", told.seconds - untold.seconds, loop.seconds, 2)
-
-
-def fill(recordings: Path, scratch: Path, seed: int, reports: range) -> Workplace:
-    """An archive of reports on 100 episodes with events: four batches, then an A/B run, and so on."""
-    work = Workplace(scratch / "archive")
-    for number in reports:
-        downloads, own_seed, version = scratch / "downloads", seed + 10 + 2 * number, 70 + number // 5
-        if number % 5 == 4:
-            base = deal(recordings / "ab-base", downloads / "base", 100, own_seed, events=True, version=version)
-            cand = deal(recordings / "ab-cand", downloads / "cand", 100, own_seed + 1, events=True, version=version + 1)
-            work.run("ab", base, cand, "--target", "kills_mean")
-        else:
-            work.run(
-                "batch", deal(recordings / "league", downloads / "league", 100, own_seed, events=True, version=version)
-            )
-        shutil.rmtree(downloads)
-    return work
+    return Result(f"{work}, against the release", ours.seconds, released.seconds, most)
 
 
 def small(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
-    work = fill(recordings, scratch, seed, range(200))
+    """One request's worth of episodes."""
+    for events in (False, True):
+        batch, base, cand = (
+            deal(recordings / name, scratch / f"{name}-{events}", 100, seed + n, events=events)
+            for n, name in enumerate(("league", "ab-base", "ab-cand"))
+        )
+        size = f"100 episodes {'with' if events else 'without'} events"
+        yield against_release(scratch, f"`batch`, {size}", 1.3, "batch", batch, rounds=9)
+        yield against_release(scratch, f"`ab`, {size} an arm", 1.3, "ab", base, cand, rounds=9)
+    yield against_release(scratch, "`episode`", None, "episode", min(batch.iterdir()))
+    yield against_release(scratch, "`--help`", None, "--help")
+
+
+def large(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
+    timed = deal(recordings / "league", scratch / "timed", 5_000, seed, events=True)
+    yield against_release(scratch, "`batch`, 5,000 episodes with events", 1, "batch", timed, rounds=3)
+    league = deal(recordings / "league", scratch / "league", 10_000, seed + 1)
+    yield against_release(scratch, "`batch`, 10,000 league episodes", 1.15, "batch", league)
+    base = deal(recordings / "ab-base", scratch / "base", 10_000, seed + 2)
+    yield against_release(scratch, "`batch`, 10,000 request episodes", 1.15, "batch", base)
+    cand = deal(recordings / "ab-cand", scratch / "cand", 10_000, seed + 3)
+    yield against_release(scratch, "`ab`, 10,000 episodes an arm", None, "ab", base, cand, rounds=3)
+
+    ours, loop = paired(lambda: fresh(scratch, "batch", league), lambda: read_loop(scratch, league), rounds=3)
+    yield Result("`batch`, 10,000 league episodes, against a plain reading loop", ours.seconds, loop.seconds, None)
+    limit = deal(recordings / "league", scratch / "limit", 50_000, seed + 4)
+    [most] = paired(lambda: fresh(scratch, "batch", limit), rounds=1)
+    yield Result("`batch`, 50,000 episodes, against 10,000", most.seconds, ours.seconds, 5.5)
+    yield Result("… its memory", most.megabytes, ours.megabytes, 5.5, "MB")
+
+
+def archive(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
+    """Commands in an archive of 100 reports, each against a batch of 100 with events in an empty folder."""
+    work = Workplace(scratch / "archive")
+    for number in range(100):
+        episodes = deal(recordings / "league", scratch / "download", 100, seed + number, events=True, version=number)
+        work.run("batch", episodes, "--name", f"report-{number}")
+        shutil.rmtree(episodes)
+    batch = deal(recordings / "league", scratch / "batch", 100, seed + 100, events=True)
+    arms = [deal(recordings / f"sweep-v8{n}", scratch / f"arm-{n}", 100, seed + n, events=True) for n in range(5)]
+    here = partial(run, work.root, BIN / "crewrift-gen")
 
     def added(*args: object) -> Cost:
-        cost = run(work.root, "crewrift-gen", *args)
-        work.run("rm", (scratch / "output.log").read_text().split("/")[-2])
+        cost = here(*args, "--name", "added")
+        work.run("rm", "added")
         return cost
 
-    for told in (False, True):
-        sets = ("league", "ab-base", "ab-cand")
-        batch, base, cand = (
-            deal(recordings / s, scratch / f"{s}{told}", 100, seed + n, events=told) for n, s in enumerate(sets)
-        )
-        costs = paired(lambda: added("batch", batch), lambda: added("ab", base, cand), lambda: imports(scratch))  # noqa: B023
-        for command, cost in zip(("batch", "ab"), costs, strict=False):
-            what = f"`{command}`, 100 episodes {'with' if told else 'without'} events, into 200 reports"
-            yield Result(what, cost.seconds, costs[2].seconds, 2)
-    usage, listing, start = paired(
-        lambda: run(work.root, "crewrift-gen", "--help"),
-        lambda: run(work.root, "crewrift-gen", "list"),
-        lambda: imports(scratch),
-    )
-    yield Result("`--help`", usage.seconds, start.seconds, 0.5)
-    yield Result("`list`, 200 reports", listing.seconds, start.seconds, 1)
+    commands = {
+        "A grouped `query` over 100 reports": (partial(here, "query", GROUPED_QUERY), 1),
+        "A `query` with a join over 100 reports": (partial(here, "query", JOINED_QUERY), None),
+        "`batch`, 100 episodes into 100 reports": (partial(added, "batch", batch), None),
+        "`ab`, a sweep of five arms of 100": (partial(added, "ab", *arms, "--target", "kills_mean"), None),
+        "`list`, 100 reports": (partial(here, "list"), None),
+        "`show`": (partial(here, "show", "report-0"), None),
+        "`plan --from`": (lambda: _planned(work, here), None),
+        "`check`, 100 reports": (partial(here, "check"), None),
+    }
+    for name, (command, most) in commands.items():
+        ours, baseline = paired(command, lambda: fresh(scratch, "batch", batch))
+        yield Result(f"{name}, against a batch of 100", ours.seconds, baseline.seconds, most)
+
+
+def _planned(work: Workplace, here: partial[Cost]) -> Cost:
+    cost = here("plan", "next", "--from", "report-0")
+    (work.root / "plans" / "next.yml").unlink()
+    return cost

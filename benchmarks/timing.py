@@ -12,17 +12,13 @@ from pathlib import Path
 from tests.support.cli import environment
 
 ROUNDS = 5
-_READ = """
+_READING_LOOP = """
 import json, sys
 from pathlib import Path
-for root in sys.argv[1:]:
-    for folder in Path(root).iterdir():
-        %s
+for folder in Path(sys.argv[1]).iterdir():
+    json.loads((folder / "episode.json").read_text())
+    json.loads((folder / "results.json").read_text())
 """
-_BOTH_FILES = (
-    _READ % 'json.loads((folder / "episode.json").read_text()); json.loads((folder / "results.json").read_text())'
-)
-_EVERY_EVENT = _READ % '[json.loads(line) for line in (folder / "events.jsonl").open()]'
 
 
 @dataclass(frozen=True)
@@ -36,16 +32,16 @@ class Result:
     work: str
     ours: float
     baseline: float
-    most: float
-    """The goal, as a ratio."""
+    most: float | None
+    """The goal, as a ratio, where there is one."""
     unit: str = "s"
 
     def row(self) -> str:
         ratio = self.ours / self.baseline
         digits = 2 if self.unit == "s" else 0
         ours, baseline = (f"{value:,.{digits}f} {self.unit}" for value in (self.ours, self.baseline))
-        met = "yes" if ratio <= self.most else "no"
-        return f"| {self.work} | {ours} | {baseline} | {ratio:.2f} | {self.most:.2f} | {met} |"
+        goal = "– | –" if self.most is None else f"{self.most:.2f} | {'yes' if ratio <= self.most else 'no'}"
+        return f"| {self.work} | {ours} | {baseline} | {ratio:.2f} | {goal} |"
 
 
 def run(folder: Path, *command: object) -> Cost:
@@ -67,13 +63,6 @@ def paired(*runs: Callable[[], Cost], rounds: int = ROUNDS) -> list[Cost]:
     return [Cost(statistics.median(c.seconds for c in own), max(c.megabytes for c in own)) for own in costs]
 
 
-def read_loop(scratch: Path, *roots: Path) -> Cost:
-    return run(scratch / "cwd", sys.executable, "-c", _BOTH_FILES, *roots)
-
-
-def event_loop(scratch: Path, root: Path) -> Cost:
-    return run(scratch / "cwd", sys.executable, "-c", _EVERY_EVENT, root)
-
-
-def imports(scratch: Path) -> Cost:
-    return run(scratch / "cwd", sys.executable, "-c", "import numpy, scipy.special, jinja2, yaml, msgspec")
+def read_loop(scratch: Path, root: Path) -> Cost:
+    """The least that a user's script does: parse each episode's two files."""
+    return run(scratch / "cwd", sys.executable, "-c", _READING_LOOP, root)
