@@ -11,6 +11,7 @@ from generator.archive.layout import RENDERED, Archive
 from generator.archive.reasons.keys import REPORT_KEYS, Keys
 from generator.archive.reasons.matching import words_for
 from generator.archive.reasons.parsing import Reasons, read_reasons
+from generator.archive.reasons.verdicts import verdict_problem
 from generator.archive.records import storage as record_file
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
@@ -19,6 +20,17 @@ from generator.text import count
 
 _LITTER = ("~", ".bak", ".orig", ".pyc", "Thumbs.db")
 """What editors and systems leave behind."""
+_MOVED_TEMPLATES = {
+    "batch.md.j2": "batch/page.md.j2",
+    "ab.md.j2": "comparison/page.md.j2",
+    "summary.md.j2": "batch/summary.md.j2 and comparison/summary.md.j2",
+    "episode.md.j2": "episode/page.md.j2",
+    "index.md.j2": "indexes/reports.md.j2",
+    **{f"{name}.md.j2": f"episode/{name}.md.j2" for name in ("fact_sheet", "story")},
+    **{f"{name}.md.j2": f"indexes/{name}.md.j2" for name in ("glossary", "home", "policies", "policy")},
+    **{name: f"shared/{name}" for name in ("export.html.j2", "parts.md.j2")},
+}
+"""Where release 0.1 kept each template, and where it is now."""
 _MOST_PRIVATE_FILES = 20
 """A committed download has thousands, which would bury every other finding."""
 
@@ -44,10 +56,13 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
             yield Finding(error)
         if reasons and record:
             yield from map(Finding, words_for(record, reasons).problems)
+            if problem := verdict_problem(record.head.card, reasons):
+                yield Finding(problem)
             yield from (Finding(fault, fails=False) for fault in _warnings(record, reasons, sentences))
         elif reasons:
             yield from map(Finding, reasons.problems)
     yield from map(Finding, _without_report(archive, names))
+    yield from map(Finding, moved_templates(archive))
     yield from map(Finding, _private_files(archive))
     yield from map(Finding, _ignored_own_files(archive, is_rendered))
 
@@ -83,6 +98,14 @@ def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, 
     for item in record.figures.flagged:
         if item.place and item.row not in written:
             yield BadFile(reasons.path, f'"{rows[item.row].key}" has no reason written yet', lines.get(item.row, 1))
+
+
+def moved_templates(archive: Archive) -> Iterator[BadFile]:
+    """A user's copies of templates that have since moved, and which therefore override nothing."""
+    for old, new in _MOVED_TEMPLATES.items():
+        if (archive.templates / old).is_file():
+            problem = f"is no longer used. Make your changes again in a copy of {new}, and delete this file"
+            yield BadFile(archive.templates / old, problem, 1)
 
 
 def _private_files(archive: Archive) -> Iterator[BadFile]:

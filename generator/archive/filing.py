@@ -1,21 +1,23 @@
 """Putting a run into the archive, so that an interruption at any step loses no reason."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
 from msgspec.structs import replace
 
 from generator.archive.layout import Archive
-from generator.archive.naming import Place, successors
-from generator.archive.reasons.editing import Edit, has_own_words, stub_comment
+from generator.archive.reasons.editing import Edit
 from generator.archive.reasons.keys import REPORT_KEYS, Keys, with_keys
 from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
 from generator.archive.reasons.retiring import retire
-from generator.archive.records import storage as record_file
+from generator.archive.reasons.stubs import generated_lines, has_own_words, stub_comment
+from generator.archive.reasons.verdicts import note_for_update
+from generator.archive.records import storage
 from generator.archive.records.building import with_details
 from generator.archive.records.schema import Record, Stored
+from generator.archive.updates.pairing import pair_episodes
 from generator.errors import BadFile, Warn, shown
 from generator.files import write
 from generator.model.episode import Episode
@@ -25,39 +27,51 @@ from generator.text import one_line
 
 
 class Filing:
-    """Use it while holding the archive's lock. Nothing is written before `save`."""
+    """Stores a record, and brings its reasons file up to date.
 
-    def __init__(self, archive: Archive, record: Record, place: Place, warn: Warn) -> None:
-        self._archive, self._place, self._warn = archive, place, warn
-        self._path = archive.reasons_path(place.name)
+    Use it while holding the archive's lock. Nothing is written before `save`.
+    """
+
+    def __init__(
+        self,
+        archive: Archive,
+        record: Record,
+        episodes: Sequence[Episode],
+        earlier: Record | None,
+        replaces: bool,
+        warn: Warn,
+    ) -> None:
+        """`episodes` are the record's. `earlier` is the report that has its name now, if there is one that loads."""
+        self._archive, self._earlier, self._replaces, self._warn = archive, earlier, replaces, warn
+        self._name = record.head.name
+        self._path = archive.reasons_path(self._name)
         self._as_read = read_reasons(self._path)
-        self._old = place.earlier.stored if place.earlier else Stored(tabulate([]))
+        self._old = earlier.stored if earlier else Stored(tabulate([]))
         self._old_keys = Keys(self._old)
-        self._now = successors(self._old, record.stored, guess=not place.replaces)
-        self.record = Record(replace(record.head, name=place.name), record.figures, self._keyed(record.stored))
+        self._moved = pair_episodes(self._old.tables, range(len(self._old.rows)), episodes, guess=not replaces)
+        """For each episode of the earlier report that is still here, its old number and its new one."""
+        self.record = replace(record, stored=self._keyed(record.stored))
         self._keys = Keys(self.record.stored)
         self._flagged = {item.row: item for item in record.figures.flagged}
-        self._words: dict[int | str, str] = {}
-        self.retired: Path | None = None
-        if not (place.earlier or place.replaces) and any(entry.text for entry in self._as_read.entries):
+        self._given: dict[int | str, str] = {}
+        """The command line's words, by episode number or by the report's key."""
+        self.retired: list[Path] = []
+        """Where `save` put words that lost their place."""
+        if not (earlier or replaces) and any(entry.text for entry in self._as_read.entries):
             warn(f"{shown(self._path)} was there before this report; see that its reasons are about these episodes")
 
     def _keyed(self, stored: Stored) -> Stored:
         """Every key that named an episode goes on naming it, whatever the folders are called now."""
         meant = {entry.key: self._old_keys.row(entry.key) for entry in self._as_read.entries}
-        in_use = {key: self._now[old] for key, old in meant.items() if old is not None and old in self._now}
-        earlier = {new: self._old.rows[old].key for old, new in reversed(self._now.items())}
-        rows = with_keys(stored.rows, earlier, in_use)
-        for old, new in self._now.items():
-            before = self._old.rows[old]
-            if before.replay_url and not rows[new].replay_url:
-                rows[new] = replace(rows[new], coworld_id=before.coworld_id, replay_url=before.replay_url)
+        in_use = {key: self._moved[old] for key, old in meant.items() if old is not None and old in self._moved}
+        earlier_keys = {new: self._old.rows[old].key for old, new in sorted(self._moved.items(), reverse=True)}
+        rows = with_keys(stored.rows, earlier_keys, in_use)
         stored = replace(stored, tables=Tables(rows, stored.tables.arms, stored.tables.others))
         keys = Keys(stored)
         aliases = {normalize("NFC", key): row for key, row in in_use.items() if keys.row(key) != keys.counted(row)}
         return replace(stored, aliases=aliases)
 
-    def say(self, words: Mapping[str, str | None], given: Reasons | None) -> None:
+    def take_words(self, words: Mapping[str, str | None], given: Reasons | None) -> None:
         """Note what the command line tells us to write: the report's own keys, and a file of reasons."""
         if given:
             for problem in given.problems:
@@ -68,93 +82,121 @@ class Filing:
                     why = f"{self._keys.complaint(entry.key, outside=True)}; its reason was not taken"
                     self._warn(str(BadFile(given.path, why, entry.line)))
                 elif entry.text:
-                    self._words[about] = "\n\n".join(filter(None, (self._words.get(about), entry.text)))
+                    self._given[about] = "\n\n".join(filter(None, (self._given.get(about), entry.text)))
         for key, text in words.items():
             if key == "finding" and text is not None and not text.strip():  # as a failed export leaves
                 self._warn("the file of --finding is empty, so the finding is unchanged")
             elif text is not None:
-                self._words[key] = text
+                self._given[key] = text
 
-    def paged_rows(self) -> list[int]:
+    def paged_rows(self, stored_timelines: Collection[str]) -> list[int]:
+        """The numbers of the episodes whose tracks and chat the record must keep.
+
+        Those that have them now keep them when they are among `stored_timelines`, as no file could give them again.
+        """
         written = {self._about(entry) for entry in self._without_lost(self._as_read)[0].entries if entry.text}
         flagged = {row for row, item in self._flagged.items() if item.page}
-        had_pages = {now for old, now in self._now.items() if self._old.rows[old].identity in self._old.details}
-        return sorted(flagged | had_pages | {row for row in written | self._words.keys() if isinstance(row, int)})
+        last_copies = {
+            new
+            for old, new in self._moved.items()
+            if self._old.rows[old].identity in self._old.details
+            and self.record.stored.rows[new].identity in stored_timelines
+        }
+        return sorted(flagged | last_copies | {row for row in written | self._given.keys() if isinstance(row, int)})
 
     def save(self, paged: list[Episode], links: Mapping[str, str]) -> None:
         """Write the record and the reasons. `paged` has the episodes of `paged_rows`, and `links` those just minted."""
-        old, rows = self._old, self.record.stored.rows
-        moved = {old.rows[before].identity: rows[now].identity for before, now in self._now.items()}
-        kept = {moved[identity]: link for identity, link in old.links.items() if identity in moved}
+        old_rows, rows = self._old.rows, self.record.stored.rows
+        identities = {old_rows[old].identity: rows[new].identity for old, new in self._moved.items()}
+        kept = {identities[identity]: link for identity, link in self._old.links.items() if identity in identities}
         self.record = with_details(self.record, paged, {**kept, **links}, self._warn)
-        # Read again: an editor holds no lock, and expanding replays can take minutes.
+
+        # Read again: an editor holds no lock, and minting links can take minutes.
         as_read = read_reasons(self._path)
         remaining, lost = self._without_lost(as_read)
-        reasons, notes = self._edited(remaining)
-        if lost:
-            self.retired = retire(self._archive, self._place.name, lost.encode())
+        reasons, notes, replaced = self._edited(remaining)
+        self._note_turned_decision(remaining)
+        self._retire("\n".join(filter(None, (lost, replaced))))
         if remaining.source != as_read.source:  # before the record, or these words would sit on its episodes
             write(self._path, remaining.source.encode())
-        write(self._archive.record_path(self._place.name), record_file.encode(self.record))
+        write(self._archive.record_path(self._name), storage.encode(self.record))
         if (latest := read_reasons(self._path)).source != remaining.source:  # saved while the record was written
-            reasons, notes = self._edited(latest)
+            reasons, notes, replaced = self._edited(latest)
+            self._retire(replaced)
         if reasons.source != latest.source:
             write(self._path, reasons.source.encode())
         for note in notes:
             self._warn(str(note))
 
+    def _retire(self, text: str) -> None:
+        if text:
+            self.retired.append(retire(self._archive, self._name, text.encode()))
+
+    def _note_turned_decision(self, reasons: Reasons) -> None:
+        if self._earlier:
+            head, given = self.record.head, self._given.get("verdict")
+            note = note_for_update(self._earlier.head.card, head.card, reasons.text("verdict"), given)
+            self.record = replace(self.record, head=replace(head, card=replace(head.card, earlier_verdict=note)))
+
     def _about(self, entry: Entry, *, outside: bool = False) -> int | str | None:
+        """One of the report's own keys, or an episode's number, or None for a key that names neither."""
         return entry.key if entry.key in REPORT_KEYS else self._keys.row(entry.key, outside=outside)
 
     def _without_lost(self, reasons: Reasons) -> tuple[Reasons, str]:
-        """On --replace: the reasons that still apply, and what people wrote in those that do not."""
-        if not self._place.replaces or not reasons.entries:
+        """The reasons that still apply, and what people wrote in those that do not."""
+        keys = {entry.key for entry in reasons.entries}
+        if self._replaces:
+            staying = set(filter(self._keeps_its_episode, keys))
+            staying |= set(REPORT_KEYS) if self._is_related(staying) else {"title"}
+        else:  # an update loses only folders that held nothing of an episode
+            staying = {key for key in keys if self._old_keys.row(key) is None or self._keys.matches(key)}
+        if keys <= staying:
             return reasons, ""
-        earlier, edit = self._place.earlier, Edit(reasons)
-        staying = {entry.key for entry in reasons.entries if self._keeps_its_episode(entry.key)}
-        # A verdict on other games, or on another policy, is no verdict on these.
-        related = self._now and earlier.head.card.subjects == self.record.head.card.subjects if earlier else staying
-        staying |= set(REPORT_KEYS) if related else {"title"}
+        edit, generated = Edit(reasons), generated_lines(self._earlier)
         removed = [(entry, edit.remove(entry)) for entry in reasons.entries if entry.key not in staying]
-        lost = [text.strip("\r\n") + "\n" for entry, text in removed if entry.text or has_own_words(text)]
+        lost = [text.strip("\r\n") + "\n" for entry, text in removed if entry.text or has_own_words(text, generated)]
         return edit.result(), "\n".join(lost)
+
+    def _is_related(self, staying: set[str]) -> bool:
+        """Whether what was said of the replaced report is about this one too: the same policies, some same games."""
+        if self._earlier is None:
+            return bool(staying)
+        before, now = self._earlier.head.card, self.record.head.card
+        return bool(self._moved) and (before.subjects == now.subjects or before.versions == now.versions)
 
     def _keeps_its_episode(self, key: str) -> bool:
         now = self._keys.row(key)
         if now is None:
             return False
-        if self._place.earlier is None:
+        if self._earlier is None:
             # The old record does not load, and a plain folder name may have been another game's. Part of an id tells.
             row = self.record.stored.rows[now]
             return key != row.dir or any(part in f"{row.identity} {row.id}" for part in re.findall("[0-9a-f]{8}", key))
         return all(
-            old in self._now and self._keys.counted(self._now[old]) == now for old in self._old_keys.matches(key)
+            old in self._moved and self._keys.counted(self._moved[old]) == now for old in self._old_keys.matches(key)
         )
 
-    def _edited(self, reasons: Reasons) -> tuple[Reasons, list[BadFile]]:
-        """With the command line's words and the new stubs, and what the user should hear about that."""
+    def _edited(self, reasons: Reasons) -> tuple[Reasons, list[BadFile], str]:
+        """The file with the command line's words and the new stubs, warnings about that, and the entries replaced."""
         entries = {self._about(entry): entry for entry in sorted(reasons.entries, key=lambda e: bool(e.text))}
-        rows, edit, notes = self.record.stored.rows, Edit(reasons), []
-        for about, text in self._words.items():
+        rows, edit, notes, replaced = self.record.stored.rows, Edit(reasons), [], []
+        for about, text in self._given.items():
             if entry := entries.get(about):
                 if edit.set(entry, text) and entry.text:
                     notes.append(BadFile(self._path, f'"{entry.key}" is replaced. It said: {one_line(entry.text)}'))
+                    replaced.append(reasons.source[entry.start : entry.end] + "\n")
             elif isinstance(about, int):
-                edit.add(rows[about].key, text, self._facts(about))
+                edit.add(rows[about].key, text, stub_comment(self.record, about, self._flagged.get(about)))
             elif text:
                 edit.add(about, text)
         reasons = edit.result()
 
         edit = Edit(reasons)
         for item in sorted((item for item in self._flagged.values() if item.place), key=lambda item: item.place):
-            if item.row not in entries and item.row not in self._words:
-                edit.add(rows[item.row].key, "", self._facts(item.row))
+            if item.row not in entries and item.row not in self._given:
+                edit.add(rows[item.row].key, "", stub_comment(self.record, item.row, item))
         try:
-            return edit.result(), notes
+            reasons = edit.result()
         except BadFile as error:  # stubs are a convenience, and no cause to refuse a report
-            return reasons, [*notes, error]
-
-    def _facts(self, row: int) -> str:
-        item, stored = self._flagged.get(row), self.record.stored
-        facts = [", ".join(item.flags) or item.pick or "", item.draft] if item else ["not flagged"]
-        return stub_comment(facts, stored.link(stored.rows[row]))
+            notes.append(error)
+        return reasons, notes, "\n".join(replaced)

@@ -62,7 +62,9 @@ def report_options(command: F) -> F:
         click.option(
             "--name", metavar="NAME", help="The report's name. Default: date, subject, folder and six digits."
         ),
-        click.option("--replace", is_flag=True, help="Let --name replace a different report."),
+        click.option(
+            "--replace", is_flag=True, help="Keep nothing that the folders lack. With --name, replace any report."
+        ),
         click.option("--reasons", type=FILE, help="Sentences by episode folder or id, as JSON or YAML."),
         json_option("Also write the record here.", "json"),
         click.option("--out", type=FILE, metavar="FILE.html", help="Also write one self-contained page."),

@@ -1,6 +1,6 @@
 """What the commands that make or show a report share: turning options into a run, and printing its result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,15 +44,17 @@ def run_report(question: "Question", given: SharedOptions, words: Mapping[str, s
         tell(remark)
     if given.out:
         write_export(archive, made.report, given.out)
-    print_report(archive, made.report, given.json)
+    print_report(archive, made.report, given.json, made.outcome)
     return made.report
 
 
-def print_report(archive: Archive, report: Report, json_file: Path | None) -> None:
+def print_report(archive: Archive, report: Report, json_file: Path | None, outcome: Sequence[str] = ()) -> None:
     """Print the summary, which ends with the page's path, and write the record to `json_file` if there is one."""
     if json_file:
         write_json(json_file, storage.encode(report.record))
     say(report_summary(report, Templates(archive.templates)))
+    if outcome:
+        say("\n" + "\n".join(outcome))
     page = archive.content / paths.report_page(report.record.head)
     say(f"\nReasons: {shown(report.words.reasons.path)}\n\n{shown(page)}")
 

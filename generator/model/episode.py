@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Annotated, Literal
+from zlib import crc32
 
 from msgspec import Meta, Struct, json
 
@@ -161,6 +162,11 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
         return self.cause != "duplicate" and bool(self.roles or self.at_fault)
 
 
+def in_time_order(episodes: Iterable[Episode]) -> list[Episode]:
+    """Oldest first, so that how the folders are named or split changes no figure, even in its last digit."""
+    return sorted(episodes, key=lambda e: (e.created or 0, e.identity if e.created else e.source.name))
+
+
 def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
     """How often each cause occurs, in the order of CAUSES."""
     counted = Counter(causes)
@@ -183,6 +189,10 @@ def pack_settings(settings: Mapping[str, Setting]) -> str:
 @lru_cache(maxsize=256)
 def unpack_settings(packed: str) -> Mapping[str, Setting]:
     return json.decode(packed or "{}", type=dict[str, Setting])
+
+
+def settings_checksum(packed: str) -> int:
+    return crc32(packed.encode())
 
 
 def stated_quota(settings: Mapping[str, Setting]) -> int | None:

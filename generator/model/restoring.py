@@ -117,6 +117,7 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         coworld_id=row.coworld_id,
         game_version=row.game_version,
         replay_url=row.replay_url,
+        request_id=row.request_id,
         timeline=restore_timeline(tables, number, details),
         game_map=game_map,
         results_from=row.results_from,

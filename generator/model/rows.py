@@ -41,6 +41,12 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     replay_url: Annotated[str | None, _about("Its replay's address, if that is safe to publish")]
     own_key: str | None = None
     """Its key in the reasons file, where that is not the name of its folder."""
+    request_id: str | None = None
+    """The experience request that it belongs to."""
+    settings: int | None = None
+    """A checksum of its game settings, by which an update finds them in another episode once its own files are gone."""
+    own_metrics: int | None = None
+    """How many of users' own metrics it had. A record keeps only their figures, so an update must see them again."""
 
     @property
     def key(self) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from generator.model.counts import Moment, SeatCounts
-from generator.model.episode import ROLE_OF, Episode
+from generator.model.episode import ROLE_OF, Episode, settings_checksum
 from generator.model.links import is_public
 from generator.model.rows import EpisodeRow, KillRow, MeetingRow, RewardRow, TimelineState, VoteRow, Winner
 from generator.model.tables import Columns, Tables, columns_of
@@ -81,6 +81,9 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         game_version=episode.game_version,
         coworld_id=episode.coworld_id if public else None,
         replay_url=episode.replay_url if public else None,
+        request_id=episode.request_id,
+        settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
+        own_metrics=len(episode.own_metrics) if episode.own_metrics else None,
     )
 
 

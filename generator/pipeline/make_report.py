@@ -1,23 +1,30 @@
-"""The one way in which a report is made: read, tabulate, analyse, file, render."""
+"""The one way in which a report is made: read, merge with the report that it updates, analyse, file, render."""
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from generator.archive import naming
+from msgspec.structs import replace
+
+from generator.archive.checks import moved_templates
 from generator.archive.filing import Filing
 from generator.archive.layout import Archive, check_name
+from generator.archive.naming import free_name
 from generator.archive.reasons.parsing import read_given
+from generator.archive.reasons.verdicts import verdict_problem
 from generator.archive.records import storage
 from generator.archive.records.building import new_record
+from generator.archive.records.schema import Head, Record
 from generator.archive.scaffold import files as scaffold
 from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.errors import Warn, shown
 from generator.model.episode import Episode
 from generator.model.links import episode_uuid
+from generator.pipeline import placing
 from generator.pipeline.expander import find_expander
 from generator.pipeline.options import ReportOptions
 from generator.rendering import paths
@@ -36,8 +43,21 @@ _MOST_WARNINGS = 20
 @dataclass(frozen=True)
 class Made:
     report: Report
+    outcome: list[str]
+    """Whether the run created the report or updated it, what it kept, and any near match. Each is a sentence."""
     remarks: list[str]
     """What else the run did to the archive."""
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A report that is worked out and not yet stored."""
+
+    place: placing.Place
+    record: Record
+    episodes: list[Episode]
+    reports: list[Head]
+    """The archive's reports when this was worked out."""
 
 
 def make_report(archive: Archive, question: Question, options: ReportOptions, warn: Warn) -> Made:
@@ -45,30 +65,58 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
     if options.name is not None:
         check_name(options.name)
     given = read_given(options.reasons) if options.reasons else None
-
     arms = _read_arms(archive, question, options, warn)
-    evidence = Evidence([arm.episodes for arm in arms], [arm.planned for arm in arms])
-    figures = question.analyse(evidence, archive.config.settings, warn)
     folders = [_name_of(folder) for arm in question.arms for folder in arm]
-    record = new_record(question.kind, figures, evidence.seats, evidence.episodes, folders)
+    run = placing.Run(question, [arm.episodes for arm in arms], folders, archive.config.settings)
+    draft_report = partial(_draft, archive, run, [arm.planned for arm in arms], options, warn)
 
+    # Taking the lock writes to the archive, so whatever may refuse the run comes first.
+    records_before = _record_states(archive)
+    draft = draft_report()
     with archive.locked():
+        if _record_states(archive) != records_before:  # another run came in between
+            draft = draft_report()
         remarks = _prepare(archive)
-        reports = storage.heads(archive, warn)
-        place = naming.place(archive, record, reports, options.name, options.replace)
-        filing = Filing(archive, record, place, warn)
-        filing.say(options.words, given)
-        paged = [evidence.episodes[number] for number in filing.paged_rows()]
+        place, name = draft.place, draft.record.head.name
+        filing = Filing(archive, draft.record, draft.episodes, place.earlier, place.replaces, warn)
+        filing.take_words(options.words, given)
+        paged = [draft.episodes[number] for number in filing.paged_rows(place.episodes.stored_timelines)]
         filing.save(paged, _mint_links(paged, options.server, warn) if options.mint_replays else {})
-        if filing.retired:
-            remarks.append(f"Reasons that lost their episode or report are now in {shown(filing.retired)}.")
+        remarks += [f"Words that lost their place are now in {shown(path)}." for path in filing.retired]
 
         renderer = Renderer(archive, warn)
         report = renderer.report(filing.record)
-        reports = [filing.record.head, *(head for head in reports if head.name != place.name)]
+        reports = [filing.record.head, *(head for head in draft.reports if head.name != name)]
         pages = report_pages(report, renderer.templates) | renderer.front(reports)
-        write_pages(archive.content, pages, warn, paths.changed_by(place.name))
-    return Made(report, remarks)
+        write_pages(archive.content, pages, warn, paths.changed_by(name))
+
+    outcome = placing.describe(place, name)
+    if problem := verdict_problem(report.record.head.card, report.words.reasons):
+        outcome.append(f"{problem}.")
+    for moved in moved_templates(archive):
+        warn(str(moved))
+    return Made(report, outcome, remarks)
+
+
+def _draft(archive: Archive, run: placing.Run, planned: list[int | None], options: ReportOptions, warn: Warn) -> _Draft:
+    """Find the report that the run updates, if any, and analyse the episodes of both."""
+    reports = storage.heads(archive, warn)
+    place = placing.place(archive, run, reports, options.name, options.replace)
+    evidence = Evidence(place.episodes.arms, planned)
+    figures = place.question.analyse(evidence, run.settings, warn)
+    record = new_record(place.question.kind, figures, evidence.seats, evidence.episodes, place.folders)
+    head = replace(record.head, name=place.name or free_name(archive, record.head.name))
+    return _Draft(place, replace(record, head=head), evidence.episodes, reports)
+
+
+def _record_states(archive: Archive) -> list[tuple[object, ...]]:
+    """Changes whenever a record is added, removed or written."""
+    states: list[tuple[object, ...]] = []
+    for path in archive.record_paths():
+        with suppress(FileNotFoundError):
+            stat = path.stat()
+            states.append((path.name, stat.st_ino, stat.st_size, stat.st_mtime_ns))
+    return states
 
 
 def _read_arms(archive: Archive, question: Question, options: ReportOptions, warn: Warn) -> list[Loaded]:
@@ -102,7 +150,7 @@ def _prepare(archive: Archive) -> list[str]:
     if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
         scaffold.create(archive, partial(is_rendered, archive.content))
     elif update_ignore_rules(archive):
-        return ["Updated .gitignore, which keeps downloads out of git."]
+        return ["Changed .gitignore, which keeps downloads out of git."]
     return [f"Created an archive in {archive.root}."] if is_new else []
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 class ReportOptions:
     name: str | None = None
     replace: bool = False
-    """Whether `name` may replace a different report."""
+    """Whether to drop what the report had and the folders lack. With `name`, that may be any report."""
     words: Mapping[str, str | None] = field(default_factory=dict)
     """What to write in the reasons file under `title`, `verdict` and `finding`. None leaves a key as it is."""
     reasons: Path | None = None

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.columns import Column, measure
@@ -88,6 +89,14 @@ class Question(ABC):
     @abstractmethod
     def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
         """The policies that the report will be about, as its card will list them."""
+
+    @abstractmethod
+    def about(self, subjects: Sequence[str]) -> Self:
+        """The question for an update of a report on these subjects: those that the user did not name stay."""
+
+    def fits(self, card: Card) -> bool:
+        """False if the user asked for something that makes this another report than that one, on the same episodes."""
+        return True
 
     @abstractmethod
     def keeping(self, earlier: Figures) -> Self:

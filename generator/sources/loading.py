@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from generator.errors import CrewriftError, Warn
-from generator.model.episode import Episode, Source
+from generator.model.episode import Episode, Source, in_time_order
 from generator.progress import progress
 from generator.sources.folders.batch import settle
 from generator.sources.folders.discovery import find_episodes
@@ -115,8 +115,4 @@ def _gather(outcomes: Iterable[tuple[Episode, list[str]]], warnings: list[str]) 
     for episode, said in outcomes:
         episodes.append(episode)
         warnings += said
-    # By time, so that how the folders are named or split changes no figure, even in its last digit.
-    return sorted(
-        settle(episodes, warnings.append),
-        key=lambda episode: (episode.created or 0, episode.identity if episode.created else episode.source.name),
-    )
+    return in_time_order(settle(episodes, warnings.append))

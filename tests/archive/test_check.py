@@ -114,3 +114,9 @@ def test_a_clone_passes_and_check_writes_nothing(work, reasons, tmp_path):
     clone = Workplace(tmp_path / "clone")
     clone.run("check")
     assert git(clone, "status", "--porcelain", "--ignored") == ""
+
+
+def test_a_template_copied_from_its_old_place_is_pointed_to_its_new_one(work, record, download):
+    (work.root / "site_templates" / "batch.md.j2").write_text("Mine.")
+    assert "a copy of batch/page.md.j2" in work.run("check", status=1).out
+    assert "a copy of batch/page.md.j2" in work.run("batch", download).err

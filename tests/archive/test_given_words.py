@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from generator.cli import reporting
-from tests.archive.helpers import append, arm, fill, written
+from generator.archive import filing
+from generator.archive.records import storage
+from tests.archive.helpers import append, arm, fill, retired, written
 
 SENTENCE = 'Voted out #3: "é" 🚀 & left'
 
@@ -85,10 +86,22 @@ def test_a_verdict_and_a_finding_go_into_the_reasons_file(work, tmp_path):
     assert written(work.reasons(record)) == {"finding": finding, "verdict": "no: #1 *risk*"}
 
 
-@pytest.mark.parametrize("step", ["_told", "record_file.encode"])
-def test_a_reason_saved_during_a_run_is_kept(work, reasons, download, monkeypatch, step):
-    owner = reporting.record_file if "." in step else reporting
-    name = step.split(".")[-1]
+def test_a_finding_edited_by_hand_is_retired_when_the_flag_replaces_it(work, tmp_path):
+    arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
+    (work.root / "finding.md").write_text("It waits.\n\nThen it kills.")
+    command = "ab", tmp_path / "base", tmp_path / "cand", "--finding", "finding.md", "--name", "run"
+    reasons = work.reasons(work.report(*command))
+    work.run(*command)
+    assert retired(work) == ""
+    reasons.write_text(reasons.read_text().replace("It waits.", "It waits in Storage."))
+    assert "reasons/retired/run.yml" in work.run(*command).err
+    assert written(work.root / "reasons" / "retired" / "run.yml") == {
+        "finding": "It waits in Storage.\n\nThen it kills."
+    }
+
+
+@pytest.mark.parametrize(("owner", "name"), [(filing, "with_details"), (storage, "encode")])
+def test_a_reason_saved_during_a_run_is_kept(work, reasons, download, monkeypatch, owner, name):
     real = getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *args: append(reasons, "quiet: Just saved.\n") or real(*args))
     work.run("batch", download, "--title", "New")

@@ -132,4 +132,4 @@ def test_an_annotated_episode_beyond_the_cap_has_its_timeline_stored(work, recor
     folder = min((recordings / "scenarios").glob("*/events.jsonl*")).parent
     (work.root / "given.yml").write_text(f'"{folder.name}": Look.')
     record = work.report("batch", recordings / "scenarios", "--max-pages", 0, "--reasons", "given.yml")
-    assert list(record["timelines"]) == [id_of(folder, "episode_id")]
+    assert list(record["details"]) == [id_of(folder, "episode_id")]

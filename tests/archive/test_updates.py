@@ -1,4 +1,4 @@
-"""Which runs update a report, and what an update keeps."""
+"""Which runs update a report."""
 
 import json
 import shutil
@@ -58,22 +58,107 @@ def test_a_folder_reused_for_other_games_gets_a_report_of_its_own(work, tmp_path
     assert (list(written(work.reasons(monday)).values()), written(work.reasons(tuesday))) == (["Monday's."], {})
 
 
-def test_a_run_that_lacks_one_episode_is_another_report(work, record, download):
-    shutil.rmtree(download / "quiet")
+def test_every_run_says_on_standard_output_whether_it_created_or_updated(work, download):
+    assert "\nCreated the report daily.\n" in work.run("batch", download, "--name", "daily").out
+    assert "\nUpdated the report daily.\n" in work.run("batch", download).out
     games(download, 2)
-    assert work.report("batch", download)["name"] != "daily"
+    assert "\nUpdated the report daily, with 2 new episodes.\n" in work.run("batch", download).out
 
 
-@pytest.mark.parametrize("flags", [[], ["--replace"]])
-def test_the_first_episodes_of_a_grown_report_get_a_name_of_their_own(work, download, flags):
-    first = work.report("batch", download)["name"]
-    later = game(download)
-    work.run("batch", download)
-    grown = work.files()[f"content/records/{first}.json"]
-    shutil.rmtree(later)
-    names = {work.report("batch", download, *flags)["name"] for _ in range(2)}
-    assert reports(work) == sorted([first, *names])
-    assert (len(reports(work)), work.files()[f"content/records/{first}.json"]) == (2, grown)
+def test_a_parent_folder_is_another_report_and_the_near_match_can_be_updated_as_told(work, tmp_path):
+    games(tmp_path / "dl" / "july", 3), games(tmp_path / "dl" / "august", 2)
+    work.run("batch", tmp_path / "dl" / "july", "--name", "july", "--title", "July field")
+    july = work.files()["content/records/july.json"]
+    whole = work.report("batch", tmp_path / "dl")
+    assert (len(reports(work)), work.files()["content/records/july.json"]) == (2, july)
+    assert "July field" not in work.page(whole)
+    said = "Near match: july has 3 of these episodes, but was made from july. To update it, run again with --name july."
+    assert said in work.last.out
+    assert work.report("batch", tmp_path / "dl", "--name", "july")["episodes"]["found"] == 5
+
+
+@pytest.mark.parametrize("at_first", [["mon"], ["mon", "tue"]])
+def test_a_growing_folder_updates_its_report_whatever_was_made_of_its_parts(work, tmp_path, at_first):
+    for day in at_first:
+        games(tmp_path / "week" / day, 2)
+    week = work.report("batch", tmp_path / "week")["name"]
+    work.run("batch", tmp_path / "week" / "mon")
+    for day in ("wed", "thu"):
+        games(tmp_path / "week" / day, 2)
+        assert work.report("batch", tmp_path / "week")["name"] == week
+    assert len(reports(work)) == len(at_first)
+
+
+def test_a_report_follows_its_folder_when_that_is_renamed(work, record, download):
+    renamed = download.rename(download.with_name("renamed"))
+    work.run("batch", renamed)
+    game(renamed)
+    assert (work.report("batch", renamed)["episodes"]["found"], reports(work)) == (4, ["daily"])
+
+
+def test_a_rolling_folder_with_mostly_other_games_gets_a_new_report(work, record, download):
+    for name in ("first", "second"):
+        shutil.rmtree(download / name)
+    games(download, 2)
+    assert work.report("batch", download)["episodes"]["found"] == 3
+    assert "daily has 1 of these episodes, but has mostly other episodes. To replace it" in work.last.out
+
+
+def test_naming_the_only_version_is_the_same_subject_but_one_of_two_is_not(work, record, download):
+    assert work.report("batch", download, "--policy", "crewborg:v70")["name"] == "daily"
+    arm(download, 71)
+    assert work.report("batch", download, "--policy", "crewborg:v71")["name"] != "daily"
+    assert "but is about crewborg:v70" in work.last.out
+
+
+@pytest.mark.parametrize("subject", [[], ["--policy", "Player1"]])
+def test_a_report_on_bare_results_is_updated_when_episode_json_files_arrive(work, tmp_path, subject):
+    names = {"names": [f"Player{n}" for n in range(1, 9)]}
+    folders = [game(tmp_path / "download", results=names, tasks={1: n}) for n in range(3)]
+    for folder in folders:
+        (folder / "episode.json").rename(folder / ".later")
+    (work.root / "given.yml").write_text(f"{folders[1].name}: Seen early.")
+    first = work.report("batch", tmp_path / "download", "--reasons", "given.yml", *subject)
+    for folder in folders:
+        (folder / ".later").rename(folder / "episode.json")
+    second = work.report("batch", tmp_path / "download")
+    assert (reports(work), second["subject"], second["episodes"]["found"]) == ([first["name"]], "crewborg", 3)
+    assert is_about(work, second, "Seen early.", id_of(folders[1]))
+
+
+def test_an_update_keeps_the_subject_and_the_page_limit(work, download):
+    work.run("batch", download, "--policy", "rival-g", "--max-pages", 0)
+    again = work.report("batch", download)
+    assert (again["subject"], again["max_pages"], len(reports(work))) == ("rival-g", 0, 1)
+    assert "It is still about rival-g." in work.last.out
+
+
+def test_an_interim_run_stays_interim_when_run_again_to_add_a_verdict(work, recordings):
+    command = "ab", recordings / "ab-base", recordings / "ab-cand", "--gate"
+    first = work.report(*command, "--planned", 200, "--target", "kills_mean", status=1)
+    for flags in ([], ["--replace"]):
+        again = work.report(*command, "--verdict", "Wait.", *flags, status=1)
+        assert (again["name"], again["target"], "interim" in again["warnings"]) == (first["name"], "kills_mean", True)
+
+
+def test_another_target_is_another_report_that_names_the_first(work, tmp_path):
+    arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
+    command = "ab", tmp_path / "base", tmp_path / "cand"
+    work.run(*command, "--target", "kills_mean", "--name", "kills")
+    said = work.run(*command, "--target", "tasks_mean").out
+    assert "but has the target kills_mean. To update it, run again with --name kills." in said
+    assert "Choose one with --name" in work.run(*command, status=2).err
+    assert work.report(*command, "--target", "win_rate", "--name", "kills")["target"] == "win_rate"
+    assert len(reports(work)) == 2
+
+
+def test_a_fresh_candidate_arm_against_the_same_baseline_is_a_new_report(work, tmp_path):
+    arm(tmp_path / "base", 70, 6)
+    for _ in range(2):
+        shutil.rmtree(tmp_path / "cand", ignore_errors=True)
+        arm(tmp_path / "cand", 71)
+        assert work.report("ab", tmp_path / "base", tmp_path / "cand")["episodes"]["found"] == 9
+    assert len(reports(work)) == 2
 
 
 def test_another_subject_is_another_report(work, record, download):
@@ -109,19 +194,6 @@ def test_swapping_two_arms_of_one_version_is_another_report(work, tmp_path):
     for order in ("ab", "ba", "ab"):
         work.run("ab", *(tmp_path / folder for folder in order), *same)
     assert len(reports(work)) == 2
-
-
-def test_stored_timelines_outlive_their_events(work, recordings, tmp_path):
-    download = shutil.copytree(recordings / "scenarios", tmp_path / "scenarios")
-    first = work.report("batch", download)
-    assert first["timelines"]
-    assert work.report("batch", download, "--no-events")["timelines"] == first["timelines"]
-    for events in download.rglob("events.jsonl*"):
-        events.write_bytes(events.read_bytes()[:3000])
-    again = work.report("batch", download)
-    complete = {id: told for id, told in first["timelines"].items() if told["timeline"].get("complete", True)}
-    assert complete
-    assert {id: again["timelines"][id] for id in complete} == complete
 
 
 def test_stored_links_outlive_their_source(work, record, download):

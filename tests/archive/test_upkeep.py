@@ -41,6 +41,15 @@ def test_rm_retires_whatever_a_person_wrote_and_leaves_check_passing(work, recor
     work.run("check", "--strict")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [(" · https", " ASK · https"), ("# imposter", "# ASK imposter"), ('\n"', 'ASK\n"')]
+)
+def test_rm_retires_a_note_typed_into_a_stubs_comment(work, reasons, old, new):
+    reasons.write_text(reasons.read_text().replace(old, new, 1))
+    work.run("rm", "daily")
+    assert "ASK" in retired(work)
+
+
 def test_rm_retires_no_empty_stubs(work, reasons):
     reasons.write_text(reasons.read_text(), encoding="utf-8-sig", newline="\r\n")
     work.run("rm", "content/records/daily.json")

@@ -12,18 +12,6 @@ HEADER = (
     "# What people say about this report. Under a key's `|-`, indent by two spaces and write anything.\n"
     "# Keys: title, summary, verdict, finding, or an episode's folder name or id.\n"
 )
-_STUB_LINE = re.compile(r'# .* · (https?://\S+|no replay)|"[^#]*": \|-')
-
-
-def stub_comment(facts: list[str], link: str | None) -> str:
-    return " · ".join([*filter(None, facts), link or "no replay"])
-
-
-def has_own_words(text: str) -> bool:
-    """Whether any line, a comment included, is not one that we wrote."""
-    ours = {"", *HEADER.splitlines()}
-    lines = map(str.rstrip, LINE_END.split(text.lstrip("\ufeff")))
-    return any(line not in ours and not _STUB_LINE.fullmatch(line) for line in lines)
 
 
 class Edit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from generator.archive.layout import Archive
 from generator.archive.reasons.keys import Keys
 from generator.archive.reasons.parsing import Reasons, read_title
+from generator.archive.reasons.verdicts import outdated_verdict
 from generator.archive.records.schema import Head, Record
 from generator.errors import BadFile, Warn
 
@@ -16,10 +17,14 @@ class Words:
     episodes: dict[int, str] = field(default_factory=dict)
     """By row, in the file's order."""
     problems: list[BadFile] = field(default_factory=list)
+    outdated_verdict: str | None = None
+    """The decision under which the verdict was written, if the report's decision has turned since."""
 
 
 def words_for(record: Record, reasons: Reasons) -> Words:
-    words, keys = Words(reasons, problems=list(reasons.problems)), Keys(record.stored)
+    """Match each entry of the reasons file to its episode. Keys that name none, or several, become problems."""
+    outdated = outdated_verdict(record.head.card, reasons.text("verdict"))
+    words, keys = Words(reasons, {}, list(reasons.problems), outdated), Keys(record.stored)
     for entry in reasons.entries:
         row = keys.row(entry.key)
         if row is not None and entry.text:

@@ -4,7 +4,9 @@ from itertools import count
 from pathlib import Path
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.editing import has_own_words
+from generator.archive.reasons.stubs import generated_lines, has_own_words
+from generator.archive.records import storage
+from generator.errors import BadFile
 from generator.files import write
 
 
@@ -18,11 +20,15 @@ def retire(archive: Archive, name: str, data: bytes) -> Path:
 
 def remove_report(archive: Archive, name: str) -> list[Path]:
     """Remove the record and its reasons file. Returns where anything that a person wrote now is."""
+    try:
+        generated = generated_lines(storage.load(archive.record_path(name)))
+    except BadFile:
+        generated = generated_lines(None)
     retired = []
     for path in archive.reasons_paths():
         if path.stem == name:
             data = path.read_bytes()
-            if has_own_words(data.decode(errors="replace")):
+            if has_own_words(data.decode(errors="replace"), generated):
                 retired.append(retire(archive, name, data))
             path.unlink()
     archive.record_path(name).unlink(missing_ok=True)

@@ -14,6 +14,15 @@ from generator.model.timeline import GameMap, Timeline
 FORMAT: Literal[2] = 2
 
 
+class EarlierVerdict(Struct, frozen=True):
+    """A person's verdict that stood when an update turned the decision."""
+
+    checksum: int
+    """Of its text."""
+    decision: str
+    """The decision that it was written under."""
+
+
 class Card(Struct, frozen=True):
     """What indexes and history need. It is on a record's first line, so they read no further."""
 
@@ -36,6 +45,7 @@ class Card(Struct, frozen=True):
     """For each arm. An episode in several counts in the first."""
     marks: list[int]
     """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
+    earlier_verdict: EarlierVerdict | None = None
 
     @property
     def standing(self) -> str:

@@ -8,7 +8,7 @@ from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
 from generator.measures.subject import Wanted, most_frequent, seated
-from generator.model.episode import Episode
+from generator.model.episode import Episode, policy_name
 from generator.reports.batch.analysis import analyse_batch
 from generator.reports.batch.schema import DEFAULT_PAGES, BatchFigures
 from generator.reports.question import Evidence, Question
@@ -26,6 +26,9 @@ class BatchQuestion(Question):
         wanted = Wanted(self.policy, self.version, settings.policy)
         subject = wanted.among(labels, lambda: most_frequent(arms[0], labels))
         return [subject] if subject else []
+
+    def about(self, subjects: Sequence[str]) -> Self:
+        return replace(self, policy=self.policy or (policy_name(subjects[0]) if self.version else subjects[0]))
 
     def keeping(self, earlier: Figures) -> Self:
         assert isinstance(earlier, BatchFigures)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
+from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
@@ -28,6 +29,12 @@ class ComparisonQuestion(Question):
 
     def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
         return list(ab_subjects(seated(arms[0]), seated(arms[1]), self.baseline, self.candidate))
+
+    def about(self, subjects: Sequence[str]) -> Self:
+        return replace(self, baseline=self.baseline or subjects[0], candidate=self.candidate or subjects[1])
+
+    def fits(self, card: Card) -> bool:
+        return self.target in (None, card.target)
 
     def keeping(self, earlier: Figures) -> Self:
         assert isinstance(earlier, ComparisonFigures)

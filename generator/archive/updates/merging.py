@@ -1,0 +1,152 @@
+"""Adding what a record knows to what the folders still say, so that an update never leaves less than there was."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from generator.archive.records.schema import Record
+from generator.archive.updates.pairing import outcome, pair_episodes, stored_outcome
+from generator.model.episode import Episode, ResultSource, in_time_order, settings_checksum
+from generator.model.rows import EpisodeRow
+from generator.text import count, listing
+
+_DETAIL: dict[ResultSource | None, int] = {None: 0, "rewards": 1, "events": 2, "results": 3}
+"""How much each source of a result says."""
+_FACTS = ("created", "tasks_per_player", "coworld_id", "game_version", "replay_url", "request_id")
+"""Fields of both Episode and EpisodeRow, which are None when no file states them."""
+_UNKNOWN_DOWNLOAD = "deleted folders"
+
+
+@dataclass(frozen=True)
+class Merged:
+    arms: list[list[Episode]]
+    added: int = 0
+    """Episodes that the report did not have."""
+    gone: int = 0
+    """Episodes that only the record has now."""
+    completed: int = 0
+    """Episodes whose files say less than they did."""
+    stored_timelines: frozenset[str] = frozenset()
+    """The identities of the episodes whose timelines only the record has."""
+    lacking: str | None = None
+    """What the figures were made from, and neither the folders nor the record has. The update would then be a loss."""
+
+
+class _Kept(NamedTuple):
+    """One episode of the earlier report: as stored, as its files have it now, and as the update will have it."""
+
+    row: EpisodeRow
+    live: Episode | None
+    merged: Episode
+
+
+def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Collection[str]) -> Merged:
+    """Each arm's episodes, with all that the earlier record knew and their files no longer say.
+
+    `own_metrics` are the keys of the metrics that users give in metrics.json.
+    """
+    stored = earlier.stored
+    settings = {settings_checksum(packed): packed for packed in {e.packed_settings for arm in arms for e in arm}}
+    merged: list[list[Episode]] = []
+    kept: dict[int, _Kept] = {}
+    added: set[str] = set()
+    for numbers, live in zip(stored.tables.arms, arms, strict=True):
+        episodes, pairs = list(live), pair_episodes(stored.tables, numbers, live, guess=True)
+        paired, download = set(pairs.values()), _download_of(live)
+        added.update(e.identity for index, e in enumerate(live) if index not in paired and e.cause != "duplicate")
+        for number in numbers:
+            row, index = stored.rows[number], pairs.get(number)
+            if row.cause == "duplicate" or (index is None and not (row.id or row.finished)):
+                continue  # a deleted copy, or a folder that held nothing of an episode, is no loss
+            if index is None:
+                episode = _restored(earlier, number)
+                episode = replace(episode, source=replace(episode.source, folder=os.path.join(download, row.dir)))
+                episodes.append(_with_settings(episode, row, settings))
+                kept[number] = _Kept(row, None, episodes[-1])
+            else:
+                episode = _completed(episodes[index], earlier, number)
+                # Events tell only some of the settings that an episode.json did.
+                lost_settings = not episode.packed_settings or (row.id and not live[index].id)
+                episodes[index] = _with_settings(episode, row, settings) if lost_settings else episode
+                kept[number] = _Kept(row, live[index], episodes[index])
+        merged.append(in_time_order(episodes))
+
+    changed = [each for each in kept.values() if each.live != each.merged]
+    return Merged(
+        merged,
+        added=len(added),
+        gone=sum(each.live is None for each in changed),
+        completed=sum(each.live is not None for each in changed),
+        stored_timelines=frozenset(
+            each.merged.identity for each in changed if not each.live or each.live.timeline is not each.merged.timeline
+        ),
+        lacking=_lacking(earlier, [each for each in kept.values() if each.row.cause is None], own_metrics),
+    )
+
+
+def _with_settings(episode: Episode, row: EpisodeRow, by_checksum: dict[int, str]) -> Episode:
+    """With the game settings that it had, taken from another episode. It gets none when no other has the same."""
+    return replace(episode, packed_settings=by_checksum.get(row.settings, "")) if row.settings else episode
+
+
+def _download_of(episodes: Sequence[Episode]) -> str:
+    """The folder that a deleted episode was in. A comparison groups episodes by it, and records hold no path."""
+    folders = {os.path.dirname(episode.source.folder) for episode in episodes}
+    return folders.pop() if len(folders) == 1 else _UNKNOWN_DOWNLOAD
+
+
+def _restored(earlier: Record, number: int) -> Episode:
+    """Only episodes with pages keep their own map, so the others get the report's commonest."""
+    episode, maps = earlier.stored.episode(number), earlier.stored.maps
+    return replace(episode, game_map=maps[0]) if episode.timeline and maps and not episode.game_map else episode
+
+
+def _completed(live: Episode, earlier: Record, number: int) -> Episode:
+    """`live` with each part that the record knows better. It is the same object when there is no such part."""
+    row, tables = earlier.stored.rows[number], earlier.stored.tables
+    lost_id = row.id and not live.id
+    lost_result = _DETAIL[row.results_from] > _DETAIL[live.results_from] or (row.finished and not live.finished)
+    lost_timeline = _has_more_events(row, live)
+    lost_facts = {name: getattr(row, name) for name in _FACTS if getattr(live, name) is None and getattr(row, name)}
+    if not (lost_id or lost_result or lost_timeline or lost_facts):
+        return live
+
+    old, episode = _restored(earlier, number), replace(live, **lost_facts)
+    if lost_id:
+        episode = replace(episode, identity=old.identity, id=old.id)
+    if (lost_id or lost_result) and _DETAIL[row.results_from] >= _DETAIL[live.results_from]:
+        parts = "cause", "policies", "roles", "wins", "results", "at_fault", "finished", "results_from"
+        episode = replace(episode, **{name: getattr(old, name) for name in parts})
+        episode = replace(episode, identity=episode.identity if live.id else old.identity)
+    # Results that have been corrected since would contradict the stored timeline.
+    is_corrected = row.results_from == episode.results_from and outcome(episode) != stored_outcome(tables, number)
+    if lost_timeline and not (row.results_from and is_corrected) and len(old.policies) == len(episode.policies):
+        episode = replace(episode, timeline=old.timeline, game_map=old.game_map)
+    return episode
+
+
+def _has_more_events(row: EpisodeRow, live: Episode) -> bool:
+    if row.timeline is None or live.timeline is None:
+        return row.timeline is not None
+    return not live.timeline.complete and (row.timeline == "complete" or (row.end_tick or 0) > live.timeline.end)
+
+
+def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) -> str | None:
+    """What the folders have lost that the record cannot give back, in words."""
+    figures = earlier.figures
+    lost = {}
+    if figures.from_format_1:
+        with_events = sum(bool(live and live.timeline and live.timeline.complete) for _, live, _ in clean)
+        lost["events"] = figures.episodes.timelines - with_events
+    if figures.metrics.keys() & own_metrics:
+        if figures.from_format_1:  # it does not say which episodes had metrics
+            any_left = any(each.merged.own_metrics for each in clean)
+            lost["metrics.json"] = sum(each.live is None or not any_left for each in clean)
+        else:
+            lost["metrics.json"] = sum(len(now.own_metrics or ()) < (row.own_metrics or 0) for row, _, now in clean)
+    if len(earlier.stored.tables.arms) > 1:  # only a comparison asks whether its episodes' settings are alike
+        lost["game settings"] = sum(bool(row.settings) and not now.packed_settings for row, _, now in clean)
+    return listing([f"the {what} of {count(number, 'episode')}" for what, number in lost.items() if number > 0]) or None

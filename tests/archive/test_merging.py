@@ -1,0 +1,131 @@
+"""An update never leaves less than there was."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.archive.helpers import NO_ID, append, arm, fill, id_of, is_about, reports, retired
+from tests.support.games import game
+from tests.support.recordings import PROJECT, truths
+
+
+def copied(source, target, count):
+    for folder in sorted(source.iterdir())[:count]:
+        shutil.copytree(folder, target / folder.name)
+    return target
+
+
+def delete(folder, pattern, keep=0):
+    for path in sorted(folder.glob(pattern))[keep:]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def cut_events(folder):
+    for path in folder.glob("*/events.jsonl"):
+        path.write_bytes(path.read_bytes()[:3000])
+
+
+LOSSES = {
+    "events": lambda folder: delete(folder, "*/events.jsonl"),
+    "half of each events file": cut_events,
+    "results": lambda folder: delete(folder, "*/results.json", keep=5),
+    "results and events": lambda folder: [delete(folder, f"*/{f}", keep=5) for f in ("results.json", "events.jsonl")],
+    "episode.json": lambda folder: delete(folder, "*/episode.json", keep=5),
+    "folders": lambda folder: delete(folder, "*", keep=5),
+}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_comparison_is_the_same_after_its_folders_lose_something(work, recordings, tmp_path, loss):
+    arms = [copied(recordings / name, tmp_path / name, 30) for name in ("ab-base", "ab-cand")]
+    first = work.report("ab", *arms, "--target", "kills_mean")
+    for folder in arms:
+        LOSSES[loss](folder)
+    again = work.report("ab", *arms)
+    assert [key for key in first if again[key] != first[key]] == []
+    assert "Kept from its record" in work.last.out
+
+
+def test_a_batch_is_the_same_without_events_unless_it_is_replaced(work, recordings):
+    first = work.report("batch", recordings / "scenarios")
+    assert first["details"]
+    again = work.report("batch", recordings / "scenarios", "--no-events")
+    assert [key for key in first if again[key] != first[key]] == []
+    less = work.report("batch", recordings / "scenarios", "--no-events", "--replace")
+    assert (reports(work), less["episodes"]["timelines"]) == ([first["name"]], 0)
+
+
+def test_a_deleted_episode_stays_with_its_reason_beside_new_ones(work, reasons, download):
+    id = id_of(download / "first")
+    fill(reasons, "first", "Hid all game.")
+    shutil.rmtree(download / "first")
+    game(download)
+    record = work.report("batch", download)
+    assert (record["name"], record["episodes"]["clean"]) == ("daily", 4)
+    assert "Kept from its record: 1 episode that the folders no longer hold." in work.last.out
+    assert is_about(work, record, "Hid all game.", id)
+    assert work.report("batch", download, "--replace")["episodes"]["clean"] == 3
+    assert "Hid all game." in retired(work)
+
+
+def test_a_renamed_game_without_an_id_is_not_counted_twice(work, tmp_path):
+    folders = [game(tmp_path / "local", request=NO_ID, tasks={1: n}) for n in range(3)]
+    work.run("batch", tmp_path / "local")
+    folders[0].rename(tmp_path / "local" / "renamed")
+    assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 3
+
+
+def test_corrected_results_win_over_the_record(work, record, download):
+    path = download / "quiet" / "results.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"tasks": [1, 6, 6, 6, 6, 6, 0, 0]}))
+    assert work.report("batch", download)["tables"]["seats"]["tasks"].count(1) == 1
+
+
+def test_a_reason_on_a_deleted_folder_that_held_no_episode_is_retired(work, reasons, download):
+    junk = download / "junk"
+    junk.mkdir()
+    (junk / "episode.json").write_text("{")
+    work.run("batch", download)
+    append(reasons, "junk: A broken download.\n")
+    shutil.rmtree(junk)
+    assert work.report("batch", download)["episodes"]["found"] == 3
+    assert "A broken download." in retired(work)
+    work.run("check")
+
+
+@pytest.mark.parametrize("lost", ["first/metrics.json", "first"])
+def test_an_update_that_would_lose_own_metrics_changes_nothing(work, download, lost):
+    (work.root / "mkdocs.yml").write_text(
+        "docs_dir: content\nextra: {crewrift: {metrics: {follows: {direction: lower}}}}"
+    )
+    for folder in download.iterdir():
+        (folder / "metrics.json").write_text(json.dumps({"follows": [1] * 8}))
+    work.run("batch", download)
+    before = work.files()
+    delete(download, lost)
+    assert "used the metrics.json of 1 episode" in work.run("batch", download, status=2).err
+    assert work.files() == before
+    work.run("batch", download, "--replace")
+
+
+def test_deleting_the_games_with_other_settings_does_not_make_a_comparison_look_fair(work, tmp_path):
+    arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
+    odd = game(tmp_path / "base", request={"game_config": {"killCooldownTicks": 100}})
+    work.run("ab", tmp_path / "base", tmp_path / "cand")
+    shutil.rmtree(odd)
+    assert "used the game settings of 1 episode" in work.run("ab", tmp_path / "base", tmp_path / "cand", status=2).err
+
+
+def test_a_format_1_report_is_updated_by_the_same_rule_and_never_loses_its_event_figures(work, recordings, tmp_path):
+    work.run("init")
+    shutil.copytree(PROJECT / "tests" / "fixtures" / "format-1", work.root, dirs_exist_ok=True)
+    [folder] = json.loads((work.root / "content" / "records" / "batch.json").read_bytes())["card"]["folders"]
+    for name in list(truths(recordings, "league"))[:14]:
+        shutil.copytree(recordings / "league" / name, tmp_path / folder / name)
+    before = work.files()
+    assert "used the events of" in work.run("batch", tmp_path / folder, "--no-events", status=2).err
+    assert work.files() == before
+    record = work.report("batch", tmp_path / folder)
+    assert (record["name"], record["format"], record["episodes"]["found"]) == ("batch", 2, 14)
+    assert "The crew fell one task short." in work.page(record, "20260810T0650_1027c4d1")

@@ -1,0 +1,62 @@
+"""A person's verdict does not stand unremarked over a decision that has turned."""
+
+import pytest
+
+from tests.archive.helpers import append, written
+from tests.support.games import RIVALS, games
+
+REMARK = "written when the decision was"
+
+
+@pytest.fixture
+def grow(work, tmp_path):
+    """Adds games to each arm, of which the candidate wins none, and reports."""
+
+    def run(count, *flags):
+        games(tmp_path / "base", count, policies=("crewborg:v70", *RIVALS))
+        games(tmp_path / "cand", count, policies=("crewborg:v71", *RIVALS), winner="imposter")
+        return work.report("ab", tmp_path / "base", tmp_path / "cand", *flags)
+
+    return run
+
+
+@pytest.fixture
+def turned(work, grow):
+    first = grow(2)
+    append(work.reasons(first), "verdict: Ship v71.\n")
+    record = grow(30)
+    assert (first["decision"], record["decision"]) == ("insufficient", "worse")
+    return record
+
+
+def test_the_terminal_the_page_and_check_say_so_and_no_word_is_lost(work, grow, turned):
+    assert f"{REMARK} `insufficient`, and it is now `worse`" in work.last.out
+    assert REMARK in work.page(turned)
+    grow(1)
+    assert f"{REMARK} `insufficient`" in work.run("check", status=1).out
+    assert written(work.reasons(turned)) == {"verdict": "Ship v71."}
+
+
+def test_rewriting_it_needs_no_episodes(work, turned):
+    path = work.reasons(turned)
+    path.write_text(path.read_text().replace("Ship v71.", "Do not ship."))
+    work.run("check")
+    work.run("render")
+    assert REMARK not in work.page(turned)
+
+
+def test_giving_it_again_confirms_it(work, grow, turned):
+    assert REMARK not in work.page(grow(0, "--verdict", "Ship v71."))
+    work.run("check")
+
+
+def test_the_run_that_turns_the_decision_cannot_confirm_it(work, grow):
+    grow(2, "--verdict", "Ship v71.")
+    grow(30, "--verdict", "Ship v71.")
+    work.run("check", status=1)
+
+
+def test_a_verdict_stands_while_the_decision_does(work, grow):
+    grow(30, "--verdict", "Do not ship.")
+    assert REMARK not in work.page(grow(5))
+    work.run("check")
