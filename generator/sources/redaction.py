@@ -54,6 +54,7 @@ _SECRETS = [
 
 
 def redact(line: str) -> str:
+    """The line with whatever looks like a credential hidden, and without control codes."""
     line = _without_codes(line)
     # All patterns see the same text, so that one cannot hide the name by which another finds its value.
     spans = sorted(span for pattern in _SECRETS for span in _spans(pattern, line) if span[0] < span[1])

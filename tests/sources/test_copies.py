@@ -32,7 +32,9 @@ def test_results_saved_again_under_the_requests_id_count_once(work, recordings, 
     assert "warning" not in work.last.err
 
 
-@pytest.mark.parametrize("name", ["a (1)", "a(2)", "a copy", "a copy 2", "a - Copy", "a - Copy (2)", "a (copy)"])
+@pytest.mark.parametrize(
+    "name", ["a (1)", "a(2)", "a copy", "a copy 2", "a - Copy", "a - Copy (2)", "a (copy)", "Copy of a"]
+)
 def test_a_file_or_folder_that_is_named_as_a_copy_counts_once(work, tmp_path, name):
     folder = bare(game(tmp_path / "folders", name="a"))
     copy(folder, folder.parent, name)

@@ -96,6 +96,11 @@ def test_only_a_league_game_is_finished_with_its_rewards(tmp_path, request_field
     assert (episode.cause, episode.finished) == (cause, finished)
 
 
+def test_a_recorded_episode_without_agent_ids_gives_rewards_by_position(tmp_path):
+    entries = [{"position": n, "policy": {"name": f"p{n}"}, "avg_reward": 3 * (n < 2)} for n in reversed(range(8))]
+    assert read(rewards_only(tmp_path, [], participants=..., policy_results=entries)).roles == "iicccccc"
+
+
 def test_a_policys_score_is_no_seats_when_it_had_two(tmp_path):
     def league_game(versions):
         seats = [{"position": n, "policy_name": id, "policy_version_id": id} for n, id in enumerate(versions)]

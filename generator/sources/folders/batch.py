@@ -18,8 +18,7 @@ from generator.text import count, listing
 def settle(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
     """The episodes with their copies marked, and with what the others tell about those that left no results."""
     settled = mark_duplicates(episodes, warn)
-    lacking = [index for index, e in enumerate(settled) if e.cause == "no_results" and not e.source.request]
-    lacking += [index for index, e in enumerate(settled) if e.source.request and e.failed and not e.policies]
+    lacking = [i for i, e in enumerate(settled) if e.cause == "no_results" and not (e.source.request and e.policies)]
     if not lacking:
         return settled
     by_download = defaultdict(list)

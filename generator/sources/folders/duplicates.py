@@ -135,7 +135,8 @@ class _Originals:
 
 def _original_file(path: str) -> str:
     """`dir/results` for both `dir/results.json` and `dir/results (1).json`."""
-    return original_name(os.path.splitext(path)[0])
+    folder, name = os.path.split(os.path.splitext(path)[0])
+    return os.path.join(folder, original_name(name))
 
 
 def _same_recording(a: Episode, b: Episode) -> bool | None:

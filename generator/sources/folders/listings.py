@@ -16,7 +16,9 @@ REQUEST_SUFFIX = ".request.json"
 
 
 @dataclass(frozen=True)
-class Listing:
+class Expected:
+    """What a list says that a folder should hold."""
+
     planned: dict[str, int] = field(default_factory=dict)
     """How many episodes the request has, by something that names it."""
     absent: list[Source] = field(default_factory=list)
@@ -53,23 +55,24 @@ _INDEX: "msgspec.json.Decoder[_Index | list[_Entry]]" = msgspec.json.Decoder(_In
 
 
 def is_listing(file: str) -> bool:
+    """Whether `read_listing` reads a file of this name."""
     return file == INDEX or file.endswith(REQUEST_SUFFIX)
 
 
-def read_listing(folder: str, file: str) -> Listing:
+def read_listing(folder: str, file: str) -> Expected:
     """Read `fetch`'s note of a request's size, or another downloader's index.json."""
     path = os.path.join(folder, file)
     if file != INDEX:
         size = decode(json_text(path), _REQUEST_SIZE, path)
-        return Listing({size.id: size.episode_count})
+        return Expected({size.id: size.episode_count})
     try:
         index = decode(json_text(path), _INDEX, path)
     except BadFile:
-        return Listing()  # the name is common, so it may be anything
+        return Expected()  # the name is common, so it may be anything
     if isinstance(index, list):
         index = _Index(index)
     planned = {path: index.watch.total} if index.watch and index.watch.pending else {}
-    return Listing(planned, [source for entry in index.episodes if (source := _if_absent(folder, entry))])
+    return Expected(planned, [source for entry in index.episodes if (source := _if_absent(folder, entry))])
 
 
 def _if_absent(folder: str, entry: _Entry) -> Source | None:

@@ -42,7 +42,7 @@ def named_files(folder: str, files: Collection[str]) -> list[Source]:
     """The episodes of files that the user named, each with the files that share its stem."""
     kinds = {file: _named_kind(os.path.join(folder, file)) for file in files}
     for file, kind in list(kinds.items()):
-        for suffix in (".json", *REPLAY_SUFFIXES, *EVENTS_SUFFIXES):
+        for suffix in (".json", ".events.jsonl", *REPLAY_SUFFIXES, *EVENTS_SUFFIXES):
             beside = _stem(file) + suffix
             path = os.path.join(folder, beside)
             if beside not in kinds and os.path.isfile(path) and (other := file_kind(path)) not in (kind, "other"):

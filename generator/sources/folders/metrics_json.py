@@ -19,6 +19,7 @@ class _Pairs(msgspec.Struct):
 
 
 def read_own_metrics(path: str, seats: int, warn: Warn) -> dict[str, OwnMetric]:
+    """The metrics by name. A bad one is left out with a warning; a bad file raises BadFile."""
     try:
         # Not msgspec: Python's own json.dump writes NaN for a missing value, and users' scripts do.
         content = json.loads(json_text(path))

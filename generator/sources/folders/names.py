@@ -7,8 +7,10 @@ import unicodedata
 from generator.text import printable
 
 _REQUEST_ID = re.compile(r"ereq_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-# As browsers, Finder, Windows and GNOME name a copy: `a (1)`, `a copy 2`, `a - Copy (2)`, `a (copy)`.
-_COPY_MARKS = re.compile(r"(?: ?\(\d{1,4}\)|(?: - |[ _-])copy(?: \d{1,4})?| \((?:another )?copy\))+$", re.IGNORECASE)
+# As browsers, Finder, Windows and GNOME name a copy: `a (1)`, `a copy 2`, `a - Copy (2)`, `a (copy)`, `Copy of a`.
+_COPY_MARKS = re.compile(
+    r"^copy of |(?: ?\(\d{1,4}\)|(?: - |[ _-])copy(?: \d{1,4})?| \((?:another )?copy\))+$", re.IGNORECASE
+)
 
 
 def folder_name(name: str) -> str:

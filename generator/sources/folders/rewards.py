@@ -22,7 +22,16 @@ class _Agent(Struct):
 
 
 class _PolicyResult(Struct):
+    position: int | None = None
     agents: list[_Agent] | None = None
+    avg_reward: float | None = None
+
+    def rewards(self) -> dict[int | None, float | None]:
+        """By slot. As for the seat's label, `position` serves only when no agent gives a seat."""
+        agents = self.agents or [_Agent(reward=self.avg_reward)]
+        if all(agent.agent_id is None for agent in agents):
+            return {self.position: agents[0].reward}
+        return {agent.agent_id: agent.reward for agent in agents}
 
 
 class _Score(Struct):
@@ -49,7 +58,7 @@ def read_rewards(path: str, seats: int, *, by_policy: bool) -> Scores:
     With `by_policy`, a policy's score serves as its seat's where no policy has two seats.
     """
     row = decode(json_text(path), _DECODER, path)
-    rewards = {agent.agent_id: agent.reward for entry in row.policy_results or () for agent in entry.agents or ()}
+    rewards = {slot: reward for entry in row.policy_results or () for slot, reward in entry.rewards().items()}
     rewards |= {entry.position: entry.score for entry in row.participant_scores or ()}
     if by_policy and not rewards:
         slots = {seat.policy_version_id: seat.position for seat in row.participants or ()}

@@ -13,7 +13,7 @@ from generator.sources.observatory.client import Client, Refused, RetryPolicy
 from generator.sources.observatory.folder import Folder, Outcome, Wanted, write_json
 from generator.sources.observatory.listing import Listing
 from generator.sources.observatory.login import find_login
-from generator.sources.observatory.rows import Row
+from generator.sources.observatory.rows import ApiRow
 from generator.text import slug
 
 RETRY_POLICY = RetryPolicy(attempts=4, timeout_seconds=30, longest_wait_seconds=300)
@@ -119,7 +119,7 @@ class _Run:
                 time.sleep(pause)
                 self._fill(late)
 
-    def _fill(self, rows: list[Row]) -> None:
+    def _fill(self, rows: list[ApiRow]) -> None:
         outcomes = self._client.each(lambda row: Folder(self._client, row, self._out).fill(self._wanted), rows)
         for outcome in progress(outcomes, "Fetching", len(rows)):
             earlier = self.outcomes.get(outcome.row.id, outcome)

@@ -12,7 +12,7 @@ from generator import files, limits
 from generator.errors import BadFile
 from generator.model.episode import REFUSAL_NOTE
 from generator.sources.observatory.client import Client, Refused, decode, route
-from generator.sources.observatory.rows import Row, without_secrets
+from generator.sources.observatory.rows import ApiRow, without_secrets
 
 _LOG_RECEIPT = ".logs"
 """Names the logs that the user could read, which may be none: the folder alone cannot show that."""
@@ -38,7 +38,7 @@ class Gap:
 class Outcome:
     """How the download of one episode went."""
 
-    row: Row
+    row: ApiRow
     has_results: bool
     downloaded: bool
     gaps: tuple[Gap, ...]
@@ -56,7 +56,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 class Folder:
-    def __init__(self, client: Client, row: Row, out: Path) -> None:
+    def __init__(self, client: Client, row: ApiRow, out: Path) -> None:
         self._client = client
         self._row = row
         self._path = out / row.folder_name
@@ -87,7 +87,7 @@ class Folder:
                 return
             try:
                 detail = self._client.json(self._route, dict[str, Any])
-                self._row = Row(self._row.fields | detail | {"id": self._row.id})
+                self._row = ApiRow(self._row.fields | detail | {"id": self._row.id})
             except Refused as refusal:
                 if refusal.transient:
                     raise
@@ -97,7 +97,7 @@ class Folder:
 
     def _already_described(self) -> bool:
         try:
-            stored = Row(decode(files.read_bytes(self._path / "episode.json", limits.JSON_BYTES), dict[str, Any]))
+            stored = ApiRow(decode(files.read_bytes(self._path / "episode.json", limits.JSON_BYTES), dict[str, Any]))
         except (BadFile, Refused):
             return False
         return stored.ended and stored.has_seats and stored.fields["status"] == self._row.fields.get("status")

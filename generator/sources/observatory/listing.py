@@ -11,7 +11,7 @@ import msgspec
 from generator import limits
 from generator.errors import CrewriftError, ObservatoryError
 from generator.sources.observatory.client import Client, Refused, route
-from generator.sources.observatory.rows import ENDED, Row
+from generator.sources.observatory.rows import ENDED, ApiRow
 
 PAGE_SIZE = 100
 RECENT_GAMES = 100
@@ -19,7 +19,7 @@ RECENT_GAMES = 100
 
 @dataclass(frozen=True)
 class Listing:
-    rows: list[Row]
+    rows: list[ApiRow]
     """Newest first."""
     planned: int | None = None
     """An experience request's size."""
@@ -37,6 +37,7 @@ class _Request(msgspec.Struct):
 
 
 def of_request(client: Client, id: str, most: int | None) -> Listing:
+    """The episodes of an experience request, or only the newest `most` of them."""
     request = client.json(route("v2", "experience-requests", id), _Request)
     rows = _rows(client.json(route("v2", "experience-requests", id, "episodes"), list[dict[str, Any]]))
     planned = request.episode_count or len(rows)
@@ -44,6 +45,7 @@ def of_request(client: Client, id: str, most: int | None) -> Listing:
 
 
 def of_round(client: Client, id: str, most: int | None) -> Listing:
+    """The episodes of a league round, or only the newest `most` of them."""
     return Listing(_recent(client, route("v2", "rounds", id, "episodes"), most))
 
 
@@ -54,7 +56,7 @@ def of_policy(client: Client, policy: str, most: int | None) -> Listing:
     return Listing(_newest(chain.from_iterable(client.each(lambda path: _recent(client, path, most), paths)), most))
 
 
-def _versions(client: Client, policy: str) -> list[Row]:
+def _versions(client: Client, policy: str) -> list[ApiRow]:
     match = re.fullmatch(r"(.+):v?([0-9]+)", policy)
     query = {"name_exact": match[1], "version": match[2]} if match else {"name_exact": policy}
     # The user's own policy wins over someone else's of the same name.
@@ -64,8 +66,8 @@ def _versions(client: Client, policy: str) -> list[Row]:
     raise CrewriftError(f"the server knows no policy {policy} that you may see; give its exact NAME or NAME:vN")
 
 
-def _recent(client: Client, path: str, most: int | None) -> list[Row]:
-    rows: list[Row] = []
+def _recent(client: Client, path: str, most: int | None) -> list[ApiRow]:
+    rows: list[ApiRow] = []
     for page in _pages(client, path, {}):
         rows += page
         # The API promises no order, so stop early only after a full page's evidence that it is newest first.
@@ -78,7 +80,7 @@ def _recent(client: Client, path: str, most: int | None) -> list[Row]:
     return _newest(rows, most)
 
 
-def _pages(client: Client, path: str, query: dict[str, str]) -> Iterator[list[Row]]:
+def _pages(client: Client, path: str, query: dict[str, str]) -> Iterator[list[ApiRow]]:
     params = query | {"limit": str(PAGE_SIZE)}
     seen = set()
     while True:
@@ -92,13 +94,13 @@ def _pages(client: Client, path: str, query: dict[str, str]) -> Iterator[list[Ro
         params["cursor"] = page.next_cursor
 
 
-def _rows(entries: list[dict[str, Any]]) -> list[Row]:
+def _rows(entries: list[dict[str, Any]]) -> list[ApiRow]:
     if not all(entry.get("id") for entry in entries):
         raise Refused("a list with an entry that has no id")
-    return [Row(entry) for entry in entries]
+    return [ApiRow(entry) for entry in entries]
 
 
-def _newest(rows: Iterable[Row], most: int | None) -> list[Row]:
+def _newest(rows: Iterable[ApiRow], most: int | None) -> list[ApiRow]:
     # Pages shift while games are added, and two versions can meet in one game: both repeat a row.
     distinct = {row.id: row for row in rows}
     return sorted(distinct.values(), key=lambda row: (row.created, row.id), reverse=True)[:most]

@@ -19,7 +19,9 @@ _SIGNED_URL = re.compile(r"://[^\s?@\"']{0,2000}[?@][^\s\"']*")
 
 
 @dataclass(frozen=True)
-class Row:
+class ApiRow:
+    """One entry of a list that the API returned, with whatever fields it had."""
+
     fields: dict[str, Any]
 
     @property
@@ -49,6 +51,7 @@ class Row:
         return f"{self.created:%Y%m%dT%H%M%S}_{slug(self.id, 13)}_{digest}"
 
     def storable(self, redact: Callable[[str], str]) -> dict[str, Any]:
+        """The content of episode.json: no secrets, and a replay address only if it is public."""
         kept: dict[str, Any] = without_secrets(self.fields, redact)
         if not is_public(str(kept.get("replay_url"))):
             kept["replay_url"] = None
@@ -65,10 +68,12 @@ def without_secrets(value: Any, redact: Callable[[str], str]) -> Any:
 
 
 def without_signed_urls(text: str) -> str:
+    """The text with every address hidden that could carry a signature."""
     return _SIGNED_URL.sub("://[redacted]", text)
 
 
 def instant(value: object) -> datetime | None:
+    """An ISO 8601 time, in UTC if it has no zone. None for anything else."""
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:

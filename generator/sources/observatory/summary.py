@@ -15,6 +15,7 @@ _WHO_MAY_READ_RESULTS = (
 
 
 def summary(download: Download, out: Path) -> str:
+    """What `fetch` prints when it is done."""
     outcomes = download.outcomes
     ready = [outcome for outcome in outcomes if outcome.has_results]
     new = sum(outcome.downloaded for outcome in ready)
