@@ -122,6 +122,11 @@ def test_what_only_looks_like_markup_stays_as_text(reported):
     assert not re.search("<script|<b |javascript:[^<]*>y", page)
 
 
+def test_a_table_row_with_a_stray_bar_keeps_its_words(reported):
+    page = exported(reported, summary="| When | Rule |\n|---|---|\n| late | skip | or vote |")
+    assert "<td>skip | or vote</td>" in page
+
+
 def test_an_episodes_id_links_by_itself_whole_or_short(reported):
     request = json.loads((reported.root.parent / "games" / NAMED / "episode.json").read_text())
     names = [request["episode_id"], request["episode_id"][:8], request["id"], request["id"][:13], NAMED]

@@ -13,6 +13,7 @@ from generator.text import printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 _FORMATTING_TAGS = (
@@ -67,8 +68,24 @@ def converter(*, plain: bool) -> "MarkdownIt":
         markdown = MarkdownIt("zero").enable(["link", "image", "newline"])
     else:
         markdown = MarkdownIt("js-default", {"html": True}).disable("html_block")
+        markdown.core.ruler.after("block", "extra_cells", _keep_extra_cells)
     markdown.validateLink = _is_address  # type: ignore[method-assign, assignment]
     return markdown
+
+
+def _keep_extra_cells(state: "StateCore") -> None:
+    """A table drops the cells of a row that has more than its heading, as a stray `|` makes. They join the last one."""
+    lines, cells = state.src.split("\n"), []
+    for token in state.tokens:
+        if token.type == "tr_open":
+            cells = []
+        elif token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close" and cells[-1].map:
+            row = lines[cells[-1].map[0]].strip("> \t").removeprefix("|").removesuffix("|")
+            written = re.split(r"(?<!\\)\|", row)
+            if len(written) > len(cells):
+                cells[-1].content = "|".join(written[len(cells) - 1 :]).strip()
 
 
 def parse(text: str, *, plain: bool) -> list["Token"]:
