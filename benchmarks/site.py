@@ -18,6 +18,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.inputs import deal
+from benchmarks.released import released_bin
 from benchmarks.timing import Result, run
 from tests.support.browser import Visitor
 from tests.support.cli import BIN
@@ -159,13 +160,9 @@ def site(
     recordings: Path, scratch: Path, seed: int, sizes: tuple[int, int] = SIZES, released: Path | None = None
 ) -> Iterator[Result]:
     """`released` is the folder of the released version's programs. It builds only at the smaller size."""
-    if released is None:
-        from benchmarks.released import released_programs
-
-        released = released_programs()
     single, ours, old = (
         Bench(programs, scratch / name, recordings, seed)
-        for programs, name in ((BIN, "single"), (BIN, "ours"), (released, "released"))
+        for programs, name in ((BIN, "single"), (BIN, "ours"), (released or released_bin(), "released"))
     )
     single.grow(1)
     single.build()
@@ -178,7 +175,7 @@ def site(
             # The released version keeps no pages, so its every build is this one but for 4 s of compiling charts.
             before = old.build_as_fresh_clone()
             yield Result(
-                f"`mkdocs build` in a fresh clone {at}, against 0.1", ours.build_as_fresh_clone(), before, 1 / 3
+                f"`mkdocs build` in a fresh clone {at}, against the release", ours.build_as_fresh_clone(), before, 1 / 3
             )
             ours.add_report()
             yield Result("… again after one new report", ours.build(), before, 1 / 10)

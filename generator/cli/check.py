@@ -21,9 +21,11 @@ def command(strict: bool, folder: Path | None) -> None:
     from generator.archive.layout import Archive
     from generator.site.dead_links import dead_links
     from generator.site.disk import is_rendered
+    from generator.site.size import size_warnings
 
     archive = Archive.open(folder)
     findings = [*check_archive(archive, partial(is_rendered, archive.content)), *map(Finding, dead_links(archive))]
+    findings += [Finding(fault, fails=False) for fault in size_warnings(archive)]
     findings.sort(key=lambda found: not found.fails)
     for finding in findings:
         level = "error" if finding.fails or strict else "warning"

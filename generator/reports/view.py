@@ -93,6 +93,8 @@ class Report(ABC):
     single_file: bool = False
     trimmed: bool = False
     """Whether only its shortlisted and annotated episodes have pages, as in an old report under `full_reports`."""
+    has_gzipped_record: bool = False
+    """Whether the site has only the figures at the record's address, and the whole record compressed beside them."""
 
     @property
     def title(self) -> str:

@@ -6,7 +6,7 @@ Each report is one bundle, which is cached. The front pages are another, and the
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 from msgspec import Struct
@@ -23,6 +23,7 @@ from generator.site import search
 from generator.site.data_files import Files, move_charts_out
 from generator.site.fingerprint import fingerprint, folder_fingerprint, program_fingerprint
 from generator.site.markup import Article, convert_page, locate
+from generator.site.record_files import record_files
 from generator.site.renderer import Renderer
 from generator.site.search import Document, Result, Weight
 from generator.workers import cores, in_processes
@@ -139,8 +140,11 @@ class ReportBundles:
         report = renderer.stored_report(job.name, trimmed=job.trimmed)
         if report is None:
             return Bundle(warnings=warnings)
+        report = replace(report, has_gzipped_record=True)
         articles, files = convert_pages(report_pages(report, renderer.templates), self.directory_urls)
         articles, chart_files = move_charts_out(articles, paths.report_folder(report.record.head))
+        with suppress(FileNotFoundError):  # `rm` may be at work
+            files |= record_files(job.name, self.archive.record_path(job.name).read_bytes())
         documents = list(_report_documents(report, articles, self.directory_urls))
         return Bundle(articles, files | chart_files, documents, warnings)
 

@@ -120,7 +120,8 @@ class _LinkCheck:
     @cached_property
     def _spanning_pages(self) -> Pages:
         """The home page, the indexes, the glossary and the policies' pages."""
-        return self._renderer.site()
+        heads = self._renderer.heads()
+        return self._renderer.front_pages(heads) | self._renderer.policy_pages(heads)
 
 
 def _line_of(written: str, entry: Entry, reasons: Reasons) -> int:

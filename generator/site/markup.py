@@ -1,4 +1,4 @@
-"""Our own Markdown pages as HTML. cmark-gfm does this about fifty times as fast as MkDocs' Python-Markdown."""
+"""Our own Markdown pages as HTML. cmark-gfm does this many times faster than MkDocs' Python-Markdown."""
 
 import html
 import posixpath
@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 import cmarkgfm
-from markdown.extensions.toc import slugify, unique
 from mkdocs.structure.files import File
 from mkdocs.utils import get_relative_url
 from mkdocs.utils.meta import get_data
 from msgspec import Struct
+
+from generator.rendering.headings import anchor
 
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
 _LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")([^"]*)')
@@ -77,7 +78,7 @@ def to_html(markdown: str) -> str:
 
     def with_id(match: re.Match[str]) -> str:
         level, heading = match.groups()
-        return f'<h{level} id="{unique(slugify(plain_text(heading), "-"), ids)}">{heading}</h{level}>'
+        return f'<h{level} id="{anchor(plain_text(heading), ids)}">{heading}</h{level}>'
 
     # "Unsafe" lets raw HTML through. Other people's text was escaped when the template printed it.
     converted = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table"])

@@ -165,7 +165,11 @@ def _as_build_error() -> Iterator[None]:
 
 def _is_excluded(path: str, config: MkDocsConfig, *, drafts: bool = True) -> bool:
     """Whether `exclude_docs` or, with `drafts`, `draft_docs` keeps this path out of the site."""
-    return any(spec and spec.match_file(path) for spec in (config.exclude_docs, drafts and config.draft_docs))
+    source = path.removesuffix(".gz")  # a record's compressed copy goes where the record goes
+    return any(
+        spec and (spec.match_file(path) or spec.match_file(source))
+        for spec in (config.exclude_docs, drafts and config.draft_docs)
+    )
 
 
 def _check_links(links: dict[str, list[str]], files: Files, config: MkDocsConfig) -> None:

@@ -94,7 +94,7 @@ class Preview:
             bundle = make()
         except CrewriftError as error:
             bundle = Bundle(warnings=[str(error)])
-        if bundle.warnings and not path.endswith((".js", ".csv", ".json")):
+        if bundle.warnings and not path.endswith((".js", ".csv", ".json", ".gz")):
             # A file is written only once, so this one counts only if the bundle lacks the page that was asked for.
             bundle = replace(bundle, articles=[*bundle.articles, _error_page(path, bundle.warnings)])
         with self._lock:

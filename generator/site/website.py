@@ -1,15 +1,13 @@
 """Our part of the built site: all of it at once for `mkdocs build`, or the part that a request needs for `serve`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from generator.archive.layout import Archive
-from generator.archive.records import storage
 from generator.archive.records.schema import Head
-from generator.errors import BadFile, Warn
+from generator.errors import Warn
 from generator.rendering import paths
 from generator.rendering.prose.images import image_files
 from generator.site import assets
@@ -63,7 +61,7 @@ class Website:
         """Whether this path within content/ is one of our pages or files."""
         if not self._is_wanted(path):
             return False
-        if path in FRONT_PAGES or path in self._records:
+        if path in FRONT_PAGES:
             return True
         if job := self._job_for(path):
             if job.name not in self._report_paths:
@@ -77,10 +75,6 @@ class Website:
             return self._reports.one(job)
         if path == assets.PATH:
             return self._chart_script
-        if path in self._records:
-            with suppress(FileNotFoundError, BadFile):  # it was removed just now, or it is not a record
-                storage.load_head(self._records[path])
-                return Bundle(files={path: self._records[path].read_bytes()})
         return self._policies if f"{path}/".startswith("policies/") else self._front
 
     def search_bundle(self) -> Bundle:
@@ -99,9 +93,6 @@ class Website:
             index.add(self._wanted_documents(bundle))
             links |= {path: [] for path in bundle.files} | {article.path: article.links for article in bundle.articles}
         self.write(self._finish(index), output)
-        for path in self._records:
-            self.write(self.bundle_for(path), output)
-            links[path] = []
         return {path: targets for path, targets in links.items() if self._is_wanted(path)}
 
     def write(self, bundle: Bundle, output: Output) -> None:
@@ -147,13 +138,15 @@ class Website:
 
     def _job_for(self, path: str) -> ReportJob | None:
         folder, name, *_ = f"{path}/".split("/")
-        if folder in paths.FOLDERS.values() and f"records/{name}.json" in self._records:
+        if folder == "records":
+            name = name.removesuffix(".gz").removesuffix(".json")
+        if folder in ("records", *paths.FOLDERS.values()) and name in self._names:
             return ReportJob(name, name in self._trimmed)
         return None
 
     @cached_property
-    def _records(self) -> dict[str, Path]:
-        return {f"records/{file.name}": file for file in self.archive.record_paths()}
+    def _names(self) -> set[str]:
+        return {file.stem for file in self.archive.record_paths()}
 
     @cached_property
     def _heads(self) -> list[Head]:

@@ -1,0 +1,67 @@
+"""What keeps the site small: old reports' fewer pages, compressed records, and the warning from `check`."""
+
+import gzip
+import json
+from datetime import timedelta
+
+import pytest
+
+from generator.archive.layout import Archive
+from generator.site import size
+from tests.support.games import START, game
+from tests.support.serving import static_site
+
+
+@pytest.fixture
+def old_and_new(work):
+    """Two reports of eight games with the same flag. Five are shortlisted, and `old` has words on another."""
+    for name, when in (("old", START), ("new", START + timedelta(days=1))):
+        for number in range(8):
+            game(work.root.parent / name, kills={0: 0}, imposters=(0, 7), when=when, name=f"{name}-{number}")
+        record = work.report("batch", work.root.parent / name, "--name", name)
+        stubs = work.reasons(record).read_text()
+        if name == "old":
+            work.shortlisted = {f"old-{number}" for number in range(8) if f'"old-{number}"' in stubs}
+            work.annotated, work.dropped, *_ = sorted({f"old-{number}" for number in range(8)} - work.shortlisted)
+            work.reasons(record).write_text(f"{stubs}\n{work.annotated}: Hid in the vent.\n")
+    return work
+
+
+def test_old_reports_keep_only_shortlisted_and_annotated_pages(old_and_new, configure, visit):
+    work = old_and_new
+    configure("# full_reports: 200", "full_reports: 1")
+    work.spawn("mkdocs", "build", "--strict")
+    work.run("render")
+    for folder, pattern in (("site", "*-?"), ("content", "*-?.md")):
+        old, new = ({page.stem for page in work.root.glob(f"{folder}/batches/{n}/{pattern}")} for n in ("old", "new"))
+        assert (old, len(new)) == ({*work.shortlisted, work.annotated}, 8)
+    with static_site(work.root / "site") as address:
+        assert visit().search(address, work.dropped)[0] == f"batches/old/#episode-{work.dropped}"
+
+
+def test_check_names_the_setting_when_the_site_nears_the_limit(old_and_new, configure, monkeypatch):
+    assert "full_reports" not in old_and_new.run("check").out
+    estimate = size.estimated_bytes(Archive.open(old_and_new.root))
+    monkeypatch.setattr(size, "HOSTED_BYTES", estimate / 0.81)
+    assert "Set extra.crewrift.full_reports" in old_and_new.run("check").out
+    configure("# full_reports: 200", "full_reports: 0")
+    assert "GitHub Pages" not in old_and_new.run("check").out
+
+
+def test_a_report_takes_under_a_megabyte_and_about_what_check_estimates(work, recordings):
+    work.run("batch", recordings / "league", "--name", "league")
+    work.spawn("mkdocs", "build", "--strict")
+    files = [path for path in work.root.glob("site/**/*") if path.is_file()]
+    built = sum(path.stat().st_size for path in files if {"league", "records", "search"} & set(path.parts[-3:]))
+    assert built < 1_100_000  # this batch has 50 episode pages, and an archive's average is lower
+    assert size.estimated_bytes(Archive.open(work.root)) == pytest.approx(built, rel=0.2)
+
+
+def test_the_site_has_a_records_figures_at_its_address_and_all_of_it_compressed(two_reports):
+    two_reports.spawn("mkdocs", "build", "--strict")
+    stored, published = (two_reports.root / folder / "records" / "first.json" for folder in ("content", "site"))
+    assert gzip.decompress(published.with_suffix(".json.gz").read_bytes()) == stored.read_bytes()
+    whole, figures = json.loads(stored.read_bytes()), json.loads(published.read_bytes())
+    for key in ("format", "kind", "name", "subject", "episodes", "policies", "matchups", "flagged"):
+        assert figures[key] == whole[key]
+    assert "tables" in whole.keys() - figures.keys()
