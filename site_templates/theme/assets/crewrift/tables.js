@@ -73,7 +73,7 @@ crewrift.tables = (() => {
     const headings = [...(table.tHead?.rows[0].cells ?? [])];
     const rows = [...(table.tBodies[0]?.rows ?? [])];
     for (const cell of [...headings, ...rows.flatMap((row) => [...row.cells])]) {
-      if (isNumeric(cell)) cell.classList.add("amount");
+      if (isNumeric(headings[cell.cellIndex] ?? cell)) cell.classList.add("amount");
       else if (cell.textContent.length > LONG_CELL) cell.classList.add("long");
     }
     if (rows.length > 1) headings.forEach(makeSortable);
