@@ -95,7 +95,7 @@ def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, 
             first = sentences.setdefault(" ".join(entry.text.casefold().split()).rstrip("."), here)
             if first[0] != here[0]:
                 yield BadFile(reasons.path, f"the same sentence as {first[1]}; say what is particular here", entry.line)
-    for item in record.figures.flagged:
+    for item in record.figures.listed:
         if item.place and item.row not in written:
             yield BadFile(reasons.path, f'"{rows[item.row].key}" has no reason written yet', lines.get(item.row, 1))
 

@@ -52,7 +52,7 @@ class Filing:
         """For each episode of the earlier report that is still here, its old number and its new one."""
         self.record = replace(record, stored=self._keyed(record.stored))
         self._keys = Keys(self.record.stored)
-        self._flagged = {item.row: item for item in record.figures.flagged}
+        self._flagged = {item.row: item for item in record.figures.listed}
         self._given: dict[int | str, str] = {}
         """The command line's words, by episode number or by the report's key."""
         self.retired: list[Path] = []

@@ -39,7 +39,7 @@ def command(
     episode = load_one(source, expander, warn)
     game = fact_sheet.game_of(episode, own_slots(episode, Wanted(policy, None, archive.config.settings.policy)))
     logs = {
-        slot: read_excerpt(source, slot, [tick for tick, _ in game.key_moments(slot)])
+        slot: read_excerpt(source, slot, [tick for tick, _ in fact_sheet.log_moments(game, slot)])
         for slot in game.own_slots
         if game.timeline
     }

@@ -9,7 +9,7 @@ from generator.measures.columns import is_whole
 from generator.measures.figures import Norms, Spread
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES
-from generator.stats.estimates import Floats, Mask, round_down
+from generator.stats.estimates import Floats, round_down
 
 _MOST_BINS = 16
 
@@ -41,8 +41,9 @@ def spread(values: Floats, bins: Bins | None = None) -> Spread | None:
     return Spread(len(values), low, q1, median, q3, high, float(values.mean()), bins.first, bins.width, counts)
 
 
-def norms(seats: Seats, policy: str, among: Mask, arm: int = 0) -> list[Norms]:
-    found = []
+def norms(seats: Seats, policy: str, arm: int) -> list[Norms]:
+    """How a policy's seats in one arm are spread, for each role that it played."""
+    found, among = [], seats.of([policy]) & np.isin(seats.episode, seats.tables.arms[arm])
     for role in ROLES:
         chosen = (among & seats.playing(role)).nonzero()[0]
         measures = {"score": seats.comparable_score}

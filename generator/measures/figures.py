@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from generator.model.episode import Cause
+from generator.model.seat_events import EventKind
 from generator.model.timeline import Role
 from generator.stats.types import Interval
 
@@ -15,6 +16,7 @@ Scope = Literal["crew", "imposter", "all"]
 Family = Literal["core", "shown", "exploratory", "behaviour"]
 """How a metric is tested when it is not the target: towards the decision, not at all, or in a family of its own."""
 ScoreScheme = Literal["win_points", "reward"]
+Pick = Literal["best", "typical", "worst", "changed", "rarest_flag", "own_timeout"]
 
 SMALL_SAMPLE = 20
 """Fewer appearances in a role than this get a notice."""
@@ -70,23 +72,57 @@ class Norms(Struct, frozen=True):
     arm: int = 0
 
 
+class Example(Struct, frozen=True, gc=False):
+    """One seat of one game that shows a metric well."""
+
+    metric: str
+    row: int
+    """The episode's number in the tables."""
+    slot: int
+    value: float
+    """The seat's own value of the metric."""
+    par: float | None = None
+    """The figure that the value is set against, such as the field's."""
+    moment: EventKind | None = None
+    """What there is to see at `tick`. Both are None for a game without events."""
+    tick: int | None = None
+
+
+class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A flag on a seat. Some flags keep a figure with it: what was measured, its value, and what is usual."""
+
+    flag: str
+    slot: int
+    feature: str | None = None
+    value: float | None = None
+    median: float | None = None
+
+
 class Flagged(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An episode that a report lists as worth watching, and the facts for which it was chosen."""
+
     episode_dir: str
     episode_id: str | None
     flags: list[str]
     draft: str
+    """For users' programs. Pages word it afresh from the facts."""
     viewer_url: str | None
     row: int
+    """The episode's number in the tables."""
     slot: int | None = None
-    """The seat that the draft is about."""
-    why: list[tuple[str, str]] = []
-    """A flag and its facts. Only for episodes with pages."""
+    """The seat that it was chosen for."""
+    marks: list[Mark] = []
+    """For each flag, a seat that has it."""
+    examples: list[Example] = []
+    """The metrics that it was chosen to show."""
     page: bool = False
     place: int = 0
     """On the shortlist, from 1."""
     arm: int = 0
-    pick: str | None = None
-    """In an A/B run, what it was chosen as."""
+    pick: Pick | None = None
+    """In a comparison, what it was chosen as."""
+    why: list[tuple[str, str]] = []
+    """Only from format 1, which stored a sentence for each flag in place of its mark."""
 
 
 class Excluded(Struct, frozen=True, gc=False):
@@ -116,16 +152,24 @@ class Topic(Struct, frozen=True):
 class Figures(Struct, frozen=True, kw_only=True):
     """What every kind of report stores. Each kind's schema adds its own."""
 
-    headlines: list[str]
-    notes: list[str]
+    headlines: list[str] = []
+    notes: list[str] = []
     """Cautions, each a sentence."""
     episodes: Counts
     score_scheme: ScoreScheme
     metrics: dict[str, MetricInfo]
-    norms: list[Norms]
     flagged: list[Flagged]
+    unflagged: list[Flagged] = []
+    """The episodes that a batch lists only as examples. Users' programs expect a flag on each of its `flagged`."""
+    norms: list[Norms] = []
+    """Only from format 1, whose tables lack the events to work them out from."""
     from_format_1: bool = False
     """Whether the figures were worked out by the release that wrote format 1."""
+
+    @property
+    def listed(self) -> list[Flagged]:
+        """Every episode that was chosen for watching, with a flag or without."""
+        return [*self.unflagged, *self.flagged]
 
     @property
     def topic(self) -> Topic:
@@ -134,4 +178,12 @@ class Figures(Struct, frozen=True, kw_only=True):
     @classmethod
     def upgrade_format_1(cls, record: dict[str, Any]) -> dict[str, Any]:
         """A format 1 record's keys, changed so that they fit this schema. Each kind extends it."""
-        return record | {"from_format_1": True}
+        return record | {"from_format_1": True, "flagged": list(map(_upgrade_flagged, record["flagged"]))}
+
+
+def _upgrade_flagged(item: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had a pick in words, such as "Best as crew", and named only the seat of the first flag."""
+    pick = item.get("pick", "").partition(" as ")[0].lower().replace(" ", "_") or None
+    chosen_for_flag = pick in (None, "rarest_flag", "own_timeout") and "slot" in item
+    marks = [{"flag": item["flags"][0], "slot": item["slot"]}] if chosen_for_flag else []
+    return item | {"pick": pick, "marks": marks}

@@ -1,109 +1,119 @@
-"""Which episodes are flagged, in what order, and which of them get the shortlist and pages."""
+"""Which episodes a report lists, in what order, and which of them get the shortlist and pages."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
-from generator.measures.figures import Flagged
-from generator.measures.flags import COMMON, FLAGS, OPERATIONAL, Flag
+from generator.measures.figures import Example, Flagged, Mark
+from generator.measures.flags import COMMON, FLAGS, OPERATIONAL
 from generator.measures.outliers import Outliers
 from generator.measures.seats import Seats
-from generator.measures.story import Seat, failure
-from generator.model.episode import Episode
-from generator.model.links import offline_link
+from generator.model.tables import Tables
 from generator.stats.estimates import Mask
 
-SHORTLIST, A_FLAG, FAILURE_PAGES = 14, 5, 5
-
-
-def entry(episode: Episode, row: int, flags: list[str], draft: str, slot: int | None) -> Flagged:
-    link = offline_link(episode.coworld_id, episode.replay_url, episode.identity, episode.id)
-    return Flagged(episode.source.name, episode.id, flags, draft, link, row, slot)
+SHORTLIST_SIZE = 14
+MAX_EXAMPLES_SHORTLISTED = 9
+"""The rest of the shortlist is left for flags, which show what no finding does, such as a crash."""
+MAX_PER_FLAG = 5
+MAX_FAILURE_PAGES = 5
 
 
 class Marks:
-    """The flags on the chosen seats."""
+    """The flags on a set of seats."""
 
-    def __init__(self, seats: Seats, episodes: Sequence[Episode], among: Mask) -> None:
-        self._seats, self._episodes = seats, episodes
-        self._odd = Outliers(seats, among)
-        known = {"reward": seats["reward"], "events": seats["ticks_alive"]}
+    def __init__(self, seats: Seats, among: Mask) -> None:
+        self._tables = seats.tables
+        outliers = Outliers(seats, among)
+        needed = {"reward": "reward", "events": "ticks_alive"}
         self.counts: dict[str, int | None] = {}
-        found: list[tuple[Flag, list[int], list[int]]] = []
+        """The episodes with each flag; None where no episode has what the flag needs."""
+        marked = {}
         for flag in FLAGS:
-            marked = (flag.formula(seats, self._odd) & among).nonzero()[0]
-            games, firsts = np.unique(seats.episode[marked], return_index=True)
-            found.append((flag, games.tolist(), marked[firsts].tolist()))
-            inputs = [seats[column] for column in flag.reads] + ([known[flag.needs]] if flag.needs else [])
-            self.counts[flag.key] = None if np.isnan(sum(inputs)).all() else len(games)
-        self.by_game: dict[int, list[tuple[Flag, int]]] = {}
-        """For each flagged game of the seat table, its flags, rarest first, each with the first seat that has it."""
-        for flag, games_, marked_ in sorted(found, key=lambda item: (item[0].common, len(item[1]))):
-            for game, seat in zip(games_, marked_, strict=True):
-                if not flag.common or game in self.by_game:
-                    self.by_game.setdefault(game, []).append((flag, seat))
+            marked[flag.key] = (flag.formula(seats, outliers) & among).nonzero()[0]
+            inputs = [seats[column] for column in (*flag.reads, *([needed[flag.needs]] if flag.needs else []))]
+            self.counts[flag.key] = None if np.isnan(sum(inputs)).all() else len(seats.games(marked[flag.key]))
 
-    def keys(self, game: int) -> list[str]:
-        return [flag.key for flag, _ in self.by_game.get(game, ())]
+        self.by_episode: dict[int, list[Mark]] = {}
+        """For each flagged episode, its flags, rarest first, each on the first seat that has it."""
+        for flag in sorted(FLAGS, key=lambda flag: (flag.common, self.counts[flag.key] or 0)):
+            numbers, firsts = np.unique(seats.episode[marked[flag.key]], return_index=True)
+            chosen = marked[flag.key][firsts]
+            for number, seat, slot in zip(numbers.tolist(), chosen.tolist(), seats.slot[chosen].tolist(), strict=True):
+                if not flag.common or number in self.by_episode:
+                    mark = Mark(flag.key, slot, *(flag.measure(seats, outliers, seat) if flag.measure else ()))
+                    self.by_episode.setdefault(number, []).append(mark)
 
-    def why(self, game: int) -> list[tuple[str, str]]:
-        marks = ((flag, Seat(self._seats, self._episodes, index)) for flag, index in self.by_game.get(game, ()))
-        return [(flag.key, f"{seat.who} {flag.facts(seat, self._odd)}.") for flag, seat in marks]
+    def rarest_first(self) -> list[int]:
+        """The numbers of the flagged episodes, in the order of their rarest flags."""
+        return list(self.by_episode)
 
-    def flagged(self, game: int) -> Flagged:
-        marks = self.by_game[game]
-        seat = Seat(self._seats, self._episodes, marks[0][1])
-        told = [flag for flag, index in marks if index == seat.index and not flag.common]
-        if len(told) > 1:
-            told = [flag for flag in told if all(other.says != flag.key for other in told)][:2]
-        facts = ", and it ".join([flag.facts(seat, self._odd) for flag in told])
-        draft = f"{seat.who} {facts}. {seat.aftermath(told_tasks=seat.team_tasks in facts)}".rstrip()
-        return entry(seat.episode, game, self.keys(game), draft, seat.slot)
+    def entry(self, number: int, examples: Sequence[Example] = ()) -> Flagged:
+        """An episode with its flags. It is about the seat of its first example, or else of its rarest flag."""
+        return _entry(self._tables, number, self.by_episode.get(number, []), list(examples))
 
 
-def failed(episode: Episode, row: int, subjects: Iterable[str]) -> Flagged:
-    own = [slot for slot, policy in enumerate(episode.policies) if policy in subjects]
-    slot = next((slot for slot in episode.at_fault if slot in own), [*own, *episode.at_fault][0])
-    return entry(episode, row, [OPERATIONAL], failure(episode), slot)
+def _entry(tables: Tables, number: int, marks: list[Mark], examples: list[Example]) -> Flagged:
+    row, slot = tables.episodes[number], (examples or marks)[0].slot
+    return Flagged(row.dir, row.id, [mark.flag for mark in marks], "", row.link, number, slot, marks, examples)
+
+
+def failed(tables: Tables, number: int, subjects: Collection[str]) -> Flagged:
+    """An episode that a seat broke. It is about the subject's seat, if it had one, and otherwise the culprit's."""
+    seat = max(tables.seats(number), key=lambda seat: (seat.policy in subjects, bool(seat.at_fault)))
+    return _entry(tables, number, [Mark(OPERATIONAL, seat.slot)], [])
 
 
 @dataclass(frozen=True)
 class Watchlist:
     flagged: list[Flagged]
+    unflagged: list[Flagged]
+    """The examples that have no flag."""
     counts: dict[str, int | None]
 
 
-def watchlist(episodes: Sequence[Episode], marks: Marks, subjects: list[str], pages: int) -> Watchlist:
+def watchlist(
+    seats: Seats, among: Mask, subjects: Collection[str], pages: int, examples: Sequence[Example] = ()
+) -> Watchlist:
+    """The examples' episodes in the order given, then the other episodes in which one of these seats has a flag.
+
+    Up to `pages` of them get pages, the examples before any other.
+    """
+    tables, marks = seats.tables, Marks(seats, among)
+    shown: dict[int, list[Example]] = {}
+    for example in examples:
+        shown.setdefault(example.row, []).append(example)
     timeouts = [
-        failed(episode, row, subjects)
-        for row, episode in enumerate(episodes)
-        if episode.cause in ("connect_timeout", "disconnect_timeout")
+        failed(tables, number, subjects)
+        for number, row in enumerate(tables.episodes)
+        if row.cause in ("connect_timeout", "disconnect_timeout")
     ]
     counts = {**marks.counts, OPERATIONAL: len(timeouts)}
 
     def rank(item: Flagged) -> tuple[int, str, int, int]:
-        episode = episodes[item.row]
-        # Among timeouts, the subject's own come first, then the games that it sat in.
-        concerns = len(item.flags)
-        if episode.cause and item.slot is not None:
-            concerns = (episode.policies[item.slot] in subjects) * (1 + (item.slot in episode.at_fault))
-        return counts[item.flags[0]] or 0, item.flags[0], -concerns, item.row
+        concern = len(item.flags)
+        if item.flags[0] == OPERATIONAL:  # the subject's own timeouts come first, then the games that it sat in
+            seat = tables.seats(item.row)[item.marks[0].slot]
+            concern = (seat.policy in subjects) * (1 + bool(seat.at_fault))
+        return counts[item.flags[0]] or 0, item.flags[0], -concern, item.row
 
-    ranked = sorted([*(marks.flagged(game) for game in marks.by_game), *timeouts], key=rank)
-    shortlist = _shortlist(ranked, min(SHORTLIST, pages))
-    for index in _paged(ranked, shortlist, pages):
-        item = ranked[index]
-        why = marks.why(item.row) if episodes[item.row].cause is None else [(OPERATIONAL, item.draft)]
-        place = shortlist.index(index) + 1 if index in shortlist else 0
-        ranked[index] = replace(item, why=why, page=True, place=place)
-    return Watchlist(ranked, counts)
+    first = [marks.entry(number, its_examples) for number, its_examples in shown.items()]
+    ranked = sorted([*(marks.entry(n) for n in marks.by_episode if n not in shown), *timeouts], key=rank)
+    shortlist = first[: min(MAX_EXAMPLES_SHORTLISTED, pages)]
+    shortlist += _varied(ranked, min(SHORTLIST_SIZE - len(shortlist), pages - len(first)))
+    places = {item.row: place for place, item in enumerate(shortlist, 1)}
+    paged = _paged([*shortlist, *first, *ranked], pages)
+    listed = [
+        replace(item, page=True, place=places.get(item.row, 0)) if item.row in paged else item
+        for item in (*first, *ranked)
+    ]
+    return Watchlist([item for item in listed if item.flags], [item for item in listed if not item.flags], counts)
 
 
-def _shortlist(ranked: list[Flagged], size: int) -> list[int]:
-    """Each flag in turn, rarest first, gives its best episode that keeps every flag within its share."""
+def _varied(ranked: list[Flagged], size: int) -> list[Flagged]:
+    """Pick up to `size` episodes round-robin over the flags, rarest flag first, with at most MAX_PER_FLAG a flag."""
     queues: dict[str, list[int]] = {}
     for index, item in enumerate(ranked):
         for flag in item.flags:
@@ -111,28 +121,28 @@ def _shortlist(ranked: list[Flagged], size: int) -> list[int]:
                 queues.setdefault(flag, []).append(index)
     chosen: list[int] = []
     used: Counter[str] = Counter()
-    for turn in range(1, A_FLAG + 1):
+    for turn in range(1, MAX_PER_FLAG + 1):
         for flag in sorted(queues, key=lambda flag: len(queues[flag])):
-            if used[flag] >= turn or len(chosen) == size:
+            if used[flag] >= turn or len(chosen) >= size:
                 continue
             for index in queues[flag]:
                 flags = [flag for flag in ranked[index].flags if flag not in COMMON]
-                if index not in chosen and all(used[flag] < A_FLAG for flag in flags):
+                if index not in chosen and all(used[flag] < MAX_PER_FLAG for flag in flags):
                     chosen.append(index)
                     used.update(flags)
                     break
-    return sorted(chosen)
+    return [ranked[index] for index in sorted(chosen)]
 
 
-def _paged(ranked: list[Flagged], shortlist: list[int], pages: int) -> list[int]:
-    chosen = dict.fromkeys(shortlist)
-    failures = sum(OPERATIONAL in ranked[index].flags for index in shortlist)
-    for index, item in enumerate(ranked):
+def _paged(candidates: list[Flagged], pages: int) -> set[int]:
+    """The numbers of the first `pages` episodes, with at most MAX_FAILURE_PAGES timeouts among them."""
+    chosen: set[int] = set()
+    failures = 0
+    for item in candidates:
         if len(chosen) >= pages:
             break
-        if index not in chosen and OPERATIONAL in item.flags:
-            failures += 1
-            if failures > FAILURE_PAGES:
-                continue
-        chosen[index] = None
-    return list(chosen)
+        is_failure = OPERATIONAL in item.flags
+        if item.row not in chosen and not (is_failure and failures == MAX_FAILURE_PAGES):
+            chosen.add(item.row)
+            failures += is_failure
+    return chosen

@@ -28,6 +28,7 @@ from generator.pipeline import placing
 from generator.pipeline.expander import find_expander
 from generator.pipeline.options import ReportOptions
 from generator.rendering import paths
+from generator.reports.episode.drafts import with_drafts
 from generator.reports.question import Evidence, Question
 from generator.reports.view import Report, report_pages
 from generator.site.disk import is_rendered, write_pages
@@ -103,7 +104,7 @@ def _draft(archive: Archive, run: placing.Run, planned: list[int | None], option
     reports = storage.heads(archive, warn)
     place = placing.place(archive, run, reports, options.name, options.replace)
     evidence = Evidence(place.episodes.arms, planned)
-    figures = place.question.analyse(evidence, run.settings, warn)
+    figures = with_drafts(place.question.analyse(evidence, run.settings, warn), evidence.tables)
     record = new_record(place.question.kind, figures, evidence.seats, evidence.episodes, place.folders)
     head = replace(record.head, name=place.name or free_name(archive, record.head.name))
     return _Draft(place, replace(record, head=head), evidence.episodes, reports)

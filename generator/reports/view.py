@@ -9,71 +9,20 @@ from typing import ClassVar
 from generator.archive.reasons.matching import Words
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
-from generator.measures import story
 from generator.measures.census import census_in_words
+from generator.measures.distributions import norms
 from generator.measures.figures import Flagged, Norms
-from generator.model.rows import EpisodeRow
+from generator.measures.seats import Seats
+from generator.model.timeline import Role
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
-from generator.reports.episode.game import Game
+from generator.reports.episode import story
+from generator.reports.episode.entry import Entry
 from generator.reports.kinds import default_title
-
-
-@dataclass(frozen=True)
-class Entry:
-    """An episode in a report's lists."""
-
-    report: "Report"
-    index: int
-    row: EpisodeRow
-    flagged: Flagged | None
-
-    @property
-    def reason(self) -> str | None:
-        return self.report.words.episodes.get(self.index)
-
-    @property
-    def replay(self) -> str | None:
-        return self.flagged.viewer_url if self.flagged else self.report.record.stored.link(self.row)
-
-    @property
-    def stem(self) -> str:
-        return paths.episode_stem(self.row)
-
-    @property
-    def href(self) -> str | None:
-        if self.index not in self.report.paged:
-            return None
-        return f"#episode-{self.stem}" if self.report.single_file else f"{self.stem}.md"
-
-    @property
-    def culprits(self) -> str:
-        seats = self.report.record.stored.tables.seats(self.index)
-        return story.culprits([seat.policy for seat in seats], [seat.slot for seat in seats if seat.at_fault])
-
-    @property
-    def arm(self) -> int:
-        return self.flagged.arm if self.flagged else self.report.record.stored.tables.first_arm[self.index]
-
-    @cached_property
-    def game(self) -> Game:
-        stored, subjects = self.report.record.stored, self.report.subjects_in(self.arm)
-        seats = stored.tables.seats(self.index)
-        first = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
-        own = list(dict.fromkeys(first + [seat.slot for seat in seats if seat.policy in subjects]))
-        return Game(self.row, seats, own, stored.timeline(self.index), stored.game_map(self.index))
-
-    @property
-    def norms(self) -> Norms | None:
-        if self.row.cause or not self.game.own_slots:
-            return None
-        seat = self.game.own[0]
-        wanted = seat.policy, seat.role, self.arm
-        return next((n for n in self.report.record.figures.norms if (n.policy, n.role, n.arm) == wanted), None)
 
 
 @dataclass(frozen=True)
@@ -108,11 +57,18 @@ class Report(ABC):
         return self.words.reasons.text(key)
 
     def entry(self, index: int) -> Entry:
-        return Entry(self, index, self.record.stored.rows[index], self.flagged.get(index))
+        """An episode, by its number in the tables."""
+        if index not in self._entries:
+            self._entries[index] = Entry(self, index, self.record.stored.rows[index], self.flagged.get(index))
+        return self._entries[index]
+
+    @cached_property
+    def _entries(self) -> dict[int, Entry]:
+        return {}
 
     @cached_property
     def flagged(self) -> dict[int, Flagged]:
-        return {item.row: item for item in self.record.figures.flagged}
+        return {item.row: item for item in self.record.figures.listed}
 
     @cached_property
     def shortlist(self) -> list[Entry]:
@@ -154,6 +110,22 @@ class Report(ABC):
         """The policy versions that the report is about in this arm."""
         return self.record.head.card.versions
 
+    def norms(self, policy: str, role: Role, arm: int = 0) -> Norms | None:
+        """How a policy's seats in one role are spread, in one arm."""
+        if (policy, arm) not in self._norms:
+            figures = self.record.figures
+            stored = [item for item in figures.norms if (item.policy, item.arm) == (policy, arm)]
+            self._norms[policy, arm] = stored if figures.from_format_1 else norms(self._seats, policy, arm)
+        return next((item for item in self._norms[policy, arm] if item.role == role), None)
+
+    @cached_property
+    def _norms(self) -> dict[tuple[str, int], list[Norms]]:
+        return {}
+
+    @cached_property
+    def _seats(self) -> Seats:
+        return Seats(self.record.stored.tables)
+
     @abstractmethod
     def spreadsheet(self) -> Iterator[Cells]:
         """The report's main table, with its headings first."""
@@ -182,9 +154,13 @@ def render_page(report: Report, path: str, templates: Templates) -> str:
         return templates.page(report.template, path, report=report, game_charts=game_charts)
     if path not in report.episode_pages:
         return report.csv
-    before, entry, after = report.episode_pages[path]
-    values = {"entry": entry, "before": before, "after": after, "game_charts": game_charts}
-    return templates.page("episode/page.md.j2", path, report=report, **values)
+    return render_episode(path, templates, *report.episode_pages[path])
+
+
+def render_episode(path: str, templates: Templates, before: Entry | None, entry: Entry, after: Entry | None) -> str:
+    """An episode's page, with links to those before and after it."""
+    values = {"entry": entry, "before": before, "after": after, "game_charts": game_charts, "story": story}
+    return templates.page("episode/page.md.j2", path, report=entry.report, **values)
 
 
 def report_pages(report: Report, templates: Templates) -> Pages:

@@ -15,7 +15,7 @@ from generator.rendering import paths
 from generator.rendering.prose.links import Links, Target
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
-from generator.reports.view import Report
+from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
 
 _ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
@@ -35,8 +35,8 @@ def export_page(report: Report, templates: Templates) -> str:
         found = _address_in_export(links.target(unescape(address)), report)
         return f'<a {before}href="{escape(found)}"{after}{text}</a>' if found else text
 
-    def section(template: str, prefix: str, **values: object) -> Markup:
-        text = templates.page(template, "", report=report, game_charts=game_charts, **values).split("\n---\n", 1)[1]
+    def section(page: str, prefix: str) -> Markup:
+        text = page.split("\n---\n", 1)[1]
         html = markdown.markdown(text, extensions=["tables", "toc"])
         # Every episode has the same headings, and an id must be unique.
         ids = set(re.findall(r' id="([^"]+)"', html))
@@ -50,13 +50,12 @@ def export_page(report: Report, templates: Templates) -> str:
         return Markup(f"data:{kind};base64,{b64encode(content).decode()}")
 
     episodes = [
-        (entry.stem, section("episode/page.md.j2", f"{entry.stem}-", entry=entry, before=None, after=None))
-        for entry in entries
+        (entry.stem, section(render_episode("", templates, None, entry, None), f"{entry.stem}-")) for entry in entries
     ]
     return templates.render(
         "shared/export.html.j2",
         report=report,
-        body=section(report.template, ""),
+        body=section(templates.page(report.template, "", report=report, game_charts=game_charts), ""),
         episodes=episodes,
         style=Markup(asset("style.css")),
         scripts=[

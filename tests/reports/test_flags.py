@@ -58,7 +58,7 @@ def test_a_draft_tells_the_seats_of_one_policy_apart(work, batch):
     play(batch, 1, 0, held=6, rivals=["twin:v1"] * 2, results={"vote_timeout": column(1)})
     drafts = " ".join(item["draft"] for item in work.report("batch", batch)["flagged"])
     assert "made no kill while its other seat made 2." in drafts
-    assert "The crew beat 2 seats of twin:v1 with 36 of the crew's 48 tasks done." in drafts
+    assert "The crew beat 2 seats of twin:v1 either by ejecting every imposter or on the time limit" in drafts
 
 
 def test_only_the_subjects_missed_votes_are_flagged(work, batch):
@@ -130,8 +130,8 @@ def test_an_unusual_game_names_the_feature_and_its_median(league, recordings):
     ]
     longest = max(as_crew, key=lambda folder: games[folder]["playing_ticks"])
     draft = next(item["draft"] for item in league["flagged"] if item["episode_dir"] == longest)
-    ticks = re.search(r"unusual game \(([\d,]+) ticks of play, median [\d,]+\)", draft)[1]
-    assert int(ticks.replace(",", "")) == pytest.approx(games[longest]["playing_ticks"], abs=10)
+    minutes, seconds = re.search(r"unusual game \((\d+) min (\d+) s of play; its median is \d", draft).groups()
+    assert 60 * int(minutes) + int(seconds) == pytest.approx(games[longest]["playing_ticks"] / 24, abs=1)
 
 
 def test_drafts_name_the_policy_and_role_and_differ(league):

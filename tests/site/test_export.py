@@ -11,7 +11,8 @@ def test_an_exported_batch_draws_from_a_file_with_the_network_off(work, recordin
     assert page.locator("section input[type=range]").count() == 3
     links = page.eval_on_selector_all("a[href]", "all => all.map(a => a.getAttribute('href'))")
     anchors = page.eval_on_selector_all("[id]", "all => all.map(e => '#' + e.id)")
-    assert [link for link in links if not link.startswith(("https:", "data:")) and link not in anchors] == []
+    inside = [link.partition("?")[0] for link in links if not link.startswith(("https:", "data:"))]
+    assert [link for link in inside if link not in anchors] == []
     embedded = page.get_by_role("link", name="record", exact=True).get_attribute("href")
     assert json.loads(b64decode(embedded.partition(",")[2])) == record
 

@@ -19,7 +19,7 @@ def test_the_subjects_story_is_told_without_an_archive(work, episode):
     out = work.run("episode", episode, "--policy", "crewborg").out
     assert out.startswith("# crewborg:v70 lost as crew")
     assert "killed by taskmaster:v12 (yellow) in Med Bay at 6:05 (tick 8763)" in out
-    assert "voted for copycat:v44 (green), imposter. Right" in out
+    assert "voted for copycat:v44 (green), an imposter, in meeting 1" in out
     assert work.files() == {}
 
 
@@ -34,7 +34,7 @@ def test_log_lines_are_printed_safely_and_never_written(work, episode):
     (episode / "logs").mkdir()
     (episode / "logs/policy_agent_3.log").write_text(LOG)
     told = facts(work, episode)
-    shown = "it was killed:\n\n    [6:04] fleeing to wss://host.invalid/?token=[redacted]\n        up"
+    shown = "in Med Bay:\n\n    [6:04] fleeing to wss://host.invalid/?token=[redacted]\n        up"
     assert shown in work.last.out
     assert "far from" not in work.last.out
     assert "fleeing" not in json.dumps(told)

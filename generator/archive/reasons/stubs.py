@@ -13,14 +13,14 @@ _EMPTY_KEY = re.compile(r'"(?:[^"\\]|\\.)*": \|-')
 
 def stub_comment(record: Record, row: int, flagged: Flagged | None) -> str:
     """The comment above an episode's stub: its flags, what happened and its replay."""
-    facts = [", ".join(flagged.flags) or flagged.pick, flagged.draft] if flagged else ["not flagged"]
+    facts = [", ".join(flagged.flags) or flagged.pick or "example", flagged.draft] if flagged else ["not flagged"]
     link = record.stored.link(record.stored.rows[row])
     return one_line(" · ".join([*filter(None, facts), link or "no replay"]))
 
 
 def generated_lines(record: Record | None) -> set[str]:
     """The heading and the comments that a run writes into this record's reasons file."""
-    comments = [f"# {stub_comment(record, item.row, item)}" for item in record.figures.flagged] if record else []
+    comments = [f"# {stub_comment(record, item.row, item)}" for item in record.figures.listed] if record else []
     return {"", *HEADER.splitlines(), *comments}
 
 

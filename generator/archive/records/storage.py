@@ -62,7 +62,7 @@ def load(path: Path, schemas: Schemas | None = None) -> Record:
         figures = _figures(data, head, schemas)
         stored = format_1.upgrade_stored(data) if head.format == 1 else _stored(data)
         references = [
-            ({item.row for item in figures.flagged} | set(stored.aliases.values()), len(stored.rows)),
+            ({item.row for item in figures.listed} | set(stored.aliases.values()), len(stored.rows)),
             ({details.map for details in stored.details.values() if details.map is not None}, len(stored.maps)),
         ]
         if any(not 0 <= index < size for indexes, size in references for index in indexes):

@@ -4,10 +4,9 @@ import numpy as np
 
 from generator.measures import subject as subjects
 from generator.measures.census import census
-from generator.measures.distributions import norms
 from generator.measures.figures import SMALL_SAMPLE
 from generator.measures.seats import Seats
-from generator.measures.watchlist import Marks, watchlist
+from generator.measures.watchlist import watchlist
 from generator.model.episode import ROLES
 from generator.reports.batch.field_comparison import Standing
 from generator.reports.batch.matchups import matchups
@@ -23,12 +22,11 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     labels = subjects.seated(episodes)
     own_labels = subjects.versions(subject, labels) if subject else []
     own = seats.of(own_labels or labels)
-    watch = watchlist(episodes, Marks(seats, episodes, own), own_labels, pages)
+    watch = watchlist(seats, own, own_labels, pages)
     paged = [item for item in watch.flagged if item.page]
     standing = Standing(episodes, seats, measured, ~own, {item.row for item in paged})
     versions = [standing.of(label) for label in own_labels]
     policies = policy_figures(episodes, labels, seats, measured)
-    on_pages = sorted({episodes[item.row].policies[item.slot] for item in paged if item.slot is not None})
     return BatchFigures(
         subject=subject,
         headlines=[_headline(version, policies[version.policy]) for version in versions] or [_no_subject(seats)],
@@ -40,7 +38,6 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
         versions=versions,
         policies=policies,
         matchups=matchups(evidence.database),
-        norms=[item for label in own_labels or on_pages for item in norms(seats, label, seats.of([label]))],
         flag_counts=watch.counts,
         flagged=watch.flagged,
         max_pages=pages,

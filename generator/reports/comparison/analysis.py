@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from generator.measures.census import census
-from generator.measures.distributions import Bins, norms, spread
+from generator.measures.distributions import Bins, spread
 from generator.measures.figures import HOLDS, Scope, Spread
 from generator.measures.metrics import OPS_KEY
 from generator.model.episode import ROLES, by_cause
@@ -62,7 +62,6 @@ def analyse_ab(run: Run, target: str | None) -> ComparisonFigures:
         episodes=census(run.episodes),
         score_scheme=run.seats.score_scheme,
         metrics=judged.metrics,
-        norms=[item for number, arm in enumerate(run.arms) for item in norms(run.seats, arm.policy, arm.own, number)],
         flagged=picks(run, focus),
     )
 

@@ -7,7 +7,8 @@ from typing import ClassVar
 from generator.rendering.spreadsheet import Cells
 from generator.reports.comparison import chart_data
 from generator.reports.comparison.schema import ComparisonFigures
-from generator.reports.view import Entry, Report
+from generator.reports.episode.entry import Entry
+from generator.reports.view import Report
 
 
 class ComparisonReport(Report):
@@ -27,7 +28,7 @@ class ComparisonReport(Report):
         """The shortlist in pairs, one from each arm, by what they were chosen as."""
         picks: dict[str, tuple[list[Entry], list[Entry]]] = {}
         for entry in self.shortlist:
-            pick = entry.flagged.pick if entry.flagged and entry.flagged.pick else "Written about"
+            pick = entry.pick_label or "Written about"
             picks.setdefault(pick, ([], []))[entry.arm].append(entry)
         return [(pick, pair) for pick, arms in picks.items() for pair in zip_longest(*arms)]
 

@@ -1,14 +1,16 @@
-"""The rows for each chart in game_charts.py. A function here has its chart's name."""
+"""The rows for each chart in charts.py. A function here has its chart's name."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Protocol
 
 from generator.measures.figures import Norms
-from generator.model.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays
+from generator.model.seat_events import EventKind
+from generator.model.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays, unpack
 from generator.rendering.chart_data import Drawing, drawing, table
-from generator.reports.batch.schema import Place
-from generator.reports.episode.game import Game, SeatView
+from generator.reports.episode import story
+from generator.reports.episode.game import WatchedGame
 from generator.text import TICKS_A_SECOND, clock, count, moment, whole
 
 MEASURES = {
@@ -22,12 +24,22 @@ MEASURES = {
 }
 _MAP_WIDTH = 640
 """Pixels, below which a map scrolls rather than shrinks."""
+_LANE_SPANS: dict[EventKind, str] = {"kill_ready": "kill ready", "passed_up": "chance passed up", "stall": "stalled"}
+_LANE_POINTS: dict[EventKind, str] = {"witnessed": "witnessed kill", "body_passed": "body passed"}
+"""The moments that are drawn on the subject's lanes, and their names in the legend."""
 
 
-def norms(seat: SeatView, usual: Norms) -> Drawing:
-    rows = []
+def _own_values(game: WatchedGame) -> dict[str, float | None]:
+    """The page's seat, by the keys of MEASURES."""
+    seat = game.own[0]
+    values = seat.score, game.counts(seat.slot).reward, seat.tasks, seat.kills
+    return dict(zip(MEASURES, (*values, seat.player_votes, seat.skips, seat.missed_votes), strict=True))
+
+
+def norms(game: WatchedGame, usual: Norms) -> Drawing:
+    rows, values = [], _own_values(game)
     for key, s in usual.spreads.items():
-        if (value := seat.values[key]) is not None:
+        if (value := values[key]) is not None:
             low, high = min(s.low, value), max(s.high, value)
             places = [
                 round((x - low) / (high - low), 3) if high > low else 0.5
@@ -39,14 +51,15 @@ def norms(seat: SeatView, usual: Norms) -> Drawing:
     return drawing("norms", rows=table("name start q1 median q3 end value low high tip", rows))
 
 
-def norms_text(seat: SeatView, usual: Norms) -> str:
-    known = [(MEASURES[key], seat.values[key], spread.median) for key, spread in usual.spreads.items()]
+def norms_text(game: WatchedGame, usual: Norms) -> str:
+    values = _own_values(game)
+    known = [(MEASURES[key], values[key], spread.median) for key, spread in usual.spreads.items()]
     return " ".join(
         f"{name} {whole(value)}, median {whole(median)}." for name, value, median in known[:3] if value is not None
     )
 
 
-def _over_play(name: str, timeline: Timeline, own: Sequence[str] = (), **tables: list[Sequence[object]]) -> Drawing:
+def _over_play(name: str, timeline: Timeline, params: dict[str, object], **tables: list[Sequence[object]]) -> Drawing:
     length = max(timeline.played(timeline.end), 1)
     step = 30 * TICKS_A_SECOND * math.ceil(length / (30 * TICKS_A_SECOND * 8))
     meetings = [
@@ -57,32 +70,43 @@ def _over_play(name: str, timeline: Timeline, own: Sequence[str] = (), **tables:
         (timeline.start or 0) + at + sum(m.end - m.tick for m in timeline.meetings if timeline.played(m.tick) < at)
         for at in marks
     ]
-    params = {"length": length, "marks": marks, "clocks": list(map(clock, ticks)), "own": own}
-    return drawing(name, params, meetings=table("at label tip", meetings), **tables)
+    axis = {"length": length, "marks": marks, "clocks": list(map(clock, ticks))}
+    return drawing(name, params | axis, meetings=table("at label tip", meetings), **tables)
 
 
-def lanes(game: Game, timeline: Timeline) -> Drawing:
-    names = [f"{seat.slot} {seat.name}" for seat in game.seats]
-    seats, tasks, events = [], [], []
-    for seat, told in zip(game.seats, timeline.seats, strict=True):
-        fate = f"{seat.name} {game.fate(seat.slot)}"
-        end = timeline.played(timeline.end if told.tick is None else told.tick)
-        seats.append((seat.slot, names[seat.slot], seat.role or "crew", end, told.fate))
-        tasks += [(seat.slot, timeline.played(tick), tick) for tick in told.tasks]
-        if told.tick is not None:
-            events.append((seat.slot, end, "body" if told.fate == "killed" else "ejected", fate))
-        if told.killer is not None:
-            events.append((told.killer, end, "kill", f"Killed {seat.name} at {moment(told.tick or 0)}"))
+def lanes(game: WatchedGame, timeline: Timeline) -> Drawing:
+    names = [f"{seat.slot} {game.name(seat.slot)}" for seat in game.seats]
+    seats, tasks, points, spans = [], [], [], []
+    for seat, its_story in zip(game.seats, timeline.seats, strict=True):
+        slot, fate = seat.slot, story.fate(game, seat.slot)
+        end = timeline.played(timeline.last_tick(slot))
+        seats.append((slot, names[slot], seat.role or "crew", end, fate if its_story.tick is None else its_story.fate))
+        tasks += [(slot, timeline.played(tick), tick) for tick in its_story.tasks]
+        if its_story.tick is not None:
+            points.append((slot, end, "body" if its_story.fate == "killed" else "ejected", f"Was {fate}"))
+        if its_story.killer is not None:
+            points.append((its_story.killer, end, "kill", f"Killed {game.name(slot)} at {moment(its_story.tick or 0)}"))
     for number, meeting in enumerate(timeline.meetings, 1):
         if meeting.caller is not None:
-            events.append((meeting.caller, timeline.played(meeting.tick), "called meeting", f"Called meeting {number}"))
+            points.append((meeting.caller, timeline.played(meeting.tick), "called meeting", f"Called meeting {number}"))
+    points.reverse()
+    for slot in game.own_slots:
+        for event in game.events(slot):
+            if kind := _LANE_SPANS.get(event.kind) or _LANE_POINTS.get(event.kind):
+                at, tip = timeline.played(event.tick), f"At {moment(event.tick)} it {story.describe(game, event)}"
+                if event.kind in _LANE_SPANS:
+                    spans.append((slot, at, at + event.ticks, kind, tip))
+                else:
+                    points.append((slot, at, kind, tip))
+    kinds = dict.fromkeys(["task", *sorted(row[-2] for row in points), *sorted(row[-2] for row in spans)])
     return _over_play(
         "lanes",
         timeline,
-        [names[slot] for slot in game.own_slots],
+        {"own": [names[slot] for slot in game.own_slots], "kinds": list(kinds)},
         seats=table("slot name role at tip", seats),
         tasks=table("slot at tick", tasks),
-        events=table("slot at kind tip", reversed(events)),
+        events=table("slot at kind tip", points),
+        spans=table("slot at until kind tip", spans),
         stretches=table("start next at until", _stretches_of_play(timeline)),
     )
 
@@ -93,19 +117,20 @@ def _stretches_of_play(timeline: Timeline) -> list[tuple[int, int, int, int]]:
     return [(start, end, timeline.played(start), timeline.played(end)) for start, end in pairwise(starts)]
 
 
-def race(game: Game, timeline: Timeline) -> Drawing:
+def race(game: WatchedGame, timeline: Timeline) -> Drawing:
     crew = [timeline.seats[seat.slot] for seat in game.crew]
     done = sorted(tick for seat in crew for tick in seat.tasks)
     dead = sorted(seat.tick for seat in crew if seat.tick is not None)
     rows = []
     for line, ticks, first, step, of in (
-        (0, done, 0, 1, max(game.team_quota, len(done))),
+        (0, done, 0, 1, max(game.tasks_given or 0, len(done))),
         (1, dead, len(crew), -1, len(crew)),
     ):
         counts = {tick: first + step * n for n, tick in enumerate([timeline.start or 0, *ticks])}
         counts[timeline.end] = first + step * len(ticks)
-        rows += [(line, timeline.played(tick), tick, number, of or 1) for tick, number in counts.items()]
-    return _over_play("race", timeline, rows=table("line at tick count of", rows))
+        stated = int(line == 1 or bool(game.tasks_given))  # a quota that no file gives is never shown
+        rows += [(line, timeline.played(tick), tick, number, of or 1, stated) for tick, number in counts.items()]
+    return _over_play("race", timeline, {}, rows=table("line at tick count of stated", rows))
 
 
 def _floor_plan(game_map: GameMap | None, wanted: Sequence[str]) -> tuple[dict[str, int], Drawing]:
@@ -123,7 +148,16 @@ def _floor_plan(game_map: GameMap | None, wanted: Sequence[str]) -> tuple[dict[s
     return {room.name: index for index, room in enumerate(rooms)}, plan | {"aspect": aspect, "minWidth": _MAP_WIDTH}
 
 
-def positions(game: Game, timeline: Timeline) -> Drawing:
+def _room_of_body(timeline: Timeline, victim: int) -> str:
+    """Where the victim's track was. For a kill in a corridor, format 1 stored the nearest room."""
+    its_story = timeline.seats[victim]
+    entered = [room for tick, room in unpack(its_story.track) if tick <= (its_story.tick or 0)]
+    in_corridor = entered[-1:] == [CORRIDOR] and not timeline.thinned
+    return CORRIDORS if in_corridor else its_story.room or CORRIDORS
+
+
+def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -> Drawing:
+    """The map opens at `opening_tick`, or else at the first kill that the page's seat made or suffered."""
     deaths = [told.room for told in timeline.seats if told.room]
     index, plan = _floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
     start, columns = timeline.start or 0, math.ceil(math.sqrt(2 * len(game.seats)))
@@ -131,29 +165,36 @@ def positions(game: Game, timeline: Timeline) -> Drawing:
     seats, visits, bodies = [], [], []
     for seat, told in zip(game.seats, timeline.seats, strict=True):
         across, down = (seat.slot % columns + 0.5) / columns, 0.22 + 0.76 * (seat.slot // columns + 0.5) / lines
-        seats.append((seat.slot, seat.name, seat.role or "crew", round(across, 2), round(down, 2), int(seat.own)))
+        own = int(seat.slot in game.own_slots)
+        seats.append((seat.slot, game.name(seat.slot), seat.role or "crew", round(across, 2), round(down, 2), own))
         for room, first, last in stays(told.track, timeline.end if told.tick is None else told.tick - 1):
             if last > start:
                 visits.append((seat.slot, index[CORRIDORS if room == CORRIDOR else timeline.rooms[room]], first, last))
         if told.fate == "killed" and told.tick is not None:  # a meeting clears the bodies
             cleared = next((m.end for m in timeline.meetings if m.end > told.tick), timeline.end + 1)
-            bodies.append((seat.slot, index[told.room or CORRIDORS], told.tick, cleared))
-    moments = sorted(
-        {start, timeline.end, *(tick for tick, _ in timeline.kills()), *(m.tick for m in timeline.meetings)}
-    )
-    opening = [
-        tick
-        for slot in game.own_slots[:1]
-        for tick, victim in timeline.kills()
-        if slot in (victim, timeline.seats[victim].killer)
-    ]
-    plan["params"]["tick"] = opening[0] if opening else start
+            bodies.append((seat.slot, index[_room_of_body(timeline, seat.slot)], told.tick, cleared))
+    own_events = game.events(game.own_slots[0]) if game.own else []
+    kills = [event.tick for event in own_events if event.kind in ("kill", "death")]
+    plan["params"]["tick"] = opening_tick or next(iter(kills), start)
+    steps = [tick for tick, _ in timeline.kills()] + [m.tick for m in timeline.meetings] + [e.tick for e in own_events]
+    moments = sorted({start, timeline.end, *steps})
     plan["tables"] |= {
         "seats": table("slot name role across down own", seats),
         "stays": table("slot room start end", visits),
         "bodies": table("slot room start end", bodies),
     }
     return plan | {"name": "positions", "moments": moments}
+
+
+class Place(Protocol):
+    """A room, and how many of a policy's deaths and kills were there."""
+
+    @property
+    def room(self) -> str: ...
+    @property
+    def deaths(self) -> int: ...
+    @property
+    def kills(self) -> int: ...
 
 
 def places(game_map: GameMap | None, counted: Sequence[Place]) -> Drawing:

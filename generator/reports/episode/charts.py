@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 
 from generator.rendering.charts import (
+    BAD,
     CREW,
     GOLD,
     IMPOSTER,
@@ -57,6 +58,29 @@ def _over_play(*layers: Chart) -> Chart:
     )
 
 
+CROSS = "M-1,-.6L-.6,-1L0,-.4L.6,-1L1,-.6L.4,0L1,.6L.6,1L0,.4L-.6,1L-1,.6L-.4,0Z"
+_RING = "M-1.6,0A1.6,1.6 0 1 1 1.6,0A1.6,1.6 0 1 1 -1.6,0ZM-1.25,0A1.25,1.25 0 1 0 1.25,0A1.25,1.25 0 1 0 -1.25,0Z"
+
+
+def _bar(half_height: float, half_width: float = 1.4) -> str:
+    return f"M-{half_width},-{half_height}H{half_width}V{half_height}H-{half_width}Z"
+
+
+_LANE_STYLES = {
+    "task": (CREW, _bar(1, 0.15)),
+    "kill": (IMPOSTER, "diamond"),
+    "witnessed kill": (INK, _RING),
+    "body": (INK, CROSS),
+    "body passed": (BAD, "triangle-up"),
+    "ejected": (INK, "triangle-down"),
+    "called meeting": (GOLD, "circle"),
+    "kill ready": (IMPOSTER, _bar(0.35)),
+    "chance passed up": (MUTED, _bar(1)),
+    "stalled": (BAD, _bar(1)),
+}
+"""The colour and shape of each kind of mark on a lane. The legend lists those in the parameter `kinds`."""
+
+
 def lanes() -> Chart:
     lane = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name"])
     side = alt.when("datum.role == 'imposter'").then(alt.value(IMPOSTER)).otherwise(alt.value(CREW))
@@ -69,15 +93,32 @@ def lanes() -> Chart:
         .mark_tick(color=CREW, size=12, thickness=1.5)
         .encode(y=names(), x=_play_time(), tooltip="tip:N")
     )
-    kinds = ["kill", "body", "ejected", "called meeting"]
-    legend = alt.Legend(title=None)
-    shape = alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=["diamond", CROSS, "triangle-down", "circle"])
-    fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=[IMPOSTER, INK, INK, GOLD])
-    events = data("events").transform_lookup("slot", lane).mark_point(size=130, opacity=1, strokeWidth=0)
-    events = events.encode(y=names(), x=_play_time(), shape=shape, fill=fill, tooltip="tip:N")
+    kinds, colors, shapes = list(_LANE_STYLES), *map(list, zip(*_LANE_STYLES.values(), strict=True))
+    legend = alt.Legend(title=None, values=alt.ExprRef(expr="kinds"), columns=alt.ExprRef(expr="narrow ? 2 : 5"))
+    points = (
+        data("events")
+        .transform_lookup("slot", lane)
+        .mark_point(size=130, opacity=1, strokeWidth=0)
+        .encode(y=names(), x=_play_time(), tooltip="tip:N")
+        .encode(
+            shape=alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=shapes),
+            fill=alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors),
+        )
+    )
+    spans = (
+        data("spans")
+        .transform_lookup("slot", lane)
+        .mark_rule()
+        .encode(y=names(), x=_play_time(), x2="until:Q", tooltip="tip:N")
+        .encode(
+            stroke=alt.Stroke("kind:N", legend=None).scale(domain=kinds, range=colors),
+            strokeWidth=alt.when("datum.kind == 'kill ready'").then(alt.value(7)).otherwise(alt.value(17)),
+        )
+    )
     lane_mark, *moment_marks = _marked_moment()
-    chart = _over_play(lane_mark, lives, tasks, events, *moment_marks).properties(height=alt.Step(26))
-    return chart.add_params(alt.param("marked_tick", value=-1), alt.param("marked_seat", value=-1))
+    chart = _over_play(lane_mark, lives, spans, tasks, points, *moment_marks).properties(height=alt.Step(26))
+    marked = alt.param("marked_tick", value=-1), alt.param("marked_seat", value=-1)
+    return chart.add_params(*marked, alt.param("kinds", value=["task"]))
 
 
 def _marked_moment() -> list[Chart]:
@@ -104,7 +145,8 @@ def race() -> Chart:
         data()
         .transform_calculate(series=f"{series}[datum.line]", share="datum.count / datum.of")
         .transform_calculate(
-            tip=f"datum.series + ': ' + datum.count + ' of ' + datum.of + ' at ' + {clock('datum.tick')}"
+            tip="datum.series + ': ' + datum.count + (datum.stated ? ' of ' + datum.of : '') + ' at ' + "
+            + clock("datum.tick")
         )
         .encode(
             x=_play_time(),
@@ -118,7 +160,6 @@ def race() -> Chart:
     return _over_play(lines, targets).properties(height=130)
 
 
-CROSS = "M-1,-.6L-.6,-1L0,-.4L.6,-1L1,-.6L.4,0L1,.6L.6,1L0,.4L-.6,1L-1,.6L-.4,0Z"
 _X = alt.X("x:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[0]]"), nice=False)
 _Y = alt.Y("y:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[1]]"), nice=False, reverse=True)
 

@@ -3,55 +3,97 @@
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import asdict
+
 from generator.files import readable_json
 from generator.model.episode import Episode
 from generator.model.tabulating import tabulate
+from generator.model.timeline import Timeline
 from generator.rendering.templates import Templates
-from generator.reports.episode.features import seat_features
-from generator.reports.episode.game import Game
+from generator.reports.episode import story
+from generator.reports.episode.game import WatchedGame
 from generator.sources.logs.excerpt import LogExcerpt
 
+_FEATURE_NAMES = {"misejections": "threw_teammate", "chats": "chat"}
+"""The counts that `features` has under another name than the `seats` table."""
+_NO_LOG_LINES = ("kill_ready", "witnessed", "linger", "report", "button")
+"""These fall on a kill or a vote, whose lines are shown already, or are nothing that the policy decided."""
 
-def game_of(episode: Episode, own_slots: list[int]) -> Game:
-    tables = tabulate([episode])
-    return Game(tables.episodes[0], tables.seats(0), own_slots, episode.timeline, episode.game_map)
+
+def game_of(episode: Episode, own_slots: list[int]) -> WatchedGame:
+    return WatchedGame(tabulate([episode]), 0, own_slots, episode.timeline, episode.game_map)
 
 
-def _features(game: Game) -> list[dict[str, int | None]]:
-    played = game.timeline and game.timeline.start is not None
-    return [features._asdict() for features in seat_features(game.timeline)] if game.timeline and played else []
+def log_moments(game: WatchedGame, slot: int) -> list[tuple[int, str]]:
+    """The ticks at which to show a seat's log, each with what the seat did. A vote is placed where it was cast."""
+    moments = []
+    for event in game.events(slot):
+        if game.timeline and event.kind not in _NO_LOG_LINES:
+            meeting = game.timeline.meetings[event.meeting - 1] if event.meeting else None
+            tick = dict(meeting.cast).get(slot, meeting.end) if meeting else event.tick
+            moments.append((tick, story.describe(game, event)))
+    return sorted(moments)
+
+
+def _features(timeline: Timeline | None) -> list[dict[str, int | None]]:
+    """For each seat, the game's totals and then its own counts. Empty if the game never began."""
+    if timeline is None:
+        return []
+    totals = {
+        "length": timeline.played(timeline.end),
+        "bodies": len(timeline.kills()),
+        "meetings": len(timeline.meetings),
+    }
+    return [
+        {
+            **totals,
+            "kills": len(timeline.kills(slot)),
+            "killed": int(timeline.seats[slot].fate == "killed"),
+            "ejected": int(timeline.seats[slot].fate == "ejected"),
+            "player_votes": sum(isinstance(vote, int) for _, vote in timeline.votes(slot)),
+            **{_FEATURE_NAMES.get(name, name): value for name, value in asdict(counts).items()},
+        }
+        for slot, counts in enumerate(timeline.counts)
+    ]
 
 
 def as_text(
-    episode: Episode, game: Game, logs: Mapping[int, LogExcerpt], templates: Templates, *, has_expander: bool
+    episode: Episode, game: WatchedGame, logs: Mapping[int, LogExcerpt], templates: Templates, *, has_expander: bool
 ) -> str:
+    """The fact sheet, in Markdown that reads well as plain text."""
+    features = _features(game.timeline)
+    shown = [name for name in features[0] if any(features[slot][name] for slot in game.own_slots)] if features else []
     text = templates.render(
         "episode/fact_sheet.md.j2",
         episode=episode,
         game=game,
+        story=story,
         logs=logs,
-        features=_features(game),
+        log_moments=log_moments,
+        features=features,
+        shown_features=shown,
         has_expander=has_expander,
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-def as_json(game: Game) -> bytes:
-    timeline, features, seats = game.timeline, _features(game), []
+def as_json(game: WatchedGame) -> bytes:
+    """What `episode --json` writes. docs/formats.md has its keys."""
+    timeline, features, seats = game.timeline, _features(game.timeline), []
     for seat in game.seats:
-        told = timeline.seats[seat.slot] if timeline else None
+        its_story = timeline.seats[seat.slot] if timeline else None
         seats.append(
             {
                 "slot": seat.slot,
                 "policy": seat.policy,
                 "role": seat.role,
-                "won": seat.won,
-                "fate": told.fate if told else "unknown",
-                "killer_slot": told and told.killer,
-                "tick": told and told.tick,
-                "room": told and told.room,
-                "score_breakdown": told and told.score,
-                "reward": seat.values["reward"],
+                "won": None if game.row.cause else seat.won,
+                "fate": seat.fate or "unknown",
+                "killer_slot": its_story and its_story.killer,
+                "tick": seat.death_tick,
+                "room": its_story and its_story.room,
+                "score_breakdown": its_story and its_story.score,
+                "reward": game.counts(seat.slot).reward,
                 "features": features[seat.slot] if features else None,
             }
         )
@@ -70,12 +112,14 @@ def as_json(game: Game) -> bytes:
         "episode_dir": game.row.dir,
         "episode_id": game.row.id,
         "excluded": game.row.cause,
+        "ended_by": game.row.ended_by,
         "complete": bool(timeline and timeline.complete),
         "hash_failed": bool(timeline and timeline.hash_failed),
-        "start_tick": timeline and timeline.start,
-        "end_tick": timeline and timeline.end,
+        "start_tick": game.row.start_tick,
+        "end_tick": game.row.end_tick,
         "subject_slots": game.own_slots,
         "seats": seats,
         "meetings": meetings,
+        "moments": [asdict(moment) for moment in (timeline.moments if timeline else ())],
     }
     return readable_json(facts)

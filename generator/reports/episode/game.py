@@ -1,141 +1,127 @@
-"""One episode as its page and its fact sheet tell it."""
+"""One episode's facts, read from the tables as they are asked for. `story.py` puts them into words."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
-from generator.measures import story
-from generator.model.rows import EpisodeRow, SeatRow
-from generator.model.timeline import GameMap, Meeting, Role, Timeline, Vote
-from generator.text import listing
-
-_SCORE_ITEMS = {
-    "winning": "winning",
-    "completing task": "tasks",
-    "killing": "kills",
-    "failing to vote or skip": "missed votes",
-}
+from generator.model.counts import SeatCounts
+from generator.model.restoring import restore_timeline
+from generator.model.rows import KillRow, MeetingRow, SeatRow
+from generator.model.seat_events import SeatEvent, seat_events
+from generator.model.tables import Tables
+from generator.model.timeline import Ending, GameMap, Meeting, Role, Timeline, Vote
 
 
-@dataclass(frozen=True)
-class SeatView:
-    slot: int
-    policy: str
-    role: Role | None
-    won: bool | None
-    color: str | None
-    values: dict[str, float | None]
-    """By the keys of `Norms.spreads`."""
-    own: bool
-    at_fault: bool
-
-    @cached_property
-    def name(self) -> str:
-        """Chat names players by colour, and a policy may hold several seats."""
-        return f"{self.policy} ({self.color or f'seat {self.slot}'})"
-
-
-@dataclass(frozen=True)
 class Game:
-    row: EpisodeRow
-    seat_rows: Sequence[SeatRow]
-    own_slots: Sequence[int]
-    """The subject's seats, the one that the page is about first."""
-    timeline: Timeline | None
-    game_map: GameMap | None
+    def __init__(self, tables: Tables, number: int) -> None:
+        self._tables, self._number = tables, number
+        self.row = tables.episodes[number]
+        self.seats: list[SeatRow] = tables.seats(number)
+        self.crew = [seat for seat in self.seats if seat.role == "crew"]
+        self.imposters = [seat for seat in self.seats if seat.role == "imposter"]
+        self._events: dict[int, list[SeatEvent]] = {}
 
     @cached_property
-    def seats(self) -> list[SeatView]:
-        timeline, seats = self.timeline, []
-        for seat in self.seat_rows:
-            values: dict[str, float | None] = {
-                "score": seat.score,
-                "tasks": seat.tasks,
-                "kills": seat.kills,
-                "votes": seat.player_votes,
-                "skips": seat.skips,
-                "missed_votes": seat.missed_votes,
-                "reward": timeline.seats[seat.slot].reward if timeline and timeline.complete else None,
-            }
-            won, own = None if self.row.cause else seat.won, seat.slot in self.own_slots
-            seats.append(SeatView(seat.slot, seat.policy, seat.role, won, seat.color, values, own, bool(seat.at_fault)))
-        return seats
+    def timeline(self) -> Timeline | None:
+        """Slow to restore beside the rest, so a draft asks for it only when it tells of a moment."""
+        return restore_timeline(self._tables, self._number, None)
 
     @property
-    def own(self) -> list[SeatView]:
-        return [self.seats[slot] for slot in self.own_slots]
+    def played(self) -> bool:
+        """Whether there are events, and they reach the start of play."""
+        return self.row.start_tick is not None
+
+    def counts(self, slot: int) -> SeatCounts:
+        """All are None unless the timeline is complete."""
+        return self._counts[slot]
 
     @cached_property
-    def winner(self) -> str | None:
-        """`crew`, `imposter` or `draw`; None when the results do not say."""
-        if any(seat.won is None for seat in self.seats) or not self.seats:
-            return None
-        return next((seat.role for seat in self.seats if seat.won), "draw")
+    def _counts(self) -> list[SeatCounts]:
+        return self._tables.rows("seats", SeatCounts, self._number)
+
+    def events(self, slot: int) -> list[SeatEvent]:
+        """What a seat did and what befell it, in order. Empty without a timeline."""
+        if slot not in self._events:
+            self._events[slot] = seat_events(self.timeline, slot) if self.timeline else []
+        return self._events[slot]
+
+    def name(self, slot: int) -> str:
+        """Chat names players by colour, and a policy may hold several seats."""
+        seat = self.seats[slot]
+        return f"{seat.policy} ({seat.color or f'seat {slot}'})"
+
+    def killing(self, victim: int) -> KillRow:
+        return next(kill for kill in self._tables.rows("kills", KillRow, self._number) if kill.victim_slot == victim)
+
+    def ejected_by(self, slot: int) -> int | None:
+        """The number of the meeting that ejected this seat."""
+        meetings = self._tables.rows("meetings", MeetingRow, self._number)
+        return next((meeting.meeting for meeting in meetings if meeting.ejected_slot == slot), None)
+
+    def result(self, slot: int) -> str:
+        """`won`, `lost` or `drew`, and `played` where that is not known."""
+        winner = self.row.winner
+        return "played" if winner is None else "drew" if winner == "draw" else "won" if self.seats[slot].won else "lost"
 
     @property
-    def title(self) -> str:
-        if not self.own_slots or self.row.cause:
-            return f"{'Excluded episode' if self.row.cause else 'Episode'} {self.row.dir}"
-        seat = self.own[0]
-        result = "played" if self.winner is None else "drew" if self.winner == "draw" else "won" if seat.won else "lost"
-        return f"{seat.policy} {result} as {seat.role} in {self.row.dir}"
+    def tasks_done(self) -> int | None:
+        return _total([seat.tasks for seat in self.crew])
 
     @property
-    def log_command(self) -> str:
-        folder = f"./{self.row.dir}" if self.row.dir.startswith("-") else self.row.dir
-        return shlex.join(["crewrift-gen", "episode", folder, "--policy", self.own[0].policy])
+    def tasks_given(self) -> int | None:
+        """The crew's quota, only if a config or the events state it."""
+        return self.row.tasks_per_player and self.row.tasks_per_player * len(self.crew)
 
     @property
-    def imposters(self) -> str:
-        return listing([seat.policy for seat in self.seats if seat.role == "imposter"])
+    def kills_made(self) -> int | None:
+        return _total([seat.kills for seat in self.imposters])
 
     @property
-    def crew(self) -> list[SeatView]:
-        return [seat for seat in self.seats if seat.role == "crew"]
+    def winner_by_events(self) -> Role | None:
+        """For an excluded episode, whose results may have lost it."""
+        stories = self.timeline.seats if self.timeline else ()
+        return next((story.role for story in stories if story.score.get("winning")), None)
 
-    @property
-    def team_quota(self) -> int:
-        return len(self.crew) * (self.row.quota or 0)
+    def possible_endings(self) -> list[Ending]:
+        """How a clean game ended: the one way that its events show, or else each way that its results allow."""
+        row = self.row
+        if row.ended_by or row.winner != "crew":
+            return [row.ended_by] if row.ended_by else ["imposter_parity"] if row.winner == "imposter" else []
+        fates = {seat.fate for seat in self.imposters}
+        if fates == {"ejected"}:
+            return ["imposters_ejected"]
+        tasks = {seat.tasks for seat in self.crew}
+        if row.tasks_per_player and tasks == {row.tasks_per_player}:
+            return ["tasks_done"]
+        # Every crewmate has the same number of tasks, so unequal counts mean that some were left.
+        unfinished = None not in tasks and (len(tasks) > 1 or tasks == {0} or row.tasks_per_player is not None)
+        endings: list[Ending] = [] if unfinished else ["tasks_done"]
+        return [*endings, "time_limit"] if "survived" in fates else [*endings, "imposters_ejected", "time_limit"]
 
-    def team_total(self, role: Role, measure: str) -> float | None:
-        values = [seat.values[measure] for seat in self.seats if seat.role == role]
-        return None if None in values else sum(filter(None, values))
-
-    def fate(self, slot: int) -> str:
-        assert self.timeline is not None
-        return story.fate(self.timeline, slot, [seat.name for seat in self.seats])
-
-    def score_items(self, slot: int) -> list[str]:
-        assert self.timeline is not None
-        items = sorted(self.timeline.seats[slot].score.items(), key=lambda item: -item[1])
-        return [
-            f"{points:+} for {_SCORE_ITEMS.get(reason, reason)}".replace("-", "−", 1)
-            for reason, points in items
-            if points
-        ]
-
-    def ballots(self, meeting: Meeting) -> list[tuple[Vote, list[SeatView]]]:
+    def ballots(self, meeting: Meeting) -> list[tuple[Vote, list[SeatRow]]]:
         """Who cast each vote: the players with most votes first, then skips and timeouts."""
-        voters: dict[Vote, list[SeatView]] = {}
+        voters: dict[Vote, list[SeatRow]] = {}
         for voter, vote in sorted(meeting.votes, key=lambda pair: pair[0]):
             voters.setdefault(vote, []).append(self.seats[voter])
         return sorted(voters.items(), key=lambda item: (item[0] if isinstance(item[0], str) else "", -len(item[1])))
 
-    def key_moments(self, slot: int) -> list[tuple[int, str]]:
-        """The seat's kills, votes and death, in order. A vote is placed where it was cast."""
-        timeline = self.timeline
-        if timeline is None:
-            return []
-        moments = [(tick, f"killed {self.seats[victim].name}") for tick, victim in timeline.kills(slot)]
-        for number, vote in timeline.votes(slot):
-            meeting = timeline.meetings[number - 1]
-            did = (
-                {"skip": "skipped", "timeout": "missed the vote"}[vote]
-                if isinstance(vote, str)
-                else f"voted for {self.seats[vote].name}"
-            )
-            moments.append((dict(meeting.cast).get(slot, meeting.end), f"{did} in meeting {number}"))
-        if (death := timeline.seats[slot].tick) is not None:
-            moments.append((death, f"was {timeline.seats[slot].fate}"))
-        return sorted(moments)
+
+def _total(values: list[int | None]) -> int | None:
+    return None if None in values else sum(filter(None, values))
+
+
+class WatchedGame(Game):
+    """A game as its page or its fact sheet shows it: for certain seats, with any tracks and chat."""
+
+    def __init__(
+        self, tables: Tables, number: int, own_slots: Sequence[int], timeline: Timeline | None, game_map: GameMap | None
+    ) -> None:
+        super().__init__(tables, number)
+        self.own_slots = list(own_slots)
+        """The subject's seats, the one that the page is about first."""
+        self.own = [self.seats[slot] for slot in own_slots]
+        self.timeline = timeline
+        self.game_map = game_map
+
+    @property
+    def has_tracks(self) -> bool:
+        return self.timeline is not None and any(story.track for story in self.timeline.seats)

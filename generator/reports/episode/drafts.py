@@ -1,0 +1,209 @@
+"""Why an episode is worth watching, in words: the wording of each flag and example, and the draft made from them."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
+from generator.measures.flags import COMMON, OPERATIONAL
+from generator.model.rows import SeatRow
+from generator.model.seat_events import SeatEvent
+from generator.model.tables import Tables
+from generator.reports.episode import story
+from generator.reports.episode.game import Game
+from generator.reports.episode.story import duration
+from generator.text import clock, count, listing, percent, whole
+
+_MOST_FLAGS_TOLD = 2
+_FEATURES: dict[str | None, Callable[[float], str]] = {
+    "length": lambda ticks: f"{duration(ticks)} of play",
+    "ticks_alive": lambda ticks: f"{duration(ticks)} alive",
+    "kills": lambda number: count(number, "kill"),
+    "bodies": lambda number: count(number, "body", "bodies"),
+    "meetings": lambda number: count(number, "meeting"),
+    "player_votes": lambda number: f"{count(number, 'vote')} for a player",
+    "chat": lambda number: count(number, "chat message"),
+}
+"""The wording of each feature that can make a game unusual."""
+
+
+def _nearly_won(game: Game, seat: SeatRow, _: Mark) -> str:
+    tasks = story.crew_tasks(game) if game.tasks_given else f"{game.tasks_done} of the crew's tasks"
+    return f"lost with {tasks} done, {seat.tasks} of them its own"
+
+
+def _no_kill(game: Game, seat: SeatRow, _: Mark | None = None) -> str:
+    if not game.kills_made:
+        return "made no kill"
+    partners = story.policies([other for other in game.imposters if other.slot != seat.slot])
+    return f"made no kill while {'its other seat' if partners == seat.policy else partners} made {game.kills_made}"
+
+
+def _missed_votes(_game: Game, seat: SeatRow, _: Mark | None = None) -> str:
+    missed = seat.missed_votes or 0
+    if seat.player_votes is None or seat.skips is None or not missed:
+        return f"missed {count(missed, 'vote') if missed else 'no vote'}"
+    votes = missed + seat.player_votes + seat.skips
+    return "missed its only vote" if votes == 1 else f"missed {missed} of its {votes} votes"
+
+
+def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
+    result = {"won": "win", "lost": "loss"}.get(game.result(seat.slot), "draw")
+    return f"earned a reward of {whole(mark.value or 0)} (its median in a {result} is {whole(mark.median or 0)})"
+
+
+def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:
+    votes = [event for event in game.events(seat.slot) if event.kind == "misejection"]
+    return "voted out " + listing([f"crewmate {game.name(v.other_slot or 0)} in meeting {v.meeting}" for v in votes])
+
+
+def _unusual(_game: Game, _: SeatRow, mark: Mark) -> str:
+    usual = duration if mark.feature in ("length", "ticks_alive") else whole
+    return f"had an unusual game ({_FEATURES[mark.feature](mark.value or 0)}; its median is {usual(mark.median or 0)})"
+
+
+FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
+    "crew_lost_nearly_won": _nearly_won,
+    "imposter_no_kills": _no_kill,
+    "imposter_won_no_kills": lambda *_: "won although no imposter killed anyone",
+    "no_vote_penalty": _missed_votes,
+    "penalty_leak": lambda _game, _, mark: f"gave up {whole(mark.value or 0)} points for standing still",
+    "score_low": _odd_reward,
+    "score_high": _odd_reward,
+    "threw_teammate": _threw_teammate,
+    "unusual_profile": _unusual,
+    "imposter_lost": lambda *_: "lost",
+    "crew_low_tasks": lambda game, seat, _: f"did {story.own_tasks(game, seat)}",
+}
+"""For each flag, what the seat did, to follow "crewborg:v70 as crew"."""
+
+
+def _of(part: int | None, total: int | None, noun: str) -> str:
+    """Such as `2 of its 3 kills`."""
+    if total == 1:
+        return f"{'its only' if part else 'no'} {noun}"
+    return f"{'all ' * (part == total)}{part or 'none'} of its {total} {noun}s"
+
+
+def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
+    """What the seat did in one game, in a metric's own terms. None for a metric that is told by its label and value."""
+    counts = game.counts(seat.slot)
+
+    def life(ticks: int | None) -> str:
+        return f"{percent((ticks or 0) / (counts.ticks_alive or 1))} of its life"
+
+    match metric:
+        case "win_rate" | "crew_lost_nearly_won_rate":
+            done, noun = (seat.tasks, "task") if seat.role == "crew" else (seat.kills, "kill")
+            return game.result(seat.slot) + ("" if done is None else f" with {count(done, noun)}")
+        case "tasks_mean" | "crew_low_tasks_rate" | "all_tasks_rate":
+            return f"did {story.own_tasks(game, seat)}"
+        case "kills_mean" | "imposter_no_kills_rate":
+            return f"made {count(seat.kills, 'kill')}" if seat.kills else _no_kill(game, seat)
+        case "no_vote_rate" | "missed_votes_mean":
+            return _missed_votes(game, seat)
+        case "missed_vote_rate":
+            return f"missed {_of(counts.timed_out_votes, counts.meetings_alive, 'vote')}"
+        case "vote_accuracy" | "net_votes_mean" | "vote_coverage" | "right_vote_rate" | "wrong_vote_rate":
+            votes = f"{count(counts.right_votes or 0, 'vote')} for an imposter and {counts.wrong_votes} for a crewmate"
+            return f"cast {votes}, in {count(counts.meetings_alive or 0, 'meeting')}"
+        case "conversion_rate":
+            return f"got an imposter ejected with {_of(counts.converted_votes, counts.right_votes, 'right vote')}"
+        case "misejections_mean":
+            return f"voted out {count(counts.misejections or 0, 'crewmate')}"
+        case "killed_rate" | "ejected_rate" | "ticks_alive_mean":
+            lived = "lived through" if seat.fate == "survived" else "died after"
+            return f"{lived} {duration(counts.ticks_alive or 0)} of play"
+        case "first_victim_rate":
+            return f"was {'' if counts.first_victim else 'not '}the first victim"
+        case "first_kill_ticks_mean":
+            return f"made its first kill after {duration(counts.first_kill_ticks or 0)} of play"
+        case "kill_ready_share":
+            return f"had its kill ready for {life(counts.ready_ticks)}"
+        case "idle_penalty_mean":
+            return f"gave up {count(counts.idle_penalty or 0, 'point')} for standing still"
+        case "passed_up_share":
+            return f"passed up chances to kill for {life(counts.passed_up_ticks)}"
+        case "lone_crew_share":
+            return f"was alone with a crewmate for {life(counts.lone_crew_ticks)}"
+        case "witnessed_kill_rate" | "ejected_after_witnessed_rate":
+            return f"had a witness to {_of(counts.witnessed_kills, seat.kills, 'kill')}"
+        case "linger_ticks_mean":
+            mean = duration((counts.linger_ticks or 0) / (counts.room_kills or 1))
+            return f"stayed by the body for {mean}{' on average' if counts.room_kills != 1 else ''}"
+        case "ghost_task_rate":
+            return story.as_ghost(counts)
+        case "stall_share":
+            return f"was stalled for {life(counts.stall_ticks)}"
+        case "report_rate":
+            bodies = count(counts.bodies_seen or 0, "body", "bodies")
+            return f"shared a room with {bodies}, and reported {counts.bodies_reported or 'none'}"
+        case "alone_share":
+            return f"was alone in a room for {life(counts.alone_ticks)}"
+        case "button_calls_mean":
+            return f"called {count(counts.button_calls or 0, 'meeting')} with the button"
+        case "chats_mean":
+            return f"sent {count(counts.chats or 0, 'chat message')}"
+    return None
+
+
+def _who(seat: SeatRow) -> str:
+    return f"{seat.policy} as {seat.role}"
+
+
+def mark_sentence(game: Game, mark: Mark) -> str:
+    """What the flag's seat did."""
+    if mark.flag == OPERATIONAL:
+        return story.failure(game)
+    seat = game.seats[mark.slot]
+    return f"{_who(seat)} {FLAG_WORDING[mark.flag](game, seat, mark)}."
+
+
+def example_sentence(game: Game, example: Example, metrics: Mapping[str, MetricInfo]) -> str:
+    """What the example's seat did, on the metric that it shows."""
+    seat, info = game.seats[example.slot], metrics[example.metric]
+    by_label = f"had {percent(example.value) if info.rate else whole(example.value)} for “{info.label}”"
+    return f"{_who(seat)} {_example_phrase(game, seat, example.metric) or by_label}."
+
+
+def example_event(game: Game, example: Example) -> SeatEvent | None:
+    """The event from which to watch an example."""
+    events = game.events(example.slot) if example.moment else []
+    return next((event for event in events if (event.kind, event.tick) == (example.moment, example.tick)), None)
+
+
+def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
+    """The automatic reason: what the episode was chosen for, what became of the seat, and how the game ended."""
+    if game.row.cause:
+        return story.failure(game)
+    seat, told = game.seats[item.slot or 0], []
+    if item.examples:
+        sentences = [example_sentence(game, item.examples[0], metrics)]
+        if (event := example_event(game, item.examples[0])) and event.kind != "death":
+            sentences.append(f"At {clock(event.tick)} it {story.describe(game, event)}.")
+    else:
+        told = _marks_told(item)
+        sentences = [f"{_who(seat)} {', and it '.join([FLAG_WORDING[m.flag](game, seat, m) for m in told])}."]
+    if seat.fate:
+        sentences.append(f"It was {story.fate(game, seat.slot)}.")
+    if game.row.winner:
+        tell_tasks = all(mark.flag != "crew_lost_nearly_won" for mark in told)
+        sentences.append(story.ending(game, name_imposters=seat.role == "crew", tell_tasks=tell_tasks))
+    return " ".join(sentences)
+
+
+def _marks_told(item: Flagged) -> list[Mark]:
+    """The rarest flags of the seat that the draft is about, without any that another already says."""
+    marks = [mark for mark in item.marks if mark.slot == item.slot and mark.flag not in COMMON]
+    if "imposter_won_no_kills" in item.flags:
+        marks = [mark for mark in marks if mark.flag != "imposter_no_kills"] or marks
+    return marks[:_MOST_FLAGS_TOLD]
+
+
+def with_drafts(figures: Figures, tables: Tables) -> Figures:
+    """The figures with each listed episode's `draft` filled in, for the programs that read a record."""
+
+    def drafted(items: list[Flagged]) -> list[Flagged]:
+        return [replace(item, draft=draft(Game(tables, item.row), item, figures.metrics)) for item in items]
+
+    return replace(figures, flagged=drafted(figures.flagged), unflagged=drafted(figures.unflagged))

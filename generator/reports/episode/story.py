@@ -1,0 +1,264 @@
+"""A game's facts in words. Drafts, pages, charts and the terminal all take their phrases from here."""
+
+from generator.model.counts import SeatCounts
+from generator.model.episode import CAUSES
+from generator.model.rows import SeatRow
+from generator.model.seat_events import SeatEvent
+from generator.model.timeline import Ending, Meeting
+from generator.reports.episode.game import Game, WatchedGame
+from generator.text import TICKS_A_SECOND, count, listing, moment, percent
+
+_CREW_WON_BY: dict[Ending, str] = {
+    "tasks_done": "by finishing its tasks",
+    "imposters_ejected": "by ejecting every imposter",
+    "time_limit": "on the time limit",
+}
+_REWARD_REASONS = {"completing task": "tasks", "killing": "kills", "failing to vote or skip": "missed votes"}
+
+
+def duration(ticks: float) -> str:
+    """Such as `41 s` or `2 min 5 s`, which no reader takes for a time on the replay's clock."""
+    minutes, seconds = divmod(round(ticks / TICKS_A_SECOND), 60)
+    if minutes:
+        return f"{minutes} min {seconds} s" if seconds else f"{minutes} min"
+    return f"{seconds} s" if seconds or not ticks else "under 1 s"
+
+
+def place(room: str | None) -> str:
+    return f"in {room or 'a corridor'}"
+
+
+def title(game: WatchedGame) -> str:
+    if game.row.cause or not game.own:
+        return f"{'Excluded episode' if game.row.cause else 'Episode'} {game.row.dir}"
+    seat = game.own[0]
+    return f"{seat.policy} {game.result(seat.slot)} as {seat.role} in {game.row.dir}"
+
+
+def policies(seats: list[SeatRow]) -> str:
+    """Such as `a:v1 and b:v2`, or `2 seats of a:v1`."""
+    labels = [seat.policy for seat in seats]
+    return f"{len(labels)} seats of {labels[0]}" if len(labels) > len(set(labels)) == 1 else listing(labels, most=3)
+
+
+def side(game: Game, slot: int) -> str:
+    """A seat by its name and its true role, such as `a:v1 (red), an imposter`."""
+    role = game.seats[slot].role
+    return game.name(slot) + {"crew": ", a crewmate", "imposter": ", an imposter", None: ""}[role]
+
+
+def fate(game: Game, slot: int) -> str:
+    """What became of a seat in a game with events, such as `killed by a:v1 (red) in Med Bay at 6:05 (tick 8763)`."""
+    seat = game.seats[slot]
+    if seat.fate == "killed":
+        kill = game.killing(slot)
+        killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
+        return f"killed{killer} {place(kill.room)} at {moment(kill.tick)}"
+    if seat.fate == "ejected":
+        number = game.ejected_by(slot)
+        return f"ejected{f' by meeting {number}' if number else ''} at {moment(seat.death_tick or 0)}"
+    if seat.fate == "survived":
+        return "alive at the end"
+    return "alive when the events stop" if game.played else "never in play"
+
+
+def outcome(game: Game, seat: SeatRow) -> str:
+    """For the table of seats: the most that is known of how a seat's game went."""
+    if seat.at_fault:
+        return "timed out" if "timeout" in (game.row.cause or "") else "blamed"
+    return fate(game, seat.slot) if game.row.timeline else game.result(seat.slot) if game.row.winner else "–"
+
+
+def crew_tasks(game: Game, whose: str = "the crew's") -> str:
+    """Such as `40 of the crew's 48 tasks`. A quota that no file gives is never stated."""
+    done, given = game.tasks_done or 0, game.tasks_given
+    return f"{done} of {whose} {count(given, 'task')}" if given else count(done, "task")
+
+
+def own_tasks(game: Game, seat: SeatRow) -> str:
+    """Such as `5 of its 8 tasks`, or `5 tasks` if the quota is not known."""
+    done, given = seat.tasks or 0, game.row.tasks_per_player
+    if given and done <= given:
+        return f"all {given} of its tasks" if done == given > 1 else f"{done or 'none'} of its {count(given, 'task')}"
+    return count(done, "task")
+
+
+def ending(game: Game, *, name_imposters: bool = False, tell_tasks: bool = True) -> str:
+    """A sentence on who won a clean game and how. Without events it says only what the results allow."""
+    winner, endings, kills = game.row.winner, game.possible_endings(), game.kills_made
+    imposters = policies(game.imposters) if name_imposters else ""
+    whose = "its" if winner == "crew" else "the crew's"
+    tasks = f", with {crew_tasks(game, whose)} done" if tell_tasks and game.tasks_done is not None else ""
+    if winner == "imposter":
+        who = f"The imposter{'s' * (len(game.imposters) > 1)}{f' ({imposters})' if imposters else ''}"
+        after = "" if kills is None else f" after {count(kills, 'kill')}" if kills else " without a kill"
+        return f"{who} won{after}, when the crew no longer outnumbered them{tasks}."
+    if winner == "draw":
+        return f"The game was drawn{' on the time limit' if endings else ''}{tasks}."
+    if winner is None:
+        return "The results name no winner."
+    won = f"The crew beat {imposters}" if imposters else "The crew won"
+    if endings == ["tasks_done"]:
+        return f"{won} by finishing all {f'{game.tasks_done} of ' if game.tasks_done else ''}its tasks."
+    if len(endings) == len(_CREW_WON_BY):
+        return f"{won}{tasks}."
+    return f"{won} {'either ' * (len(endings) > 1)}{' or '.join(_CREW_WON_BY[way] for way in endings)}{tasks}."
+
+
+def line_up(game: Game) -> str:
+    """A sentence on who the imposters were."""
+    names = listing([game.name(seat.slot) for seat in game.imposters])
+    # The ending of a game that the imposters won has already counted their kills.
+    kills = None if game.row.winner == "imposter" else game.kills_made
+    made = "" if kills is None else f" and made {count(kills, 'kill') if kills else 'no kill'}"
+    return f"{names} played imposter{made}."
+
+
+def timing(game: Game) -> str:
+    """A sentence on when a game with events began and ended."""
+    row, meetings = game.row, len(game.timeline.meetings) if game.timeline else 0
+    began, end = f"Play began at {moment(row.start_tick or 0)}", moment(row.end_tick or 0)
+    if row.timeline != "complete":
+        return f"{began} and can be followed up to {end}."
+    return f"{began} and ended at {end}, with {count(meetings, 'meeting') if meetings else 'no meeting'}."
+
+
+def culprits(game: Game) -> str:
+    """The seats that broke an excluded episode."""
+    return listing([f"{seat.policy} (seat {seat.slot})" for seat in game.seats if seat.at_fault], most=3)
+
+
+def failure(game: Game) -> str:
+    """A sentence on whose seat broke an excluded episode, and how."""
+    if game.row.cause == "connect_timeout":
+        return f"{culprits(game)} never connected, so the game never began."
+    if game.row.cause == "disconnect_timeout":
+        tasks = _known_tasks(game)
+        return f"{culprits(game)} disconnected and timed out, which aborted the game{tasks}."
+    return f"The platform blamed {culprits(game)} for the failure ({CAUSES[game.row.cause or 'failed_status'][0]})."
+
+
+def _known_tasks(game: Game) -> str:
+    done = [seat.tasks for seat in game.seats if seat.tasks is not None]
+    return f" with {count(sum(done), 'task')} done" if done else ""
+
+
+def describe(game: Game, event: SeatEvent) -> str:
+    """What a seat did, to follow "it", such as `stalled for 41 s in Storage Deck`."""
+    other = "someone" if event.other_slot is None else game.name(event.other_slot)
+    where, lasting = place(event.room), duration(event.ticks)
+    match event.kind:
+        case "kill":
+            return f"killed {other} {where}"
+        case "kill_ready":
+            return f"had its kill ready for {lasting}"
+        case "passed_up":
+            return f"passed up a kill for {lasting}, alone with {other} {where}"
+        case "witnessed":
+            return f"made a kill {where} with a witness, {other}"
+        case "linger":
+            return f"stayed {where} with the body for {lasting}"
+        case "stall":
+            return f"stalled for {lasting} {where}"
+        case "body_passed":
+            return f"was {where} with the body of {other} for {lasting}, and did not report it"
+        case "report":
+            return f"reported the body of {other} {where}"
+        case "button":
+            return "pressed the button"
+        case "death" if game.seats[event.slot].fate == "killed":
+            return f"was killed by {other} {where}"
+        case "death":
+            return "was ejected"
+        case "skip":
+            return f"skipped the vote in meeting {event.meeting}"
+        case "missed_vote":
+            return f"missed the vote in meeting {event.meeting}"
+        case _ if event.other_slot is None or event.other_slot == event.slot:
+            return f"voted for itself in meeting {event.meeting}"
+        case _:
+            voted = "voted out" if event.kind == "misejection" else "voted for"
+            return f"{voted} {side(game, event.other_slot)}, in meeting {event.meeting}"
+
+
+def meeting(game: Game, called: Meeting) -> str:
+    """Who called a meeting and why, and whom it ejected."""
+    if called.ejected is not None:
+        result = f"It ejected {side(game, called.ejected)}, at {moment(called.end)}."
+    else:
+        result = "Nobody was ejected." if called.finished else "The events stop before its outcome."
+    if called.caller is None:
+        return result
+    events = (event for event in game.events(called.caller) if event.kind in ("report", "button"))
+    call = next(event for event in events if event.tick == called.tick)
+    return f"{game.name(called.caller)} {describe(game, call)}. {result}"
+
+
+def ballots(game: Game, called: Meeting) -> list[str]:
+    """A line for each choice in a meeting, with who made it."""
+    lines = []
+    for vote, voters in game.ballots(called):
+        choice = (
+            {"skip": "Skipped", "timeout": "Did not vote"}[vote] if isinstance(vote, str) else f"For {side(game, vote)}"
+        )
+        names = [game.name(seat.slot) + (", an imposter" if seat.role == "imposter" else "") for seat in voters]
+        lines.append(f"{choice} ({len(voters)}): {'; '.join(names)}")
+    return lines
+
+
+def in_brief(game: Game, seat: SeatRow) -> str:
+    """A seat's role, fate, play and reward in a game with events, to follow its name."""
+    play = _as_imposter(game, seat) if seat.role == "imposter" else _as_crew(game, seat) if seat.role else []
+    opening = f"{seat.role or 'with no role'} in seat {seat.slot}, was {fate(game, seat.slot)}."
+    return " ".join([opening, *play, _reward(game, seat.slot)])
+
+
+def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
+    counts, sentences = game.counts(seat.slot), []
+    if seat.kills is not None:
+        seen = counts.witnessed_kills
+        witnessed = "" if not seen else ", with a witness" if seat.kills == 1 else f", {seen} with a witness"
+        sentences.append(f"It made {count(seat.kills, 'kill') if seat.kills else 'no kill'}{witnessed}.")
+    if counts.ready_ticks is None or not counts.ticks_alive:
+        return sentences
+    life = f"{duration(counts.ticks_alive)} in play"
+    if not counts.ready_ticks:
+        return sentences if seat.kills else [*sentences, f"Its kill was never ready in its {life}."]
+    ready = f"Its kill was ready for {duration(counts.ready_ticks)} of its {life}"
+    if counts.passed_up_ticks:
+        ready += f", and for {duration(counts.passed_up_ticks)} of that it was alone in a room with a crewmate"
+    elif counts.passed_up_ticks == 0 and not seat.kills:
+        ready += ", but in that time it was never alone in a room with a crewmate"
+    return [*sentences, f"{ready}."]
+
+
+def _as_crew(game: Game, seat: SeatRow) -> list[str]:
+    counts, sentences = game.counts(seat.slot), []
+    if seat.tasks is not None:
+        sentences.append(f"It did {own_tasks(game, seat)}.")
+    if counts.tasks_left_at_death:
+        sentences.append(f"It {as_ghost(counts)}.")
+    if counts.stall_ticks and counts.ticks_alive:
+        share = percent(counts.stall_ticks / counts.ticks_alive)
+        sentences.append(f"It was stalled for {duration(counts.stall_ticks)}, which is {share} of its life.")
+    return sentences
+
+
+def as_ghost(counts: SeatCounts) -> str:
+    """What a crewmate did about the tasks that it had left when it died, to follow "it"."""
+    left = count(counts.tasks_left_at_death or 0, "task")
+    return f"died with {left} left, and did {counts.ghost_tasks or 'none'} as a ghost"
+
+
+def _reward(game: Game, slot: int) -> str:
+    """A sentence that itemises a seat's reward from its events."""
+    if game.timeline is None:
+        return ""
+    story = game.timeline.seats[slot]
+    items = [
+        f"{points:+} for {_REWARD_REASONS.get(reason, reason)}"
+        for reason, points in sorted(story.score.items(), key=lambda item: -item[1])
+        if points
+    ]
+    total = f"Its reward{'' if game.timeline.complete else ' so far'} was {story.reward}"
+    return f"{total}{': ' if items else ''}{listing(items)}.".replace(" -", " −")
