@@ -19,6 +19,7 @@ from generator.rendering.prose.images import MEDIA_TYPES
 from generator.rendering.prose.links import Target
 from generator.rendering.prose.parsing import entries_with_links
 from generator.site.disk import is_rendered
+from generator.site.size import trimmed_reports
 
 if TYPE_CHECKING:
     from generator.reports.view import Report
@@ -48,6 +49,8 @@ class _LinkCheck:
 
         self._archive = archive
         self._renderer = Renderer(archive, lambda _: None, preview=True)  # `check` names broken files by itself
+        self._heads = self._renderer.heads()
+        self._trimmed = trimmed_reports(archive, self._heads)
         self._reports: dict[str, Report | None] = {}
         self._pages: dict[str, Pages] = {}
 
@@ -108,20 +111,14 @@ class _LinkCheck:
         return report if report and paths.report_folder(report.record.head) == folder else None
 
     def _report(self, name: str) -> "Report | None":
-        from generator.reports.kinds import load_record
-
         if name not in self._reports:
-            try:
-                self._reports[name] = self._renderer.report(load_record(self._archive.record_path(name)))
-            except BadFile:
-                self._reports[name] = None
+            self._reports[name] = self._renderer.stored_report(name, trimmed=name in self._trimmed)
         return self._reports[name]
 
     @cached_property
     def _spanning_pages(self) -> Pages:
         """The home page, the indexes, the glossary and the policies' pages."""
-        heads = self._renderer.heads()
-        return self._renderer.front_pages(heads) | self._renderer.policy_pages(heads)
+        return self._renderer.front_pages(self._heads) | self._renderer.policy_pages(self._heads)
 
 
 def _line_of(written: str, entry: Entry, reasons: Reasons) -> int:

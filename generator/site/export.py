@@ -5,10 +5,9 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape, unescape
 
-import markdown
 from markupsafe import Markup
 
-from generator.archive.records import storage as record_file
+from generator.archive.records import storage
 from generator.archive.records.schema import Record
 from generator.files import readable_json
 from generator.rendering import paths
@@ -17,6 +16,7 @@ from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
 from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
+from generator.site.markup import to_html
 
 _ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
 _LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
@@ -37,7 +37,7 @@ def export_page(report: Report, templates: Templates) -> str:
 
     def section(page: str, prefix: str) -> Markup:
         text = page.split("\n---\n", 1)[1]
-        html = markdown.markdown(text, extensions=["tables", "toc"])
+        html = to_html(text)
         # Every episode has the same headings, and an id must be unique.
         ids = set(re.findall(r' id="([^"]+)"', html))
         html = _ID_OR_ANCHOR.sub(lambda found: found[1] + prefix * (found[2] in ids) + found[2], html)
@@ -62,7 +62,7 @@ def export_page(report: Report, templates: Templates) -> str:
             Markup(re.sub(r"<(?=/script|!--)", r"\\x3C", script, flags=re.I))
             for script in (chart_script(), *map(asset, _SCRIPTS))
         ],
-        record=embedded("application/json", record_file.encode(report.record)),
+        record=embedded("application/json", storage.encode(report.record)),
         table=embedded("text/csv", report.csv.encode()),
     )
 
@@ -71,9 +71,8 @@ def _address_in_export(target: Target, report: Report) -> str | None:
     """An anchor for the report's own pages, and for any other page its address on the published site, if known."""
     if target.row in report.paged:
         stem = report.entry(target.row).stem
-        return (f"#{stem}-{target.anchor}" if target.anchor else f"#episode-{stem}") + (
-            target.query and f"?{target.query}"
-        )
+        anchor = f"{stem}-{target.anchor}" if target.anchor else f"episode-{stem}"
+        return f"#{anchor}?{target.query}" if target.query else f"#{anchor}"
     if target.path == paths.report_page(report.record.head):
         return f"#{target.anchor or 'top'}"
     if not report.site_url:

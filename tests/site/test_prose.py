@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.cli import Workplace
 from tests.support.games import game, games
-from tests.support.serving import static_site
+from tests.support.serving import mkdocs_serve, static_site
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="37" height="11"><rect width="37" height="11"/></svg>'
 NAMED, LINKED, ANNOTATED = "20260901T1200_4be03db0", "20260901T1201_77aa00ff", "20260901T1202_0badf00d"
@@ -157,3 +157,12 @@ def test_check_names_each_dead_link_and_missing_image_with_its_line(reported):
     errors = re.findall(r"error: reasons/main.yml:(\d+): the (link|image)", reported.run("check", status=1).out)
     expected = [(2, "link"), (3, "link"), (4, "link"), (5, "link"), (6, "image"), (12, "link")]
     assert sorted((int(line), kind) for line, kind in errors) == expected
+
+
+def test_under_serve_every_episode_page_says_that_the_reasons_file_is_broken(two_reports):
+    game(two_reports.root.parent / "first", name=ANNOTATED)
+    two_reports.run("batch", "../first", "--name", "first")
+    (two_reports.root / "reasons" / "first.yml").write_text(f"{ANNOTATED}: Fine.\ntitle: not: yaml\n")
+    with mkdocs_serve(two_reports.root) as preview:
+        for page in ("first-game", ANNOTATED):  # a flagged episode, and one that only its reason gives a page
+            assert "first.yml:2" in preview.get(f"batches/first/{page}/"), page

@@ -75,7 +75,8 @@ def converter(*, plain: bool) -> "MarkdownIt":
 
 def _keep_extra_cells(state: "StateCore") -> None:
     """A table drops the cells of a row that has more than its heading, as a stray `|` makes. They join the last one."""
-    lines, cells = state.src.split("\n"), []
+    lines = state.src.split("\n")
+    cells: list[Token] = []
     for token in state.tokens:
         if token.type == "tr_open":
             cells = []

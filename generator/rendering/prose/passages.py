@@ -70,7 +70,7 @@ class Prose:
                     title = "".join(t.content for t in block.children or [] if t.type in ("text", "code_inline"))
                     opening.attrs["id"] = headings.anchor(title, anchors)
                 block.content = "".join(self._inline(block.children or [], passage, plain))
-                block.type = "html_block"
+                block.children = [block.copy(type="html_inline", children=None)]
             elif block.type.startswith("heading"):  # below the page's own headings
                 block.tag = f"h{min(int(block.tag[1]) + 2, 6)}"
         if plain:
