@@ -8,10 +8,13 @@ import fnmatch
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable
+import zlib
+from functools import cache
 from itertools import islice
+from lzma import LZMAError
 from pathlib import Path
 
+from generator import limits
 from generator.files import read_start
 
 LOG_NAMES = ("*policy_agent_*.log", "game_logs.log", "*game.log", "game.std*.log", "telemetry.jsonl")
@@ -35,6 +38,8 @@ _PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _START_BYTES = 1 << 16
 _MEMBERS = 200
 """How much of a file, and how many of a zip's names, are looked at."""
+_TAR_BYTES = 4 * limits.MIB
+"""A tar file has no list of names, so reaching a name means unpacking all that comes before it."""
 
 _RUN_CONFIG = re.compile(rb'"tokens"\s*:\s*\[\s*"')
 _USER_ID = re.compile(rb'"requester_user_id"\s*:\s*"|"kind"\s*:\s*"human"')
@@ -45,9 +50,14 @@ _RESULTS = re.compile(rb'\A(?=.*?"scores"\s*:\s*\[)(?=.*?"(?:win|imposter|connec
 _RECORD = re.compile(rb'\A\W*"format"\s*:')
 
 
-def has_name(name: str, patterns: Iterable[str]) -> bool:
+def has_name(name: str, patterns: tuple[str, ...]) -> bool:
     """Whether a file's name matches one of these patterns, as git would match them."""
-    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+    return _any_of(patterns).match(name) is not None
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)))
 
 
 def is_download(file: Path) -> bool:
@@ -110,8 +120,12 @@ def _packed_names(file: Path) -> list[str]:
             with zipfile.ZipFile(file) as packed:
                 names = packed.namelist()[:_MEMBERS]
         else:
+            names = []
             with tarfile.open(file) as members:
-                names = [member.name for member in islice(members, _MEMBERS)]
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile, tarfile.TarError):
+                for member in islice(members, _MEMBERS):
+                    names.append(member.name)
+                    if member.offset + member.size > _TAR_BYTES:
+                        break
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error, LZMAError):
         return []
     return [name.rpartition("/")[2] for name in names]

@@ -113,7 +113,7 @@ def test_a_run_tells_renamed_downloads_from_own_files_and_only_reads_them(work, 
 
 def test_the_rules_do_not_change_again_even_where_the_downloads_are_gone(repository, download):
     put(repository.root, OWN)
-    for _ in range(3):
+    for _ in range(40):
         (game(repository.root / "many") / "status.json").write_text("{}")
     repository.run("batch", download)
     assert "/many/*/status.json\n" in (repository.root / ".gitignore").read_text()

@@ -76,6 +76,16 @@ def test_a_renamed_game_without_an_id_is_not_counted_twice(work, tmp_path):
     assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 3
 
 
+def test_a_deleted_local_run_that_crashed_is_still_found(work, tmp_path):
+    game(tmp_path / "local", name="episode-0001", request=NO_ID)
+    (tmp_path / "local" / "episode-0002" / "logs").mkdir(parents=True)
+    (tmp_path / "local" / "episode-0002" / "logs" / "game.stdout.log").write_text("listening")
+    (tmp_path / "local" / "episode-0002" / "config.json").write_text('{"tasksPerPlayer": 8}')
+    assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 2
+    shutil.rmtree(tmp_path / "local" / "episode-0002")
+    assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 2
+
+
 def test_corrected_results_win_over_the_record(work, record, download):
     path = download / "quiet" / "results.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"tasks": [1, 6, 6, 6, 6, 6, 0, 0]}))

@@ -7,7 +7,7 @@ they are wrong about a file that is there now, a rule for that one path follows 
 import os
 import re
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,9 +22,11 @@ _PARTICULAR = "# Downloads that those rules miss, and (with !) your own files th
 _END = "# crewrift-gen: end."
 _SECTION = re.compile(r"^# crewrift-gen: begin\..*?^# crewrift-gen: end\.(?:\r?\n)?", re.DOTALL | re.MULTILINE)
 
-_SUBFOLDERS = 200
+_NOT_SEARCHED = (".*", "node_modules", *DOWNLOAD_FOLDERS)
 _FILES = 20_000
-"""The search for exceptions stays quick: it enters so many subfolders of a folder, and looks at so many files."""
+_ALIKE, _SAMPLE = 30, 10
+"""The search for exceptions stays quick. It looks at so many files, and only samples a long series of folders."""
+_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
 
 
 def update_ignore_rules(archive: Archive) -> list[Path]:
@@ -102,11 +104,16 @@ def _files(archive: Archive) -> Iterator[Path]:
         if "pyvenv.cfg" in names or Path(folder) in made:
             subfolders.clear()
             continue
-        searched = (
-            name for name in sorted(subfolders) if not has_name(name, (".*", "node_modules", *DOWNLOAD_FOLDERS))
-        )
-        subfolders[:] = islice(searched, _SUBFOLDERS)
+        subfolders[:] = _sampled([name for name in sorted(subfolders) if not has_name(name, _NOT_SEARCHED)])
         yield from (Path(folder, name) for name in sorted(names))
+
+
+def _sampled(names: list[str]) -> list[str]:
+    """Of many folders whose names differ only in their numbers, as a download's episodes do, the last few."""
+    series = defaultdict(list)
+    for name in names:
+        series[_NUMBER.sub("0", name)].append(name)
+    return [name for alike in series.values() for name in (alike[-_SAMPLE:] if len(alike) > _ALIKE else alike)]
 
 
 def _otherwise_taken(archive: Archive, files: list[Path], own_rules: str) -> list[Path]:

@@ -59,7 +59,7 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
         added.update(e.identity for index, e in enumerate(live) if index not in paired and e.cause != "duplicate")
         for number in numbers:
             row, index = stored.rows[number], pairs.get(number)
-            if row.cause == "duplicate" or (index is None and not (row.id or row.finished)):
+            if row.cause == "duplicate" or (index is None and row.cause == "unreadable" and not row.id):
                 continue  # a deleted copy, or a folder that held nothing of an episode, is no loss
             if index is None:
                 episode = _restored(earlier, number)
@@ -74,7 +74,7 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
                 kept[number] = _Kept(row, live[index], episodes[index])
         merged.append(in_time_order(episodes))
 
-    changed = [each for each in kept.values() if each.live != each.merged]
+    changed = [each for each in kept.values() if each.live is not each.merged and each.live != each.merged]
     return Merged(
         merged,
         added=len(added),

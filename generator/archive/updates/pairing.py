@@ -53,6 +53,8 @@ _Fits = Callable[[int, Episode], bool]
 
 def _by_identity(rows: dict[int, EpisodeRow], episodes: Sequence[Episode], guess: bool) -> dict[int, int]:
     """A copy is paired with the same copy if that is still there, and otherwise with the one that counts."""
+    if not rows:
+        return {}
     exact = {(e.identity, e.source.name, e.cause): index for index, e in enumerate(episodes)}
     counted = [(index, episode) for index, episode in enumerate(episodes) if episode.cause != "duplicate"]
     counted.sort(key=lambda pair: bool(pair[1].results_from))
