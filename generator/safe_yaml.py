@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +66,28 @@ for _type in ("bool", "int", "float", "timestamp"):
 def load(path: Path, loader: type[TextLoader] = TextLoader) -> Any:
     """The file's first document, once it is known to be within the limits."""
     text = read_text(path)
+    _check_limits(text, path)
+    with _errors_with_lines(path):
+        return next(yaml.load_all(text, loader), None)
+
+
+def compose(text: str, path: Path, cure: str = "") -> yaml.Node | None:
+    """The text's one document as nodes, which know their lines. A second document that holds anything is an error."""
+    _check_limits(text, path, cure)
+    with _errors_with_lines(path):
+        documents = [node for node in yaml.compose_all(text, TextLoader) if node.value]
+    if len(documents) > 1:
+        raise BadFile(path, "goes on after a `---` line; remove that line", documents[1].start_mark.line + 1)
+    return documents[0] if documents else None
+
+
+def _check_limits(text: str, path: Path, cure: str = "") -> None:
     sizes: dict[str | None, int] = {}
     open_nodes: list[tuple[str | None, int]] = []
     nodes = 0
-    for event in events(text, path):
+    for event in events(text, path, cure):
+        if isinstance(event, yaml.AliasEvent) and any(event.anchor == anchor for anchor, _ in open_nodes):
+            raise BadFile(path, "has a value that holds itself, through an alias", event.start_mark.line + 1)
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, nodes))
         elif isinstance(event, yaml.CollectionEndEvent):
@@ -81,8 +99,12 @@ def load(path: Path, loader: type[TextLoader] = TextLoader) -> Any:
                 f"is past the limit of {limits.YAML_DEPTH} levels or {limits.YAML_NODES:,} values, aliases expanded"
             )
             raise BadFile(path, problem, event.start_mark.line + 1)
+
+
+@contextmanager
+def _errors_with_lines(path: Path) -> Iterator[None]:
     try:
-        return next(yaml.load_all(text, loader), None)
+        yield
     except yaml.MarkedYAMLError as error:
         raise BadFile(
             path, f"is not valid YAML: {error.problem}", error.problem_mark.line + 1 if error.problem_mark else None

@@ -1,10 +1,11 @@
 """Small conversions of text and numbers that every layer words the same way."""
 
+import difflib
 import math
 import re
 import time
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 TICKS_A_SECOND = 24
@@ -41,6 +42,12 @@ def listing(items: Sequence[str], most: int = 30) -> str:
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def nearest_hint(word: str, choices: Collection[str]) -> str:
+    """A sentence for an error about an unknown word: the choice that is most like it, or else all the choices."""
+    near = difflib.get_close_matches(word.lower(), choices, 1)
+    return f"Did you mean {near[0]}?" if near else f"The choices are {listing(list(choices), most=60)}."
 
 
 def clock(tick: float) -> str:

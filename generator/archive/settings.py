@@ -63,7 +63,10 @@ def read_config(path: Path) -> Config:
         return Config(msgspec.convert(extra["crewrift"], Settings, strict=False), **places)
     except msgspec.ValidationError as error:
         known = listing(Settings.__struct_fields__)
-        metric = "label, role (crew, imposter or both), direction (higher or lower) and kind (rate or mean)"
+        metric = (
+            "label, role (crew, imposter or both), direction (higher or lower), kind (rate or mean), "
+            "sql, per and log_event"
+        )
         raise BadFile(path, f"extra.crewrift: {error}. The settings are {known}; a metric has {metric}.") from None
 
 

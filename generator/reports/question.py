@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from generator.archive.plans.schema import Plan
 from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
@@ -39,9 +40,9 @@ class Evidence:
     def arm(self, arm: int) -> list[Episode]:
         return [self.episodes[number] for number in self.tables.arms[arm]]
 
-    def add_own_metrics(self, settings: Settings, warn: Warn) -> None:
-        """Call it before `columns` is first used."""
-        self._own = own_metrics(settings.metrics, self.episodes, warn)
+    def add_own_metrics(self, settings: Settings, warn: Warn, plan: Plan | None = None) -> None:
+        """Measure the metrics that mkdocs.yml and the plan declare. Call it before `columns` is first used."""
+        self._own = own_metrics(settings.metrics | (plan.metrics if plan else {}), self.episodes, warn)
 
     @cached_property
     def columns(self) -> dict[str, Column]:

@@ -6,6 +6,13 @@ from msgspec import Struct
 
 from generator.measures.declared import Declared
 
+Provenance = Literal["before", "after", "never", "unknown"]
+"""Whether git holds a plan's text from before the first episode, only from after it, or not at all.
+
+It is `unknown` when git holds the text but cannot say which came first: the episodes have no dates, or the clone is
+shallow and its history does not reach back to them.
+"""
+
 
 class Bounds(Struct, frozen=True, omit_defaults=True):
     """What a guard or a mechanism check asks of a metric. Rates are fractions."""
@@ -23,9 +30,24 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Metrics are named as `key` or `key:role`."""
 
     name: str
+    """The file's path within the archive, or only its name if it lies elsewhere."""
+    text: str = ""
+    """The whole file, with line feeds for its line ends."""
     hypothesis: str = ""
     episodes: int | None = None
     primary: list[str] = []
     guards: dict[str, Bounds] = {}
     mechanism: dict[str, Bounds] = {}
     metrics: dict[str, Declared] = {}
+    committed_at: int | None = None
+    """The time of the first commit that holds this text. None if there is no such commit."""
+    shallow: bool = False
+    """Whether git's history was cut short, so that an earlier commit may hold the text too."""
+
+    def provenance(self, first_episode: int | None) -> Provenance:
+        """Whether the plan was committed before the first episode, which was created at this time."""
+        if self.committed_at is None:
+            return "never"
+        if first_episode is not None and self.committed_at < first_episode:
+            return "before"
+        return "unknown" if first_episode is None or self.shallow else "after"
