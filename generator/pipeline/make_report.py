@@ -26,6 +26,7 @@ from generator.model.episode import Episode
 from generator.model.links import episode_uuid
 from generator.pipeline import placing
 from generator.pipeline.expander import find_expander
+from generator.pipeline.match import Run
 from generator.pipeline.options import ReportOptions
 from generator.rendering import paths
 from generator.reports.episode.drafts import with_drafts
@@ -68,7 +69,7 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
     given = read_given(options.reasons) if options.reasons else None
     arms = _read_arms(archive, question, options, warn)
     folders = [_name_of(folder) for arm in question.arms for folder in arm]
-    run = placing.Run(question, [arm.episodes for arm in arms], folders, archive.config.settings)
+    run = Run(question, [arm.episodes for arm in arms], folders, archive.config.settings)
     draft_report = partial(_draft, archive, run, [arm.planned for arm in arms], options, warn)
 
     # Taking the lock writes to the archive, so whatever may refuse the run comes first.
@@ -99,7 +100,7 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
     return Made(report, outcome, remarks)
 
 
-def _draft(archive: Archive, run: placing.Run, planned: list[int | None], options: ReportOptions, warn: Warn) -> _Draft:
+def _draft(archive: Archive, run: Run, planned: list[int | None], options: ReportOptions, warn: Warn) -> _Draft:
     """Find the report that the run updates, if any, and analyse the episodes of both."""
     reports = storage.heads(archive, warn)
     place = placing.place(archive, run, reports, options.name, options.replace)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.archive.helpers import NO_ID, append, arm, fill, id_of, is_about, reports, retired
-from tests.support.games import game
+from tests.support.games import game, games
 from tests.support.recordings import PROJECT, truths
 
 
@@ -84,6 +84,18 @@ def test_a_deleted_local_run_that_crashed_is_still_found(work, tmp_path):
     assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 2
     shutil.rmtree(tmp_path / "local" / "episode-0002")
     assert work.report("batch", tmp_path / "local")["episodes"]["found"] == 2
+
+
+def test_a_game_that_turns_out_to_be_a_copy_counts_once(work, tmp_path):
+    download = tmp_path / "download"
+    games(download, 3, tasks={1: 1})
+    bare = game(download / "bare", name="one", tasks={1: 2})
+    (bare / "episode.json").unlink()
+    work.run("batch", download)
+    for name in ("one", "alike"):
+        game(download / "full", name=name, tasks={1: 2})
+    game(download / "more", name="one", tasks={1: 2})
+    assert work.report("batch", download)["episodes"]["clean"] == 6
 
 
 def test_corrected_results_win_over_the_record(work, record, download):

@@ -70,3 +70,11 @@ def test_a_dash_prints_the_json_and_nothing_else(work, download, dash):
     assert "reasons/daily.yml" in done.err
     assert len(json.loads(work.run("episode", download / "first", "--json", dash).out)["seats"]) == 8
     assert not (work.root / "-").exists()
+
+
+def test_an_export_of_the_tables_replaces_an_earlier_one_but_not_a_persons_table(work, record):
+    for _ in range(2):
+        work.run("query", "--export", "tables")
+    (work.root / "tables" / "kills.parquet").write_bytes(b"PAR1 mine")
+    assert "kills.parquet: is not an earlier export" in work.run("query", "--export", "tables", status=2).err
+    assert (work.root / "tables" / "kills.parquet").read_bytes() == b"PAR1 mine"

@@ -9,15 +9,19 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from generator import limits
 from generator.archive.query.catalog import REPORT_EPISODES, TABLES
 from generator.archive.query.pooling import pool
 from generator.archive.records import storage
-from generator.errors import CrewriftError
-from generator.files import write
+from generator.errors import BadFile, CrewriftError
+from generator.files import read_bytes, write
 from generator.measures.database import Database, tables_in
 from generator.measures.seats import Seats
 from generator.model.tables import ROW_TYPES, Tables
 from generator.model.tabulating import tabulate
+
+_EXPORT_MARK = "crewrift-gen query --export"
+"""In the metadata of each Parquet file that we write."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,17 @@ def run_query(records: Sequence[Path], sql: str) -> Answer:
 
 
 def export_tables(records: Sequence[Path], folder: Path) -> list[Path]:
-    """Write a Parquet file for each table, and return their paths."""
+    """Write a Parquet file for each table, and return their paths. Only earlier exports are replaced."""
     files = {table: folder / f"{table}.parquet" for table in TABLES}
+    for path in files.values():
+        if path.is_file() and _EXPORT_MARK.encode() not in read_bytes(path, limits.RECORD_BYTES):
+            raise BadFile(path, "is not an earlier export, so it is left as it is. Export to another folder")
     database = _open(records, ROW_TYPES)
     with TemporaryDirectory() as scratch:  # so that a full disk leaves an earlier export whole
         for table, path in files.items():
             draft = Path(scratch, path.name)
-            database.connection.table(table).write_parquet(str(draft))
+            copy = f"COPY {table} TO ? (FORMAT parquet, KV_METADATA {{written_by: '{_EXPORT_MARK}'}})"
+            database.connection.execute(copy, [str(draft)])
             write(path, draft.read_bytes(), durable=False)
     return list(files.values())
 

@@ -56,11 +56,14 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
     for numbers, live in zip(stored.tables.arms, arms, strict=True):
         episodes, pairs = list(live), pair_episodes(stored.tables, numbers, live, guess=True)
         paired, download = set(pairs.values()), _download_of(live)
+        identities = {episode.identity for episode in live}
         added.update(e.identity for index, e in enumerate(live) if index not in paired and e.cause != "duplicate")
         for number in numbers:
             row, index = stored.rows[number], pairs.get(number)
             if row.cause == "duplicate" or (index is None and row.cause == "unreadable" and not row.id):
                 continue  # a deleted copy, or a folder that held nothing of an episode, is no loss
+            if index is None and row.identity in identities:
+                continue  # it has turned out to be a copy of another episode
             if index is None:
                 episode = _restored(earlier, number)
                 episode = replace(episode, source=replace(episode.source, folder=os.path.join(download, row.dir)))

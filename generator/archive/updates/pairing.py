@@ -7,6 +7,9 @@ from generator.model.episode import Episode
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 
+_Fits = Callable[[int, Episode], bool]
+"""Whether the stored episode with this number can be this episode."""
+
 
 def pair_episodes(
     tables: Tables, numbers: Iterable[int], episodes: Sequence[Episode], *, guess: bool = False
@@ -46,9 +49,6 @@ def pair_episodes(
         if guess:
             pair_by(lambda n: rows[n].dir, lambda e: e.source.name, one_is_blank)
     return pairs
-
-
-_Fits = Callable[[int, Episode], bool]
 
 
 def _by_identity(rows: dict[int, EpisodeRow], episodes: Sequence[Episode], guess: bool) -> dict[int, int]:

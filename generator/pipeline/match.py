@@ -1,0 +1,135 @@
+"""A run, and how a stored report compares with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from generator.archive.records.building import mark
+from generator.archive.records.schema import Head, Record
+from generator.archive.settings import Settings
+from generator.archive.updates.merging import Merged, merge
+from generator.archive.updates.pairing import pair_episodes
+from generator.errors import CrewriftError
+from generator.measures.subject import seated, versions
+from generator.model.episode import Episode
+from generator.model.rows import EpisodeRow
+from generator.reports.question import Question
+from generator.text import listing
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a command was asked, and what its folders hold."""
+
+    question: Question
+    arms: list[list[Episode]]
+    folders: list[str]
+    """The names of the folders that it was given, without their paths."""
+    settings: Settings
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        return [episode for arm in self.arms for episode in arm]
+
+    def has_folders_of(self, head: Head) -> bool:
+        return sorted(head.card.folders) == sorted(self.folders)
+
+    def marks_shared_with(self, head: Head) -> int:
+        """A cheap measure of overlap, for which no record is loaded."""
+        return len(self._marks.intersection(head.card.marks))
+
+    @cached_property
+    def _marks(self) -> set[int]:
+        return {mark(name) for episode in self.episodes for name in (episode.identity, episode.id) if name}
+
+
+class Match:
+    """A stored report compared with a run: what they share, and what an update would be."""
+
+    def __init__(self, run: Run, record: Record) -> None:
+        self.run, self.record, self.name, self.card = run, record, record.head.name, record.head.card
+        rows, stored_arms = record.stored.rows, record.stored.tables.arms
+        self.comparable = record.head.kind == run.question.kind and len(stored_arms) == len(run.arms)
+        self._arms: list[tuple[int, int, int]] = []
+        """For each arm: how many episodes the report has, how many the run has, and how many both have."""
+        for numbers, episodes in zip(stored_arms, run.arms, strict=False):
+            pairs = pair_episodes(record.stored.tables, numbers, episodes)
+            shared = {index for index in pairs.values() if episodes[index].cause != "duplicate"}
+            self._arms.append(
+                (sum(is_recognisable(rows[n]) for n in numbers), sum(map(is_recognisable, episodes)), len(shared))
+            )
+        self.shared = sum(shared for _, _, shared in self._arms)
+        self.has_same_episodes = all(stored == now == shared for stored, now, shared in self._arms)
+        self.is_near = self.shared > 0 and (all(arm[2] for arm in self._arms) or run.has_folders_of(record.head))
+        """Comparisons that only share a baseline are not."""
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why the run could only replace this report, and not update it."""
+        if not self.comparable:
+            return "is another kind of report, or has another number of arms"
+        if not all(2 * shared > min(stored, now) for stored, now, shared in self._arms):
+            return "has mostly other episodes" + " in an arm" * (len(self._arms) > 1)
+        if self.knows_its_subjects and not self._has_subjects_of(self.question):
+            return f"is about {listing(self.card.subjects)}"
+        return None
+
+    @cached_property
+    def difference(self) -> str | None:
+        """Why the run does not update this report unless `--name` says so."""
+        if self.obstacle:
+            return self.obstacle
+        if not self.run.question.fits(self.card):
+            return f"has the target {self.card.target}" if self.card.target else "has no target"
+        if not (self.run.has_folders_of(self.record.head) or self.has_same_episodes):
+            return f"was made from {listing(self.card.folders, most=3)}"
+        return None
+
+    @cached_property
+    def question(self) -> Question:
+        """The run's question, with whatever it leaves open as this report had it."""
+        question = self.run.question.keeping(self.record.figures)
+        return question.about(self.card.subjects) if self.knows_its_subjects else question
+
+    @cached_property
+    def merged(self) -> Merged:
+        return merge(self.record, self.run.arms, self.run.settings.metrics)
+
+    @cached_property
+    def has_default_subjects(self) -> bool:
+        return self._has_subjects_of(self.run.question)
+
+    @property
+    def preference(self) -> tuple[int, ...]:
+        """Among reports that the run could update, the one that it would have made itself is the greatest."""
+        return self.run.has_folders_of(self.record.head), self.has_default_subjects, self.card.target is None
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return seated(episode for arm in self.merged.arms for episode in arm)
+
+    @property
+    def knows_its_subjects(self) -> bool:
+        """False when it had no subject, or when episode.json files have given the seats other names since."""
+        return bool(self.card.subjects) and all(versions(subject, self._labels) for subject in self.card.subjects)
+
+    def _has_subjects_of(self, question: Question) -> bool:
+        """`crewborg` and `crewborg:v70` are one subject where no other version played."""
+        try:
+            subjects = question.subjects(self.merged.arms, self.run.settings)
+        except CrewriftError:
+            return False
+        return [versions(s, self._labels) for s in subjects] == [versions(s, self._labels) for s in self.card.subjects]
+
+    @property
+    def folders(self) -> list[str]:
+        """The folders to store. A report follows a renamed folder, but not a parent or a subfolder of its own."""
+        if self.run.has_folders_of(self.record.head) or self.merged.added:
+            return self.run.folders
+        on_the_way = {part for episode in self.run.episodes for part in Path(episode.source.folder).parts}
+        return self.card.folders if on_the_way.issuperset(self.card.folders) else self.run.folders
+
+
+def is_recognisable(episode: Episode | EpisodeRow) -> bool:
+    """Copies, and folders with neither an id nor results, say nothing about which episodes these are."""
+    return episode.cause != "duplicate" and bool(episode.id or episode.results_from)
