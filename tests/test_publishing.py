@@ -61,6 +61,7 @@ def test_zensical_builds_a_working_site_from_the_rendered_pages(work, recordings
     work.run("ab", recordings / "ab-base", recordings / "ab-cand", "--name", "hunt")
     work.run("render")
     work.spawn("zensical", "build", "--strict")
+    assert list((work.root / "site").rglob("*.py*")) == []
     visitor, folder = visit(), record["flagged"][0]["episode_dir"]
     with static_site(work.root / "site") as address:
         page = visitor.open(address)

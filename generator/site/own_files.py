@@ -1,6 +1,7 @@
 """The archive's own files in content/: the pages, images and attachments that people put there."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,29 +11,44 @@ from generator.archive.downloads import is_download
 from generator.archive.layout import RENDERED
 from generator.site.disk import has_stamp
 
+_RECORD = re.compile(r"records/[^/]*\.json")
 _LOG_OR_ZIP = re.compile(r"\.(log(\.\d+)?(\.gz)?|zip)$", re.IGNORECASE)
-"""Never published, even when nothing shows that it came from a game: a page cannot be taken back."""
+"""Never published, even when nothing shows that it came from a game: what was public cannot be taken back."""
 
 
-def own_files(content: Path) -> list[str]:
-    """The paths of the files to publish. Rendered pages, records, downloads, logs and zips are left out."""
-    found = []
-    for path in _walk(content):
-        with suppress(FileNotFoundError):  # `rm` may be at work
-            ours = has_stamp(content, path) if path.startswith(RENDERED) else re.fullmatch(r"records/[^/]*\.json", path)
-            if not ours and not _LOG_OR_ZIP.search(path) and not is_download(content / path):
-                found.append(path)
-    # As in MkDocs, a README is its folder's page only where there is no index.md.
-    indexes = {"index.md", *found}
-    return [path for path in found if Path(path).name != "README.md" or _index_beside(path) not in indexes]
+class OwnFiles:
+    """Finds the files to publish. Rendered pages, records, downloads, logs and zips are left out."""
+
+    def __init__(self) -> None:
+        self._only_rendered: set[tuple[str, int]] = set()
+        """Folders that held only rendered pages, with when each last changed. A rebuild need not read those again."""
+
+    def find(self, content: Path) -> tuple[list[str], list[str]]:
+        """The paths within content/ of the files to publish, and of those that are withheld as private."""
+        found = [path for path in self._not_rendered(content, "") if not _RECORD.fullmatch(path)]
+        private = {path for path in found if _LOG_OR_ZIP.search(path) or is_download(content / path)}
+        # As in MkDocs, a README is its folder's page only where there is no index.md. The top always has one.
+        indexes = [path for path in ["index.md", *found] if posixpath.basename(path) == "index.md"]
+        left_out = private | {posixpath.join(posixpath.dirname(path), "README.md") for path in indexes}
+        return [path for path in found if path not in left_out], sorted(private)
+
+    def _not_rendered(self, content: Path, prefix: str) -> Iterator[str]:
+        folder = f"{content}/{prefix}"
+        with suppress(OSError):  # `rm` may be at work, or links may lead in a circle
+            state = folder, os.stat(folder).st_mtime_ns
+            if state in self._only_rendered:
+                return
+            with os.scandir(folder) as entries:
+                others = sorted((entry.is_dir(), prefix + entry.name) for entry in entries)
+            others = [(is_folder, path) for is_folder, path in others if is_folder or not _is_ours(content, path)]
+            if not others and prefix.startswith(RENDERED):
+                self._only_rendered.add(state)
+            for is_folder, path in others:
+                yield from self._not_rendered(content, f"{path}/") if is_folder else [path]
 
 
-def _index_beside(path: str) -> str:
-    return Path(path).with_name("index.md").as_posix()
-
-
-def _walk(content: Path) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(content, followlinks=True):
-        subfolders.sort()
-        prefix = f"{Path(folder).relative_to(content).as_posix()}/".removeprefix("./")
-        yield from (prefix + name for name in sorted(names))
+def _is_ours(content: Path, path: str) -> bool:
+    try:
+        return path.startswith(RENDERED) and has_stamp(content, path)
+    except OSError:  # only `rm` takes files from here, and only ours
+        return True

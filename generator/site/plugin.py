@@ -25,10 +25,11 @@ from generator.errors import CrewriftError
 from generator.site import search
 from generator.site.fingerprint import program_fingerprint
 from generator.site.markup import Article
-from generator.site.own_files import own_files
+from generator.site.own_files import OwnFiles
 from generator.site.preview import Preview
 from generator.site.shell import Shells
 from generator.site.website import FRONT_PAGES, Output, Website
+from generator.text import listing
 
 log = get_plugin_logger("crewrift")
 _FIRST, _LAST = 1000, -1000
@@ -38,13 +39,12 @@ _FIRST, _LAST = 1000, -1000
 class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     """Its handlers stand in the order in which MkDocs calls them. One object lasts for all the builds of a `serve`."""
 
-    _serving = False
-    _options: dict[str, Any]
-    _preview: Preview | None = None
-    _website: Website
-    _output: Output
-    _nav: Navigation
-    _pages: list[str]
+    def __init__(self) -> None:
+        self._serving = False
+        self._options: dict[str, Any] = {}
+        """What MkDocs' command line was given."""
+        self._preview: Preview | None = None
+        self._own_files = OwnFiles()
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         program_fingerprint()  # now, while the code on disk is the code that runs
@@ -68,7 +68,9 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._empty.cleanup()
         with _as_build_error():
             archive = Archive.at(Path(config.config_file_path))
-        own = own_files(archive.content)
+        own, private = self._own_files.find(archive.content)
+        if private:
+            log.info(f"Downloads, logs and zips are never published. Left out: {listing(private, most=3)}")
         for path in own:
             if of_theme := files.get_file_from_path(path):
                 files.remove(of_theme)
@@ -111,7 +113,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         env.globals["crewrift_search"] = True  # Zensical runs no plugin, and the theme then shows Zensical's search
         self._output = Output(Path(config.site_dir), Shells(env, config, files, self._nav).wrap)
         if self._preview:
-            self._pages = []
+            self._pages = self._website.main_pages()
             return
         with _as_build_error():
             links = self._website.write_all(self._output)
@@ -120,8 +122,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     def on_template_context(self, context: TemplateContext, /, *, template_name: str, config: MkDocsConfig) -> None:
         if template_name == "sitemap.xml" and config.site_url:
-            ours = self._pages or self._website.main_pages()
-            pages = [Page(None, File.generated(config, path, content=""), config) for path in ours]
+            pages = [Page(None, File.generated(config, path, content=""), config) for path in self._pages]
             context["pages"] = [*context["pages"], *(page.file for page in pages)]
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:

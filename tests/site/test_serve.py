@@ -1,6 +1,7 @@
 """`mkdocs serve`, which makes a page when it is asked for."""
 
 import shutil
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -28,6 +29,7 @@ def test_a_saved_reason_shows_on_its_page_and_in_search(two_reports, visit):
 
         reasons.write_text(f"{stub}  Fine.\ntitle: not: yaml\n")
         preview.wait_for("batches/first/", f"first.yml:{stub.count(chr(10)) + 2}")
+        assert "first.yml:" in preview.get("batches/first/a-page-that-only-a-reason-gave/")
         reasons.write_text(f"{stub}  Mended.\n")
         preview.wait_for("batches/first/", "Mended.")
 
@@ -68,6 +70,16 @@ def test_pages_in_a_new_folder_and_a_broken_template_show_without_a_restart(two_
         (root / "site_templates" / "batch" / "page.md.j2").write_text("# Our own page\n")
         preview.wait_for("batches/first/", "Our own page")
         assert "Traceback" not in preview.log()
+
+
+def test_a_changed_image_outside_the_watched_folders_shows(two_reports):
+    reasons, image = two_reports.root / "reasons" / "first.yml", two_reports.root / "plot.png"
+    reasons.write_text(f'summary: "![A plot](plot.png)"\n{reasons.read_text()}')
+    image.write_bytes(b"one")
+    with mkdocs_serve(two_reports.root) as preview:
+        assert b64encode(b"one").decode() in preview.get("batches/first/")
+        image.write_bytes(b"another")
+        preview.wait_for("batches/first/", b64encode(b"another").decode())
 
 
 def test_removing_reports_while_pages_are_asked_for_breaks_nothing(two_reports):

@@ -87,7 +87,8 @@
     const best = sections.reduce((chosen, section) => (matches(section) > matches(chosen) ? section : chosen), sections[0]);
     const [anchor, , text] = best ?? ["", "", ""];
     const href = new URL(best === sections[0] ? url : `${url}#${anchor}`, root);
-    const words = terms.flatMap((term) => term.match(WORD) ?? [term]);
+    const shown = folded(`${title} ${text}`);
+    const words = terms.flatMap((term) => (shown.includes(term) ? term.replaceAll("'", ".") : (term.match(WORD) ?? term)));
     const link = element("a", { href }, element("strong", {}, ...marked(title, words)), ...marked(text, words, 200));
     return element("li", {}, link);
   }
