@@ -48,7 +48,8 @@ def names() -> Any:
 
 def names_legend() -> Any:
     """A legend of policies' names, in as many columns as the chart has room for."""
-    return alt.Legend(labelExpr=SHORT_LABEL, labelLimit=0, columns=alt.ExprRef(expr="narrow ? 2 : 3"), symbolLimit=12)
+    columns = alt.ExprRef(expr="narrow ? 1 : length(long_names) ? 2 : 3")
+    return alt.Legend(labelExpr=SHORT_LABEL, labelLimit=0, columns=columns, symbolLimit=12)
 
 
 def styled(chart: Chart) -> Chart:

@@ -7,28 +7,31 @@ crewrift.figures = (() => {
 
   /* Long names */
 
-  /** A name within `limit` characters that keeps its version, and that none of the `others` is cut to as well. */
-  function shorten(name, others, limit) {
+  /** A label's name and version: "crewborg" and ":v7" for "crewborg:v7", and for a seat's "crewborg:v7 (red)". */
+  const nameAndVersion = (label) => label.match(/^(.*?)(?:(:[^:\s]{1,8})(?: \(.*\))?)?$/s).slice(1);
+
+  /** A label within `limit` characters that keeps its version, and enough of its name to tell it from all the `labels`. */
+  function shorten(label, labels, limit) {
+    const [name, version = ""] = nameAndVersion(label);
+    const others = labels.map((other) => nameAndVersion(other)[0]).filter((other) => other !== name);
     function cut(text, from) {
-      const [, stem, version = ""] = text.match(/^(.*?)(?:(:[^:\s]{1,8})(?: \(.*\))?)?$/s); // "name:v7 (red)"
-      const opening = from ? `${stem.slice(0, 4)}…` : "";
+      const opening = from ? `${text.slice(0, 4)}…` : "";
       const room = limit - opening.length - version.length;
-      const rest = stem.slice(from);
-      return opening + (rest.length > room ? `${rest.slice(0, room - 1)}…` : rest) + version;
+      const rest = text.slice(from);
+      return opening + (rest.length > room ? `${rest.slice(0, room - 1)}…` : rest);
     }
     // Keep the name's beginning if that is enough. Otherwise show the word, or the letters, in which it differs.
     const places = Array.from(name, (_, index) => index).slice(1).reverse();
     const wordStarts = places.filter((index) => /[\s_.-]/.test(name[index - 1]));
     const from = [0, ...wordStarts, ...places].find((at) => others.every((other) => cut(other, at) !== cut(name, at)));
-    return from === undefined ? name : cut(name, from);
+    return from === undefined ? label : cut(name, from) + version;
   }
 
   /** The long texts in a chart's tables, and the short form that its axes and legends show for each. */
   function shortNames(datasets, limit) {
     const texts = Object.values(datasets).flat().flatMap(({ tip, ...row }) => Object.values(row));
     const long = [...new Set(texts.filter((text) => typeof text === "string" && text.length > limit))];
-    const short = long.map((name) => shorten(name, long.filter((other) => other !== name), limit));
-    return { long_names: long, short_names: short };
+    return { long_names: long, short_names: long.map((label) => shorten(label, long, limit)) };
   }
 
   /* Tooltips. Vega's own need a mouse, and can fall off the screen. */
