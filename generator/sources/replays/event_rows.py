@@ -1,11 +1,19 @@
-"""The rows that `expand_replay --format jsonl` writes, streamed from a file."""
+"""The rows that `expand_replay --format jsonl` writes, streamed from a file.
 
+Each kind of row is a class that declares only the fields that we use. Decoding is a third of the time of a large
+batch, and a field that is not declared costs almost nothing.
+"""
+
+import codecs
 import gzip
 import io
 import os
+import stat
 import zlib
-from collections.abc import Container, Iterator
-from typing import Annotated, BinaryIO, cast
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+from typing import Annotated, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -16,10 +24,14 @@ from generator.model.episode import Name
 
 _Slot = Annotated[int, Meta(ge=0, lt=limits.SEATS)]
 _Size = Annotated[float, Meta(ge=-1e6, le=1e6)]
-_CHUNK = 1 << 17
+_CHUNK_BYTES = 1 << 17
 
 
-class RoomValue(Struct, frozen=True, gc=False):
+class _Value(Struct, frozen=True, gc=False):
+    """A row's `value`."""
+
+
+class RoomShape(_Value):
     name: Name
     x: _Size
     y: _Size
@@ -27,97 +39,216 @@ class RoomValue(Struct, frozen=True, gc=False):
     h: _Size
 
 
-class Value(Struct, gc=False):
-    """The fields of every kind of row that we use."""
-
-    phase: str | None = None
-    actor_role: str | None = None
-    role: str | None = None
-    label: str | None = None
-    room: Name | None = None
-    victim_slot: _Slot | None = None
-    body_owner_slot: _Slot | None = None
-    target_slot: _Slot | None = None
-    text: str | None = None
-    amount: _Size | None = None
-    reason: Name | None = None
-    complete: bool | None = None
-    outcome: str | None = None
-    assigned_tasks: list[int] | None = None
+class _Metadata(_Value):
     config: dict[str, object] | None = None
+
+
+class _Geometry(_Value):
     width: _Size | None = None
     height: _Size | None = None
-    rooms: Annotated[tuple[RoomValue, ...], Meta(max_length=limits.ROOMS)] | None = None
+    rooms: Annotated[tuple[RoomShape, ...], Meta(max_length=limits.ROOMS)] | None = None
 
 
-class Row(Struct, gc=False):
+class _Player(_Value):
+    label: str | None = None
+    role: str | None = None
+    assigned_tasks: list[int] | None = None
+
+
+class _Phase(_Value):
+    phase: str | None = None
+
+
+class _Outcome(_Value):
+    complete: bool | None = None
+    outcome: str | None = None
+
+
+class _Action(_Value):
+    actor_role: str | None = None
+
+
+class _Move(_Action):
+    room: Name | None = None
+
+
+class _Score(_Action):
+    amount: _Size | None = None
+    reason: Name | None = None
+
+
+class _Kill(_Action):
+    victim_slot: _Slot | None = None
+
+
+class _Call(_Action):
+    body_owner_slot: _Slot | None = None
+
+
+class _Vote(_Action):
+    target_slot: _Slot | None = None
+
+
+class _Chat(_Action):
+    text: str | None = None
+
+
+class Row(Struct, tag_field="key", gc=False):
     ts: Annotated[int, Meta(ge=0, le=100_000_000)]
-    key: str
+    """The tick, counted from the opening of the lobby."""
     player: Annotated[int, Meta(ge=-1, lt=limits.SEATS)] | None = None
-    value: Value | None = None
+    """The slot; -1 in a row about no seat."""
 
 
-class _Kind(Struct):
+class Metadata(Row, tag="episode_metadata"):
+    value: _Metadata = _Metadata()
+
+
+class Geometry(Row, tag="map_geometry"):
+    value: _Geometry = _Geometry()
+
+
+class Joined(Row, tag="player_joined"):
+    value: _Player = _Player()
+
+
+class Manifest(Joined, tag="player_manifest"):
+    pass
+
+
+class Phase(Row, tag="phase"):
+    value: _Phase = _Phase()
+
+
+class Action(Row):
+    """Something that one seat did, or that happened to it."""
+
+    value: _Action = _Action()
+
+
+class Entered(Action, tag="entered_room"):
+    value: _Move = _Move()
+
+
+class Left(Entered, tag="left_room"):
+    pass
+
+
+class TaskDone(Action, tag="completed_task"):
+    pass
+
+
+class Score(Action, tag="score"):
+    value: _Score = _Score()
+
+
+class Kill(Action, tag="kill"):
+    value: _Kill = _Kill()
+
+
+class Body(Action, tag="body"):
+    pass
+
+
+class Died(Action, tag="died"):
+    pass
+
+
+class ButtonPressed(Action, tag="vote_called_button"):
+    value: _Call = _Call()
+
+
+class BodyReported(ButtonPressed, tag="vote_called_body"):
+    pass
+
+
+class VoteCast(Action, tag="vote_cast"):
+    value: _Vote = _Vote()
+
+
+class Chat(Action, tag="chat"):
+    value: _Chat = _Chat()
+
+
+class HashFailed(Row, tag="trace_warning"):
+    pass
+
+
+class TraceEnd(Row, tag="trace_complete"):
+    value: _Outcome = _Outcome()
+
+
+class _Key(Struct):
     key: str
 
 
-_DECODER = msgspec.json.Decoder(Row, strict=False)
+_USED = (
+    Metadata | Geometry | Joined | Manifest | Phase | Entered | Left | TaskDone | Score | Kill | Body | Died
+    | ButtonPressed | BodyReported | VoteCast | Chat | HashFailed | TraceEnd
+)  # fmt: skip
+_USED_KEYS = {kind.__struct_config__.tag for kind in get_args(_USED)}
+# A kind that is not listed here is ignored too, but its chunk is then decoded line by line, which is slower.
+_IGNORED_KEYS = "started_task", "player_state", "body_state", "player_visible_interval", "body_visible_interval"
+_IGNORED = [msgspec.defstruct(key, [], bases=(Row,), tag=key) for key in _IGNORED_KEYS]
+_DECODER: "msgspec.json.Decoder[Row]" = msgspec.json.Decoder(reduce(or_, _IGNORED, _USED), strict=False)
 _UNDECODABLE = (msgspec.DecodeError, RecursionError, UnicodeError)
 
 
-def read_rows(path: str, used: Container[str], content: bytes | None = None) -> Iterator[list[Row]]:
+def read_rows(path: str, content: bytes | None = None) -> Iterator[list[Row]]:
     """The rows of the file, or of `content` if that is given, a chunk at a time.
 
-    A last line that is cut off, as in a download under way, just ends them. A row whose key is not `used` may hold
-    anything: the game adds kinds of row, and they reuse the names of fields.
+    A last line that is cut off, as in a download under way, just ends them. A row of a kind that we do not use may
+    hold anything: the game adds kinds of row.
     """
     try:
         with _open(path) if content is None else io.BytesIO(content) as stream:
-            line, previous = 1, ""
+            line, previous = 1, b""
             for chunk in _whole_lines(stream, path):
-                line += previous.count("\n")  # most files are one chunk, and so are never counted
+                line += previous.count(b"\n")  # most files are one chunk, and so are never counted
                 previous = chunk
                 try:
                     yield _DECODER.decode_lines(chunk)
                 except _UNDECODABLE:
-                    yield list(_one_by_one(chunk, path, line, used))
-    except UnicodeError:
-        raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
+                    yield list(_one_by_one(chunk, path, line))
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise BadFile(path, "is not a whole gzip file; download or compress it again") from None
     except OSError as error:
         raise BadFile(path, f"cannot be read ({error.strerror})") from None
 
 
-def _open(path: str) -> BinaryIO:
-    if not os.path.isfile(path) or os.path.getsize(path) > limits.EVENTS_BYTES:
+def _open(path: str) -> io.BufferedIOBase:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode) or status.st_size > limits.EVENTS_BYTES:
         raise BadFile(path, f"is not a file within the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
-    return cast(BinaryIO, gzip.open(path)) if path.lower().endswith(".gz") else open(path, "rb")
+    return gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb")
 
 
-def _whole_lines(stream: BinaryIO, path: str) -> Iterator[str]:
-    """The text in chunks that end where a line does."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+def _whole_lines(stream: io.BufferedIOBase, path: str) -> Iterator[bytes]:
+    """The bytes in chunks that end where a line does."""
     size = 0
-    while chunk := text.read(_CHUNK):
-        rest = text.readline(limits.EVENT_LINE_BYTES)
+    while chunk := stream.read(_CHUNK_BYTES):
+        rest = stream.readline(limits.EVENT_LINE_BYTES)
         if len(rest) == limits.EVENT_LINE_BYTES:
             raise BadFile(path, f"has a line past the limit of {limits.EVENT_LINE_BYTES // limits.MIB} MiB")
         size += len(chunk) + len(rest)
         if size > limits.EVENTS_BYTES:
             raise BadFile(path, f"expands past the limit of {limits.EVENTS_BYTES // limits.MIB} MiB")
-        yield chunk + rest
+        yield (chunk + rest).removeprefix(codecs.BOM_UTF8)
 
 
-def _one_by_one(chunk: str, path: str, first: int, used: Container[str]) -> Iterator[Row]:
-    lines = chunk.split("\n")
+def _one_by_one(chunk: bytes, path: str, first_line: int) -> Iterator[Row]:
+    """The slow way, which passes over unknown kinds of row and says which line is at fault."""
+    try:
+        lines = chunk.decode().split("\n")
+    except UnicodeError:
+        raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
     for index, line in enumerate(lines):
         try:
-            if line.strip() and msgspec.json.decode(line, type=_Kind).key in used:
+            if line.strip() and msgspec.json.decode(line, type=_Key).key in _USED_KEYS:
                 yield _DECODER.decode(line)
         except RecursionError:
-            raise BadFile(path, "nests too deeply", first + index) from None
+            raise BadFile(path, "nests too deeply", first_line + index) from None
         except _UNDECODABLE as error:
             if index < len(lines) - 1 or not line.startswith("{"):
                 problem = f"is not a row of `expand_replay --format jsonl`: {error}"
-                raise BadFile(path, problem, first + index) from None
+                raise BadFile(path, problem, first_line + index) from None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from sys import intern
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,13 +15,12 @@ from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
 from generator.model.thinning import within_memory
 from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
+from generator.sources.replays import event_rows as rows
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.counting import with_counts
 from generator.sources.replays.ending import ending
-from generator.sources.replays.event_rows import RoomValue, Row, Value, read_rows
 from generator.sources.replays.play import Rules
 
-_NO_VALUE = Value()
 _NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}
 _CHAT_LINES = 12
@@ -50,8 +50,9 @@ def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | N
     They are read from the file at `path`, unless their `content` is given. Messages name `path` either way.
     """
     game = _Game(path, episode)
-    for rows in read_rows(path, _HANDLERS, content):
-        if not game.take(rows):
+    for chunk in rows.read_rows(path, content):
+        game.take(chunk)
+        if game.trace_ended:
             break
     if game.last_tick is None:
         raise BadFile(path, "has no events")
@@ -62,6 +63,7 @@ def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | N
 class _Seat:
     """A `SeatStory` in the making."""
 
+    slot: int
     fate: Fate | None = None
     role: Role | None = None
     color: str | None = None
@@ -120,13 +122,14 @@ class _Meeting:
 
 
 class _Game:
-    """The state of a game as its rows arrive. Each `on_` method takes one row's tick, slot and value."""
+    """The state of a game as its rows arrive. Each `on_` method takes one kind of row."""
 
     def __init__(self, path: str, episode: Episode) -> None:
         self.path = path
         self.episode = episode
-        self.seats = [_Seat() for _ in episode.policies]
-        self.by_slot: dict[int, _Seat] = dict(enumerate(self.seats))
+        self.seats = [_Seat(slot) for slot in range(len(episode.policies))]
+        self.with_role: dict[int | None, _Seat] = {}
+        """By slot, the seats that have acted and whose roles are known."""
         self.meetings: list[_Meeting] = []
         self.rooms: dict[str | None, int] = {}
         self.game_map: GameMap | None = None
@@ -135,23 +138,21 @@ class _Game:
         self.over: int | None = None
         self.last_tick: int | None = None
         self.outcome: str | None = None
-        self.complete = self.hash_failed = False
+        self.complete = self.hash_failed = self.trace_ended = False
 
-    def take(self, rows: Iterable[Row]) -> bool:
-        """Apply these rows. False after the last row of the trace: a second run may be appended to the file."""
-        key = None
-        for row in rows:
-            key, tick = row.key, row.ts
+    def take(self, chunk: Iterable[rows.Row]) -> None:
+        """Apply these rows, up to the end of the trace: a second run may have been appended to the file."""
+        for row in chunk:
+            kind = type(row)
             # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
-            if self.over is not None and tick > self.over and not key.startswith("trace_"):
+            if self.over is not None and row.ts > self.over and kind not in (rows.HashFailed, rows.TraceEnd):
                 continue
-            self.last_tick = tick
-            if key in _HANDLERS:
-                _HANDLERS[key](self, tick, -1 if row.player is None else row.player, row.value or _NO_VALUE)
-                if key == "trace_complete":
+            self.last_tick = row.ts
+            if kind in _HANDLERS:
+                _HANDLERS[kind](self, row)
+                if self.trace_ended:
                     break
         self.check_limits()
-        return key != "trace_complete"
 
     def check_limits(self) -> None:
         votes = sum([1 + len(meeting.votes) for meeting in self.meetings])
@@ -167,16 +168,25 @@ class _Game:
         if slot >= len(self.seats):
             if self.episode.roles:
                 raise BadFile(self.path, f"names seat {slot}, but the episode has {len(self.seats)} seats")
-            self.seats += [_Seat() for _ in range(slot + 1 - len(self.seats))]
-            self.by_slot = dict(enumerate(self.seats))
+            self.seats += [_Seat(new) for new in range(len(self.seats), slot + 1)]
         return self.seats[slot]
 
-    def actor(self, slot: int, value: Value) -> _Seat:
+    def actor(self, row: rows.Action) -> _Seat:
         """The seat that a row is about. Older files have no manifest, so its role is taken from the row."""
-        seat = self.by_slot.get(slot) or self.seat(slot)
+        if seat := self.with_role.get(row.player):
+            return seat
+        seat = self.seat(row.player)
         if seat.role is None and self.start is not None:  # before play, `actor_role` says crew for everyone
-            seat.role = _ROLES.get(value.actor_role)
+            seat.role = _ROLES.get(row.value.actor_role)
+        if seat.role:
+            self.with_role[row.player] = seat
         return seat
+
+    def new_room(self, name: str | None) -> int:
+        """Give a room its index. One with no name, or past the limit, counts as a corridor."""
+        if not name or len(self.rooms) >= limits.ROOMS:
+            return CORRIDOR
+        return self.rooms.setdefault(intern(name), len(self.rooms))
 
     def open_meeting(self, tick: int) -> _Meeting:
         """The meeting under way, or else a new one."""
@@ -184,108 +194,113 @@ class _Game:
             self.meetings.append(_Meeting(tick))
         return self.meetings[-1]
 
-    def on_metadata(self, tick: int, slot: int, value: Value) -> None:
+    def on_metadata(self, row: rows.Metadata) -> None:
         self.settings = {
             name: float(setting)
-            for key, setting in (value.config or {}).items()
+            for key, setting in (row.value.config or {}).items()
             if isinstance(setting, (int, float)) and abs(setting) < 1e15 and (name := _setting_name(key))
         }
 
-    def on_geometry(self, tick: int, slot: int, value: Value) -> None:
-        if value.width and value.height and value.rooms:
-            self.game_map = _game_map(value.width, value.height, value.rooms)
+    def on_geometry(self, row: rows.Geometry) -> None:
+        if row.value.width and row.value.height and row.value.rooms:
+            self.game_map = _game_map(row.value.width, row.value.height, row.value.rooms)
 
-    def on_player(self, tick: int, slot: int, value: Value) -> None:
-        seat = self.seat(slot)
+    def on_player(self, row: rows.Joined) -> None:
+        seat = self.seat(row.player)
         seat.joined = True
-        color, bracket, name = (value.label or "").partition("(")
+        color, bracket, name = (row.value.label or "").partition("(")
         if bracket:
             seat.color, seat.name = intern(color[:20]), name.removesuffix(")")[: limits.NAME_LENGTH]
-        seat.role = _ROLES.get(value.role, seat.role)
-        if value.assigned_tasks:
-            seat.quota = len(value.assigned_tasks)
+        seat.role = _ROLES.get(row.value.role, seat.role)
+        if row.value.assigned_tasks:
+            seat.quota = len(row.value.assigned_tasks)
 
-    def on_phase(self, tick: int, slot: int, value: Value) -> None:
-        if value.phase in ("MeetingCall", "Voting"):
-            self.open_meeting(tick)
-        elif value.phase == "VoteResult":
-            meeting = self.open_meeting(tick)
+    def on_phase(self, row: rows.Phase) -> None:
+        if row.value.phase in ("MeetingCall", "Voting"):
+            self.open_meeting(row.ts)
+        elif row.value.phase == "VoteResult":
+            meeting = self.open_meeting(row.ts)
             for voter, seat in enumerate(self.seats):
                 if seat.fate is None and voter not in meeting.votes:  # a non-voter has no row
-                    meeting.votes[voter], meeting.cast[voter] = "timeout", tick
-        elif value.phase in ("Playing", "GameOver"):
+                    meeting.votes[voter], meeting.cast[voter] = "timeout", row.ts
+        elif row.value.phase in ("Playing", "GameOver"):
             if self.meetings and self.meetings[-1].end is None:
-                self.meetings[-1].end = tick
-            if value.phase == "GameOver":
-                self.over = tick
+                self.meetings[-1].end = row.ts
+            if row.value.phase == "GameOver":
+                self.over = row.ts
             elif self.start is None:
-                self.start = tick
+                self.start = row.ts
 
-    def on_kill(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value)
-        victim = self.seat(value.victim_slot)
-        victim.fate, victim.death_tick, victim.killer = "killed", tick, slot
+    def on_kill(self, row: rows.Kill) -> None:
+        killer = self.actor(row)
+        victim = self.seat(row.value.victim_slot)
+        victim.fate, victim.death_tick, victim.killer = "killed", row.ts, killer.slot
         # The `body` row is no guide: in a corridor it names the nearest room.
         room = victim.track[-1] if victim.track else CORRIDOR
         victim.death_room = None if room == CORRIDOR else list(self.rooms)[room]
 
-    def on_body(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value)
-
-    def on_ejection(self, tick: int, slot: int, value: Value) -> None:
+    def on_ejection(self, row: rows.Died) -> None:
         """Only an ejection gives `died`. It follows the row that ended the meeting, which may be GameOver."""
-        seat = self.actor(slot, value)
+        seat = self.actor(row)
         if seat.fate is None and self.meetings:
-            seat.fate, seat.death_tick = "ejected", tick
-            self.meetings[-1].ejected = slot
+            seat.fate, seat.death_tick = "ejected", row.ts
+            self.meetings[-1].ejected = seat.slot
 
-    def on_call(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value)
-        if value.body_owner_slot is not None:
-            self.seat(value.body_owner_slot)
-        meeting = self.open_meeting(tick)
-        meeting.caller, meeting.body = slot, value.body_owner_slot
+    def on_call(self, row: rows.ButtonPressed) -> None:
+        caller = self.actor(row)
+        if row.value.body_owner_slot is not None:
+            self.seat(row.value.body_owner_slot)
+        meeting = self.open_meeting(row.ts)
+        meeting.caller, meeting.body = caller.slot, row.value.body_owner_slot
 
-    def on_vote(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value)
-        if value.target_slot is not None:
-            self.seat(value.target_slot)
-        meeting = self.open_meeting(tick)
-        meeting.votes[slot] = "skip" if value.target_slot is None else value.target_slot
-        meeting.cast[slot] = tick
+    def on_vote(self, row: rows.VoteCast) -> None:
+        voter = self.actor(row).slot
+        if row.value.target_slot is not None:
+            self.seat(row.value.target_slot)
+        meeting = self.open_meeting(row.ts)
+        meeting.votes[voter] = "skip" if row.value.target_slot is None else row.value.target_slot
+        meeting.cast[voter] = row.ts
 
-    def on_chat(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value).chats += 1
+    def on_chat(self, row: rows.Chat) -> None:
+        speaker = self.actor(row)
+        speaker.chats += 1
         if self.meetings and len(self.meetings[-1].chat) < _CHAT_LINES:
-            self.meetings[-1].chat.append((slot, safe_chat(value.text or "")))
+            self.meetings[-1].chat.append((speaker.slot, safe_chat(row.value.text or "")))
 
-    def on_score(self, tick: int, slot: int, value: Value) -> None:
-        score = self.actor(slot, value).score
-        reason = value.reason or "other"
+    def on_score(self, row: rows.Score) -> None:
+        score = self.actor(row).score
+        reason = row.value.reason or "other"
         if reason not in score and len(score) >= _SCORE_REASONS:
             reason = "other"
-        score[reason] = score.get(reason, 0) + int(value.amount or 0)
+        score[reason] = score.get(reason, 0) + int(row.value.amount or 0)
 
-    def on_task(self, tick: int, slot: int, value: Value) -> None:
-        self.actor(slot, value).tasks.append(tick)
+    def on_task(self, row: rows.TaskDone) -> None:
+        self.actor(row).tasks.append(row.ts)
 
-    def on_enter(self, tick: int, slot: int, value: Value) -> None:
-        seat = self.actor(slot, value)
-        if value.room not in self.rooms and value.room and len(self.rooms) < limits.ROOMS:
-            self.rooms[intern(value.room)] = len(self.rooms)
-        if seat.fate is None:  # ghosts are not tracked
-            _move(seat, tick, self.rooms.get(value.room, CORRIDOR))
+    def on_move(self, row: rows.Entered) -> None:
+        """Most rows are these, so this calls nothing in the usual case."""
+        seat = self.with_role.get(row.player) or self.actor(row)
+        if seat.fate is not None:  # ghosts are not tracked
+            return
+        track, room = seat.track, self.rooms.get(row.value.room)
+        if type(row) is rows.Left:
+            if not track or track[-1] != room:  # it has already entered the next room
+                return
+            room = CORRIDOR
+        elif room is None:
+            room = self.new_room(row.value.room)
+        if row.ts > seat.last_move_tick or not track:
+            track += row.ts - seat.last_move_tick, room
+            seat.last_move_tick = row.ts
+        else:  # of several moves on one tick, as when a meeting ends, the last counts
+            track[-1] = room
 
-    def on_leave(self, tick: int, slot: int, value: Value) -> None:
-        seat = self.actor(slot, value)
-        if seat.fate is None and seat.track and seat.track[-1] == self.rooms.get(value.room):
-            _move(seat, tick, CORRIDOR)
-
-    def on_warning(self, tick: int, slot: int, value: Value) -> None:
+    def on_warning(self, row: rows.HashFailed) -> None:
         self.hash_failed = True
 
-    def on_last_row(self, tick: int, slot: int, value: Value) -> None:
-        self.complete, self.outcome = bool(value.complete), value.outcome
+    def on_last_row(self, row: rows.TraceEnd) -> None:
+        self.trace_ended = True
+        self.complete, self.outcome = bool(row.value.complete), row.value.outcome
 
     def rules(self) -> Rules:
         """The events' own settings count first, then the episode's."""
@@ -326,36 +341,27 @@ class _Game:
         )
 
 
-_HANDLERS: dict[str, Callable[[_Game, int, int, Value], None]] = {
-    "episode_metadata": _Game.on_metadata,
-    "map_geometry": _Game.on_geometry,
-    "player_joined": _Game.on_player,
-    "player_manifest": _Game.on_player,
-    "phase": _Game.on_phase,
-    "kill": _Game.on_kill,
-    "body": _Game.on_body,
-    "entered_room": _Game.on_enter,
-    "left_room": _Game.on_leave,
-    "completed_task": _Game.on_task,
-    "died": _Game.on_ejection,
-    "vote_called_body": _Game.on_call,
-    "vote_called_button": _Game.on_call,
-    "vote_cast": _Game.on_vote,
-    "chat": _Game.on_chat,
-    "score": _Game.on_score,
-    "trace_warning": _Game.on_warning,
-    "trace_complete": _Game.on_last_row,
+_HANDLERS: dict[type[rows.Row], Callable[[_Game, Any], object]] = {
+    rows.Metadata: _Game.on_metadata,
+    rows.Geometry: _Game.on_geometry,
+    rows.Joined: _Game.on_player,
+    rows.Manifest: _Game.on_player,
+    rows.Phase: _Game.on_phase,
+    rows.Entered: _Game.on_move,
+    rows.Left: _Game.on_move,
+    rows.TaskDone: _Game.on_task,
+    rows.Score: _Game.on_score,
+    rows.Kill: _Game.on_kill,
+    rows.Body: _Game.actor,
+    rows.Died: _Game.on_ejection,
+    rows.ButtonPressed: _Game.on_call,
+    rows.BodyReported: _Game.on_call,
+    rows.VoteCast: _Game.on_vote,
+    rows.Chat: _Game.on_chat,
+    rows.HashFailed: _Game.on_warning,
+    rows.TraceEnd: _Game.on_last_row,
 }
-"""By a row's key. Rows of any other kind are ignored."""
-
-
-def _move(seat: _Seat, tick: int, room: int) -> None:
-    """Of several moves on one tick, as when a meeting ends, the last counts."""
-    if tick > seat.last_move_tick or not seat.track:
-        seat.track += tick - seat.last_move_tick, room
-        seat.last_move_tick = tick
-    else:
-        seat.track[-1] = room
+"""Rows of any other kind are ignored."""
 
 
 @lru_cache(maxsize=256)
@@ -365,7 +371,7 @@ def _setting_name(key: str) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _game_map(width: float, height: float, rooms: tuple[RoomValue, ...]) -> GameMap:
+def _game_map(width: float, height: float, rooms: tuple[rows.RoomShape, ...]) -> GameMap:
     """Cached, so that the games of a batch share one object."""
     whole = tuple(Room(room.name, int(room.x), int(room.y), int(room.w), int(room.h)) for room in rooms)
     return GameMap(max(1, int(width)), max(1, int(height)), whole)
