@@ -15,7 +15,7 @@ from generator.sources.folders.batch import settle
 from generator.sources.folders.discovery import find_episodes
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
-from generator.sources.replays.timelines import with_timeline
+from generator.sources.replays.timelines import with_timelines
 from generator.workers import cores, in_processes
 
 # Rough milliseconds of work. They only decide how the work is shared out, and change no result.
@@ -72,7 +72,7 @@ def load_each(
 
 def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:
     """One episode with its timeline, or an error when nothing tells who played in it."""
-    episode = with_timeline(read_episode(source, warn), expander, warn)
+    [episode] = with_timelines([read_episode(source, warn)], expander, [warn])
     if expander:
         expander.cache.trim()
     if not episode.policies:
@@ -101,12 +101,12 @@ def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) 
 
 def _read_chunk(sources: list[Source], events: bool, expander: Expander | None) -> list[tuple[Episode, list[str]]]:
     """Each episode, with the warnings that reading it gave."""
-    outcomes = []
-    for source in sources:
-        warnings: list[str] = []
-        episode = read_episode(source, warnings.append)
-        outcomes.append((with_timeline(episode, expander, warnings.append) if events else episode, warnings))
-    return outcomes
+    warnings: list[list[str]] = [[] for _ in sources]
+    warns = [said.append for said in warnings]
+    episodes = list(map(read_episode, sources, warns))
+    if events:
+        episodes = with_timelines(episodes, expander, warns)
+    return list(zip(episodes, warnings, strict=True))
 
 
 def _gather(outcomes: Iterable[tuple[Episode, list[str]]], warnings: list[str]) -> list[Episode]:

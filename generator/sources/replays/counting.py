@@ -1,6 +1,7 @@
 """Counts what each seat did.
 
-To add a count, add its field to `SeatCounts`, write a small function of one seat here, and list it in `_COUNTS`.
+To add a count, add its field to `SeatCounts`, write a small function of one seat here, and list it under the
+roles that it applies to.
 A count that rests on stretches of time gets them from a function in `moments.py`.
 """
 
@@ -23,6 +24,8 @@ class Seat(Struct, frozen=True, gc=False):
     slot: int
     story: SeatStory
     votes: list[tuple[Vote, Meeting]]
+    were_right: list[bool | None]
+    """For each of its votes, whether it named the other side; None if it named nobody."""
     moments: dict[MomentKind, list[Moment] | None]
 
 
@@ -42,20 +45,15 @@ def _timed_out_votes(seat: Seat) -> int:
     return [vote for vote, _ in seat.votes].count("timeout")
 
 
-def _right_votes(seat: Seat) -> int:
-    return [seat.timeline.vote_was_right(seat.slot, vote) for vote, _ in seat.votes].count(True)
-
-
-def _wrong_votes(seat: Seat) -> int:
-    return [seat.timeline.vote_was_right(seat.slot, vote) for vote, _ in seat.votes].count(False)
-
-
 def _converted_votes(seat: Seat) -> int:
-    carried = [vote for vote, meeting in seat.votes if vote == meeting.ejected]
-    return [seat.timeline.vote_was_right(seat.slot, vote) for vote in carried].count(True)
+    if True not in seat.were_right:
+        return 0
+    return sum(vote == held.ejected for (vote, held), right in zip(seat.votes, seat.were_right, strict=True) if right)
 
 
 def _misejections(seat: Seat) -> int:
+    if False not in seat.were_right:
+        return 0
     return [seat.timeline.threw_teammate(seat.slot, vote, meeting) for vote, meeting in seat.votes].count(True)
 
 
@@ -94,14 +92,14 @@ def _bodies_seen(seat: Seat) -> int | None:
 
 
 def _first_kill_ticks(seat: Seat) -> int | None:
-    kills = seat.timeline.kills(seat.slot) if seat.story.role != "crew" else None
+    kills = seat.play.kills_by[seat.slot]
     return seat.timeline.played(kills[0][0]) if kills else None
 
 
 def _lone_crew_ticks(seat: Seat) -> int | None:
     if not seat.timeline.rooms:
         return None
-    return sum([end - first for (first, end, _), _ in seat.play.with_lone_crewmate(seat.slot)])
+    return sum([end - first for (first, end, _), _ in seat.play.with_lone_crewmate[seat.slot]])
 
 
 def _ticks_of(kind: MomentKind) -> Count:
@@ -126,8 +124,8 @@ _WHATEVER_THE_ROLE: dict[str, Count] = {
     "first_kill_ticks": _first_kill_ticks,
 }
 _EITHER_SIDE: dict[str, Count] = {
-    "right_votes": _right_votes,
-    "wrong_votes": _wrong_votes,
+    "right_votes": lambda seat: seat.were_right.count(True),
+    "wrong_votes": lambda seat: seat.were_right.count(False),
     "converted_votes": _converted_votes,
 }
 _CREW: dict[str, Count] = {
@@ -160,7 +158,9 @@ _UNCOUNTED: dict[Role | None, SeatCounts] = {
 
 
 def with_counts(timeline: Timeline, rules: Rules) -> Timeline:
-    """The timeline of a game that began, with its counts and moments. Its tracks must not have been thinned."""
+    """The timeline with its counts and moments, if its game began. Its tracks must not have been thinned."""
+    if timeline.start is None:
+        return timeline
     play = Play(timeline, rules)
     roles_known = all(story.role for story in timeline.seats)
     votes: list[list[tuple[Vote, Meeting]]] = [[] for _ in timeline.seats]
@@ -173,7 +173,8 @@ def with_counts(timeline: Timeline, rules: Rules) -> Timeline:
     for slot, story in enumerate(timeline.seats):
         role = story.role if roles_known else None
         moments = {kind: find(play, slot) for kind, find in FINDERS[role].items()}
-        seat = Seat(play, timeline, slot, story, votes[slot], moments)
+        were_right = [timeline.vote_was_right(slot, vote) for vote, _ in votes[slot]]
+        seat = Seat(play, timeline, slot, story, votes[slot], were_right, moments)
         counts.append(replace(_UNCOUNTED[role], **{name: count(seat) for name, count in _COUNTS[role].items()}))
         found += filter(None, moments.values())
     return replace(timeline, counts=tuple(counts), moments=worth_keeping(play, found))

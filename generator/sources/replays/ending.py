@@ -6,7 +6,7 @@ from generator.sources.replays.play import Rules
 
 def ending(timeline: Timeline, rules: Rules, winner: Role | None) -> Ending | None:
     """None unless the events are complete and show one of the game's four endings."""
-    if not timeline.complete or not all(seat.role for seat in timeline.seats):
+    if not timeline.complete or timeline.start is None or not all(seat.role for seat in timeline.seats):
         return None
     living = [seat.role for seat in timeline.seats if seat.fate == "survived"]
     if winner == "imposter":

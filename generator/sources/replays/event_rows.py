@@ -31,7 +31,7 @@ class _Value(Struct, frozen=True, gc=False):
     """A row's `value`."""
 
 
-class RoomShape(_Value):
+class RoomShape(_Value, frozen=True):
     name: Name
     x: _Size
     y: _Size
@@ -39,57 +39,57 @@ class RoomShape(_Value):
     h: _Size
 
 
-class _Metadata(_Value):
+class _Metadata(_Value, frozen=True):
     config: dict[str, object] | None = None
 
 
-class _Geometry(_Value):
+class _Geometry(_Value, frozen=True):
     width: _Size | None = None
     height: _Size | None = None
     rooms: Annotated[tuple[RoomShape, ...], Meta(max_length=limits.ROOMS)] | None = None
 
 
-class _Player(_Value):
+class _Player(_Value, frozen=True):
     label: str | None = None
     role: str | None = None
     assigned_tasks: list[int] | None = None
 
 
-class _Phase(_Value):
+class _Phase(_Value, frozen=True):
     phase: str | None = None
 
 
-class _Outcome(_Value):
+class _Outcome(_Value, frozen=True):
     complete: bool | None = None
     outcome: str | None = None
 
 
-class _Action(_Value):
+class _Action(_Value, frozen=True):
     actor_role: str | None = None
 
 
-class _Move(_Action):
+class _Move(_Action, frozen=True):
     room: Name | None = None
 
 
-class _Score(_Action):
+class _Score(_Action, frozen=True):
     amount: _Size | None = None
     reason: Name | None = None
 
 
-class _Kill(_Action):
+class _Kill(_Action, frozen=True):
     victim_slot: _Slot | None = None
 
 
-class _Call(_Action):
+class _Call(_Action, frozen=True):
     body_owner_slot: _Slot | None = None
 
 
-class _Vote(_Action):
+class _Vote(_Action, frozen=True):
     target_slot: _Slot | None = None
 
 
-class _Chat(_Action):
+class _Chat(_Action, frozen=True):
     text: str | None = None
 
 

@@ -13,11 +13,9 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
-from generator.model.thinning import within_memory
 from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
 from generator.sources.replays import event_rows as rows
 from generator.sources.replays.chat import safe_chat
-from generator.sources.replays.counting import with_counts
 from generator.sources.replays.ending import ending
 from generator.sources.replays.play import Rules
 
@@ -33,6 +31,8 @@ class Events(Struct, frozen=True):
     """All that one game's events say."""
 
     timeline: Timeline
+    """With whole tracks, and as yet no counts or moments."""
+    rules: Rules
     game_map: GameMap | None
     settings: Mapping[str, Setting]
     names: tuple[str | None, ...]
@@ -327,11 +327,10 @@ class _Game:
         )
         # Older files name no outcome, but every winner has a score for it.
         winner = _ROLES.get(self.outcome) or next((seat.role for seat in seats if "winning" in seat.score), None)
-        if self.start is not None:
-            rules = self.rules()
-            timeline = replace(with_counts(timeline, rules), ended_by=ending(timeline, rules, winner))
+        rules = self.rules()
         return Events(
-            within_memory(timeline),
+            replace(timeline, ended_by=ending(timeline, rules, winner)),
+            rules,
             self.game_map,
             self.settings,
             tuple([seat.name for seat in self.seats]),

@@ -35,7 +35,7 @@ def _ready(play: Play, slot: int) -> list[Period]:
     """The cooldown starts with play, with the seat's own kill, and with a meeting called on a body."""
     timeline = play.timeline
     last = timeline.last_tick(slot)
-    restarts = [tick for tick, victim in play.kills if timeline.seats[victim].killer == slot]
+    restarts = [tick for tick, _ in play.kills_by[slot]]
     restarts += [meeting.tick for meeting in timeline.meetings if meeting.body is not None and meeting.tick < last]
     return [
         (ready, end)
@@ -50,7 +50,7 @@ def passed_up(play: Play, slot: int) -> list[Moment] | None:
         return None
     windows = _ready(play, slot)
     chances: list[Moment] = []
-    for (arrived, left, room), crewmate in sorted(play.with_lone_crewmate(slot)):
+    for (arrived, left, room), crewmate in sorted(play.with_lone_crewmate[slot]):
         for ready, spent in windows:
             if ready < left and arrived < spent:
                 first, end, name = max(arrived, ready), min(left, spent), play.room_name(room)
@@ -66,8 +66,8 @@ def _room_kills(play: Play, slot: int) -> list[tuple[int, int, Stay]]:
     """(tick, victim, the killer's stay) of the kills that the seat made from within a room."""
     return [
         (tick, victim, stay)
-        for tick, victim in play.kills
-        if play.timeline.seats[victim].killer == slot and (stay := play.stay_at(slot, tick))[2] != CORRIDOR
+        for tick, victim in play.kills_by[slot]
+        if (stay := play.stay_at(slot, tick))[2] != CORRIDOR
     ]
 
 

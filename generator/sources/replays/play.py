@@ -37,26 +37,27 @@ class Play:
         self.rules = rules
         self.crew = [slot for slot, seat in enumerate(timeline.seats) if seat.role == "crew"]
         self.kills = timeline.kills()
+        """(tick, victim), in order."""
+        self.kills_by: list[list[tuple[int, int]]] = [[] for _ in timeline.seats]
+        """The same, by the killer's slot."""
+        for tick, victim in self.kills:
+            self.kills_by[timeline.seats[victim].killer or 0].append((tick, victim))
         self.periods = _periods(timeline)
         """The stretches of play between meetings."""
         self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
         """By slot: where it was while it lived, in order."""
         self.company = _company(self.stays)
         """For each group of living players, the times when exactly they were in a room."""
+        self.with_lone_crewmate = {
+            slot: _with_lone_crewmate(self.company, slot, self.crew)
+            for slot, seat in enumerate(timeline.seats)
+            if seat.role == "imposter"
+        }
+        """For each imposter, the times when exactly one living crewmate was in its room, with that crewmate's slot."""
 
     def alone(self, slot: int) -> list[Stay]:
         """The times when the seat was the only living player in a room."""
         return self.company.get(1 << slot, [])
-
-    def with_lone_crewmate(self, slot: int) -> list[tuple[Stay, int]]:
-        """The times when exactly one living crewmate was in the seat's room, each with that crewmate's slot."""
-        seat, crew = 1 << slot, sum([1 << crewmate for crewmate in self.crew])
-        return [
-            (stay, (present & crew).bit_length() - 1)
-            for present, stays in self.company.items()
-            if present & seat and (present & crew).bit_count() == 1
-            for stay in stays
-        ]
 
     def room_name(self, room: int) -> str | None:
         """None for a corridor."""
@@ -122,3 +123,13 @@ def _company(stays: list[list[Stay]]) -> dict[Group, list[Stay]]:
             present ^= door[tick]
             since = tick
     return company
+
+
+def _with_lone_crewmate(company: dict[Group, list[Stay]], slot: int, crew: list[int]) -> list[tuple[Stay, int]]:
+    seat, all_crew = 1 << slot, sum([1 << crewmate for crewmate in crew])
+    return [
+        (stay, (present & all_crew).bit_length() - 1)
+        for present, stays in company.items()
+        if present & seat and (present & all_crew).bit_count() == 1
+        for stay in stays
+    ]

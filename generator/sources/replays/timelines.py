@@ -1,19 +1,33 @@
-"""Gives an episode its timeline, from its events file or else from its replay."""
+"""Gives episodes their timelines, each from its events file or else from its replay."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from generator.errors import BadFile, Warn
 from generator.model.episode import UNKNOWN_POLICY, Episode, Results, pack_settings, stated_quota
+from generator.model.thinning import within_memory
 from generator.sources.folders.cleaning import exclusion
 from generator.sources.folders.reader import blamed_seats, with_results
 from generator.sources.folders.results_json import display_name
+from generator.sources.replays.counting import with_counts
 from generator.sources.replays.events import Events, read_events
 from generator.sources.replays.expander import Expander
 from generator.sources.replays.results import disagreement, rebuilt_results
 
 
-def with_timeline(episode: Episode, expander: Expander | None, warn: Warn) -> Episode:
-    """The episode with all that its events add, results included. Events that cannot be used cost only a warning."""
+def with_timelines(episodes: Sequence[Episode], expander: Expander | None, warns: Sequence[Warn]) -> list[Episode]:
+    """The episodes with all that their events add, results included. Each has its own function for warnings."""
+    # Reading them all and then counting them all is a fifth quicker than taking each game through both steps.
+    read = [_usable_events(episode, expander, warn) for episode, warn in zip(episodes, warns, strict=True)]
+    return [
+        _join(episode, events, warn) if events else episode
+        for episode, events, warn in zip(episodes, read, warns, strict=True)
+    ]
+
+
+def _usable_events(episode: Episode, expander: Expander | None, warn: Warn) -> Events | None:
+    """None if the episode has no events. Events that cannot be used cost only a warning."""
     source = episode.source
     try:
         if source.events:
@@ -21,15 +35,15 @@ def with_timeline(episode: Episode, expander: Expander | None, warn: Warn) -> Ep
         elif source.replay and expander:
             path, content = source.replay, expander.events(source.replay)
         else:
-            return episode
+            return None
         events = read_events(path, episode, content)
         if difference := disagreement(episode, events):
             known_from = "rewards" if episode.results_from == "rewards" else "results"
             raise BadFile(path, f"gives {difference} than the episode's {known_from}, so it is not this game's")
-        return _join(episode, events, warn)
     except BadFile as error:
         warn(f"{error}; the episode goes without a timeline")
-        return episode
+        return None
+    return events
 
 
 def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
@@ -37,7 +51,7 @@ def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
         episode,
         tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
-        timeline=events.timeline,
+        timeline=within_memory(with_counts(events.timeline, events.rules)),
         game_map=events.game_map,
     )
     lacks_results = episode.cause in ("no_results", "no_winner") or episode.results_from == "rewards"
