@@ -195,11 +195,10 @@ class _Game:
         return self.meetings[-1]
 
     def on_metadata(self, row: rows.Metadata) -> None:
-        self.settings = {
-            name: float(setting)
-            for key, setting in (row.value.config or {}).items()
-            if isinstance(setting, (int, float)) and abs(setting) < 1e15 and (name := _setting_name(key))
-        }
+        self.settings = {}
+        for key, setting in (row.value.config or {}).items():
+            if (name := _setting_name(key)) and (number := _number(setting)) is not None:
+                self.settings[name] = number
 
     def on_geometry(self, row: rows.Geometry) -> None:
         if row.value.width and row.value.height and row.value.rooms:
@@ -361,6 +360,15 @@ _HANDLERS: dict[type[rows.Row], Callable[[_Game, Any], object]] = {
     rows.TraceEnd: _Game.on_last_row,
 }
 """Rows of any other kind are ignored."""
+
+
+def _number(setting: Any) -> float | None:
+    """A setting that is a number of a usable size, in quotes or not; else None."""
+    try:
+        number = float(setting)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if abs(number) < 1e15 else None
 
 
 @lru_cache(maxsize=256)
