@@ -9,6 +9,7 @@ import pytest
 from generator.sources.replays import expander
 from generator.workers import cores
 from tests.sources.helpers import LOST_AS_CREW, copy, facts, save_rows, whole_game
+from tests.support.cli import Workplace
 from tests.support.expander import StandIn
 from tests.support.games import game
 
@@ -163,6 +164,7 @@ def test_an_events_file_spares_the_run_and_no_events_spares_both(work, stand_in,
     path = {"PATH": f"{stand_in.folder}{os.pathsep}{os.environ['PATH']}"}
     assert timelines(work, tmp_path / "in", env=path) == 1
     replayed(stand_in, tmp_path / "in")
+    work = Workplace(tmp_path / "new archive")  # an update would keep the first run's timeline
     record = work.report("batch", tmp_path / "in", "--no-events", env=path)
     assert (record["episodes"]["clean"], record["episodes"]["timelines"], stand_in.runs) == (2, 0, [])
     assert "--expand-replay" in work.page(record)
