@@ -3,6 +3,7 @@
 CrewriftError
 ├── BadFile            one file cannot be used; names it, and its line where known
 │   └── NewerFormat    a record that a later release wrote
+├── BadMetric          one of a user's own metrics cannot be used; its reader adds the file
 ├── OtherSite          the mkdocs.yml here is not an archive's
 └── ObservatoryError   the platform refused a request or could not be reached
 """
@@ -35,6 +36,14 @@ class BadFile(CrewriftError):
 
 class NewerFormat(BadFile):
     """A record that a later release wrote."""
+
+
+class BadMetric(CrewriftError):
+    """One of a user's own metrics cannot be used."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"The metric {key} {problem}")
+        self.key = key
 
 
 class OtherSite(CrewriftError):

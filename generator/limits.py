@@ -11,10 +11,15 @@ JSON_BYTES = 4 * MIB
 NAME_LENGTH = 200
 """Characters in an id, or in the name of a policy, a player or a room."""
 OWN_METRICS = 200
-"""In one metrics.json."""
+"""In one metrics.json, and declared for one report."""
+SQL_LENGTH = 2_000
+"""Characters in a metric's `sql` or `per`."""
+SQL_SECONDS = 10
+SQL_MEMORY_BYTES = 1024 * MIB
+"""For working out one such expression."""
 MANIFEST_BYTES = 64 * MIB
 TEXT_BYTES = 8 * MIB
-"""Reasons, findings and mkdocs.yml."""
+"""Reasons, findings, plans and mkdocs.yml."""
 IMAGE_BYTES = 8 * MIB
 """An image in a person's words."""
 RECORD_BYTES = 256 * MIB

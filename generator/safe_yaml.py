@@ -77,8 +77,13 @@ def compose(text: str, path: Path, cure: str = "") -> yaml.Node | None:
     with _errors_with_lines(path):
         documents = [node for node in yaml.compose_all(text, TextLoader) if node.value]
     if len(documents) > 1:
-        raise BadFile(path, "goes on after a `---` line; remove that line", documents[1].start_mark.line + 1)
+        raise BadFile(path, "goes on after a `---` line; remove that line", line_of(documents[1]))
     return documents[0] if documents else None
+
+
+def line_of(node: yaml.Node | yaml.Event) -> int:
+    """The line on which it starts, from 1."""
+    return node.start_mark.line + 1 if node.start_mark else 1
 
 
 def _check_limits(text: str, path: Path, cure: str = "") -> None:
@@ -87,7 +92,7 @@ def _check_limits(text: str, path: Path, cure: str = "") -> None:
     nodes = 0
     for event in events(text, path, cure):
         if isinstance(event, yaml.AliasEvent) and any(event.anchor == anchor for anchor, _ in open_nodes):
-            raise BadFile(path, "has a value that holds itself, through an alias", event.start_mark.line + 1)
+            raise BadFile(path, "has a value that holds itself, through an alias", line_of(event))
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, nodes))
         elif isinstance(event, yaml.CollectionEndEvent):

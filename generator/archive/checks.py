@@ -62,6 +62,10 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
         elif reasons:
             yield from map(Finding, reasons.problems)
     yield from map(Finding, _without_report(archive, names))
+    if archive.plan_paths() or archive.config.settings.metrics:
+        from generator.archive.plans.checking import plan_problems  # which loads NumPy
+
+        yield from map(Finding, plan_problems(archive))
     yield from map(Finding, moved_templates(archive))
     yield from map(Finding, _private_files(archive))
     yield from map(Finding, _ignored_own_files(archive, is_rendered))
@@ -128,7 +132,7 @@ def _private_files(archive: Archive) -> Iterator[BadFile]:
 
 def _ignored_own_files(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iterator[BadFile]:
     """A person's files that the site is made from, and that no clone would have."""
-    folders = archive.content, archive.reasons, archive.templates
+    folders = archive.content, archive.reasons, archive.plans, archive.templates
     ignored = git.list_files(archive.root, "--others", "--ignored", within=folders)
     if ignored is None:  # outside a repository: those that git will ignore
         rules = archive.content / ".gitignore"

@@ -103,6 +103,14 @@ class Archive:
         return self.root / "reasons"
 
     @property
+    def plans(self) -> Path:
+        return self.root / "plans"
+
+    @property
+    def config_file(self) -> Path:
+        return _config_file(self.root) or self.root / "mkdocs.yml"
+
+    @property
     def templates(self) -> Path:
         return self.root / "site_templates"
 
@@ -141,6 +149,10 @@ class Archive:
 
     def reasons_paths(self) -> list[Path]:
         return _visible(self.reasons, (".yml", ".yaml"))
+
+    def plan_paths(self) -> list[Path]:
+        """Also those in subfolders, or with a suffix in capitals: `--plan` can name any of them."""
+        return sorted(path for path in self.plans.rglob("[!.]*") if path.suffix.lower() in (".yml", ".yaml"))
 
     def edit_url(self, reasons: Path) -> str | None:
         """As in MkDocs, `edit_uri` is the address for editing the content folder."""

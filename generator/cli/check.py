@@ -16,7 +16,7 @@ from generator.text import count, one_line
 @click.option("--strict", is_flag=True, help="Also fail on unwritten reasons and repeated sentences.")
 @archive_option
 def command(strict: bool, folder: Path | None) -> None:
-    """Check the reasons and records, as for a pull request."""
+    """Check the reasons, plans and records, as for a pull request."""
     from generator.archive.checks import Finding, check_archive
     from generator.archive.layout import Archive
     from generator.site.dead_links import dead_links
@@ -34,6 +34,8 @@ def command(strict: bool, folder: Path | None) -> None:
             say(_annotation(level, finding.fault, archive.repository))
     errors = sum(finding.fails or strict for finding in findings)
     checked = count(len(archive.record_paths()), "report")
+    if plans := archive.plan_paths():
+        checked += f" and {count(len(plans), 'plan')}"
     say(f"Checked {checked}: {count(errors, 'error')}, {count(len(findings) - errors, 'warning')}.")
     if errors:
         raise SystemExit(1)

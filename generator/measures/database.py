@@ -91,7 +91,8 @@ class Database:
             numbers, counted = np.arange(len(self._episodes)), [row.cause != "duplicate" for row in self._episodes]
         else:
             numbers = np.array(columns["episode"], np.intp)
-            counted = [row.cause is None and row.timeline == "complete" for row in self._episodes]
+            needs_no_events = table == "own_metrics"
+            counted = [row.cause is None and (needs_no_events or row.timeline == "complete") for row in self._episodes]
         kept = np.array(counted, bool)[numbers]
         return {"episode": self._keys[numbers[kept]]} | {
             name: np.fromiter(columns[name], object if column.type == "VARCHAR" else float, len(kept))[kept]

@@ -31,5 +31,6 @@ class Declared(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
             raise ValueError("per is a denominator, so it needs sql or log_event beside it")
 
     @property
-    def from_metrics_json(self) -> bool:
-        return not (self.sql or self.log_event)
+    def only_role(self) -> Literal["crew", "imposter"] | None:
+        """The one role that it applies to, or None if it applies to both."""
+        return None if self.role in ("both", "all") else self.role

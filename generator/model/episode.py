@@ -151,6 +151,8 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """The platform marked it failed or cancelled."""
     blamed_slot: int | None = None
     """The seat that the platform blamed for that. It is in `at_fault` too, once the seats are known."""
+    log_counts: Mapping[str, tuple[float | None, ...]] | None = None
+    """By event and slot, what an earlier run counted in the seats' logs. It stands in for logs that are gone."""
 
     @property
     def settings(self) -> Mapping[str, Setting]:

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from generator.model.counts import Moment, SeatCounts
-from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, Results, Source
-from generator.model.rows import KillRow, MeetingRow, RewardRow, TaskRow, VoteRow
+from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, OwnMetric, Results, Source
+from generator.model.rows import KillRow, MeetingRow, OwnMetricRow, RewardRow, TaskRow, VoteRow
 from generator.model.tables import Tables
 from generator.model.tabulating import RESULT_COLUMNS, WON_OF
 from generator.model.timeline import GameMap, Meeting, SeatStory, Timeline, Vote
@@ -95,8 +95,25 @@ def _choice(vote: VoteRow) -> Vote:
     return (vote.target_slot or 0) if vote.kind == "player" else vote.kind
 
 
+def restore_own_metrics(tables: Tables, number: int) -> dict[str, OwnMetric]:
+    """The declared metrics of an episode's metrics.json."""
+    rows = [row for row in tables.rows("own_metrics", OwnMetricRow, number) if row.log_event is None]
+    pairs = {(row.metric, row.slot): (row.value, row.per or 1.0) for row in rows}
+    paired = {row.metric: row.per is not None for row in rows}
+    slots = range(len(tables.seats(number)) if rows else 0)
+    return {key: OwnMetric(tuple(pairs.get((key, slot)) for slot in slots), paired[key]) for key in paired}
+
+
+def restore_log_counts(tables: Tables, number: int) -> dict[str, tuple[float | None, ...]]:
+    """What was counted in an episode's logs, by event and slot."""
+    rows = tables.rows("own_metrics", OwnMetricRow, number)
+    counts = {(row.log_event, row.slot): row.value for row in rows if row.log_event}
+    slots = range(len(tables.seats(number)) if counts else 0)
+    return {event: tuple(counts.get((event, slot)) for slot in slots) for event in dict(counts.keys())}
+
+
 def restore_episode(tables: Tables, number: int, details: Details | None, game_map: GameMap | None) -> Episode:
-    """An episode as it was read, less what records do not keep: its files, its settings and users' own metrics."""
+    """An episode as it was read, less what records do not keep: its files, its settings and undeclared metrics."""
     row, seats = tables.episodes[number], tables.seats(number)
     has_result = row.results_from is not None
     arrays = {array: tuple(getattr(seat, column) for seat in seats) for column, array in RESULT_COLUMNS.items()}
@@ -121,4 +138,6 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         timeline=restore_timeline(tables, number, details),
         game_map=game_map,
         results_from=row.results_from,
+        own_metrics=restore_own_metrics(tables, number) or None,
+        log_counts=restore_log_counts(tables, number) or None,
     )

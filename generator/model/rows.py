@@ -45,8 +45,6 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     """The experience request that it belongs to."""
     settings: int | None = None
     """A checksum of its game settings, by which an update finds them in another episode once its own files are gone."""
-    own_metrics: int | None = None
-    """How many of users' own metrics it had. A record keeps only their figures, so an update must see them again."""
 
     @property
     def key(self) -> str:
@@ -112,3 +110,11 @@ class RewardRow(Struct, frozen=True, gc=False):
     slot: Annotated[int, _about("The seat")]
     reason: Annotated[str, _about("The game's reason, such as killing or standing still")]
     points: Annotated[int, _about("The points for that reason in the whole game")]
+
+
+class OwnMetricRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, _about("The seat")]
+    metric: Annotated[str, _about("The metric's key, as declared")]
+    value: Annotated[float, _about("Its value or numerator in metrics.json, or the count in the seat's log")]
+    per: Annotated[float | None, _about("Its denominator, where metrics.json gives one")]
+    log_event: Annotated[str | None, _about("The event that was counted; null for a value from metrics.json")]

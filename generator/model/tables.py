@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import FieldInfo, fields
 
 from generator.model.counts import Moment, SeatCounts
-from generator.model.rows import EpisodeRow, KillRow, MeetingRow, RewardRow, SeatRow, TaskRow, VoteRow
+from generator.model.rows import EpisodeRow, KillRow, MeetingRow, OwnMetricRow, RewardRow, SeatRow, TaskRow, VoteRow
 
 R = TypeVar("R", bound=Struct)
 
@@ -26,6 +26,7 @@ ROW_TYPES: dict[str, tuple[type[Struct], ...]] = {
     "tasks": (TaskRow,),
     "rewards": (RewardRow,),
     "moments": (Moment,),
+    "own_metrics": (OwnMetricRow,),
 }
 """Each table, and the types whose fields are its columns."""
 

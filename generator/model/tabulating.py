@@ -12,7 +12,16 @@ from msgspec.structs import astuple
 from generator.model.counts import Moment, SeatCounts
 from generator.model.episode import ROLE_OF, Episode, settings_checksum
 from generator.model.links import is_public
-from generator.model.rows import EpisodeRow, KillRow, MeetingRow, RewardRow, TimelineState, VoteRow, Winner
+from generator.model.rows import (
+    EpisodeRow,
+    KillRow,
+    MeetingRow,
+    OwnMetricRow,
+    RewardRow,
+    TimelineState,
+    VoteRow,
+    Winner,
+)
 from generator.model.tables import Columns, Tables, columns_of
 from generator.model.timeline import Role, SeatStory, Timeline
 
@@ -48,6 +57,7 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
         "tasks": _tasks(timelines),
         "rewards": _table(RewardRow, [(number, _rewards(timeline)) for number, timeline in timelines]),
         "moments": _table(Moment, [(number, list(map(astuple, timeline.moments))) for number, timeline in timelines]),
+        "own_metrics": _table(OwnMetricRow, []),  # filled once it is known which metrics are declared
     }
     return Tables([_episode_row(e, quota) for e in episodes], arms or [list(range(len(episodes)))], others)
 
@@ -83,7 +93,6 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         replay_url=episode.replay_url if public else None,
         request_id=episode.request_id,
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
-        own_metrics=len(episode.own_metrics) if episode.own_metrics else None,
     )
 
 

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from generator.archive.plans.reading import at_declaration, parse_plan
 from generator.archive.plans.schema import Plan
 from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
-from generator.errors import Warn
+from generator.errors import BadMetric, Warn
 from generator.measures.columns import Column, measure
 from generator.measures.figures import Figures
 from generator.measures.metrics import Metric
@@ -42,7 +43,16 @@ class Evidence:
 
     def add_own_metrics(self, settings: Settings, warn: Warn, plan: Plan | None = None) -> None:
         """Measure the metrics that mkdocs.yml and the plan declare. Call it before `columns` is first used."""
-        self._own = own_metrics(settings.metrics | (plan.metrics if plan else {}), self.episodes, warn)
+        declared = settings.metrics | (plan.metrics if plan else {})
+        try:
+            own = own_metrics(declared, self.episodes, self.seats, warn)
+        except BadMetric as error:
+            raise at_declaration(error, plan) from None
+        if plan and own.metrics:
+            # Only now is it known which of them are rates, and so whether each bound on them makes sense.
+            parse_plan(plan.text, Path(plan.name), settings.metrics, {each.key: each.rate for each in own.metrics})
+        self._own = own.metrics
+        self.tables.others["own_metrics"] = own.table
 
     @cached_property
     def columns(self) -> dict[str, Column]:

@@ -117,18 +117,18 @@ def test_a_reason_on_a_deleted_folder_that_held_no_episode_is_retired(work, reas
 
 
 @pytest.mark.parametrize("lost", ["first/metrics.json", "first"])
-def test_an_update_that_would_lose_own_metrics_changes_nothing(work, download, lost):
+def test_an_update_keeps_the_values_of_a_deleted_metrics_json(work, download, lost):
     (work.root / "mkdocs.yml").write_text(
-        "docs_dir: content\nextra: {crewrift: {metrics: {follows: {direction: lower}}}}"
+        "docs_dir: content\nextra: {crewrift: {metrics: {follows: {direction: lower}, escapes: {}}}}"
     )
     for folder in download.iterdir():
-        (folder / "metrics.json").write_text(json.dumps({"follows": [1] * 8}))
+        escapes = {"num": [1, None, *[0] * 6], "den": [4] * 8}
+        (folder / "metrics.json").write_text(json.dumps({"follows": [len(folder.name)] * 8, "escapes": escapes}))
     work.run("batch", download)
     before = work.files()
     delete(download, lost)
-    assert "used the metrics.json of 1 episode" in work.run("batch", download, status=2).err
+    work.run("batch", download)
     assert work.files() == before
-    work.run("batch", download, "--replace")
 
 
 def test_deleting_the_games_with_other_settings_does_not_make_a_comparison_look_fair(work, tmp_path):

@@ -55,7 +55,7 @@ class Field:
         """The items of a list. Any other value is a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [] if self.is_empty else [self]
-        return [Field(self.path, node, self.name, node.start_mark.line + 1) for node in self.node.value]
+        return [Field(self.path, node, self.name, safe_yaml.line_of(node)) for node in self.node.value]
 
     def entries(self, example: str) -> dict[str, "Field"]:
         """The values of a mapping, by key. A list of mappings is read as one mapping, and `<<` merges another in."""
@@ -65,7 +65,7 @@ class Field:
             if not item.is_mapping:
                 raise item.error(f"{self.name} must have keys and values, as in `{example}`.")
             for key_node, node in item.node.value:
-                line = key_node.start_mark.line + 1
+                line = safe_yaml.line_of(key_node)
                 key = one_line(Field(self.path, key_node, "A key", line).text())
                 entry = Field(self.path, node, key, line)
                 if key_node.tag == _MERGE:

@@ -15,16 +15,17 @@ from generator.archive.plans.commits import first_commit, with_line_feeds
 from generator.archive.plans.fields import Field
 from generator.archive.plans.names import resolve_metric
 from generator.archive.plans.schema import Bounds, Plan
-from generator.errors import BadFile, CrewriftError
+from generator.errors import BadFile, BadMetric, CrewriftError
 from generator.files import read_text
 from generator.measures.declared import Declared
-from generator.measures.figures import MetricInfo, Scope
-from generator.measures.metrics import METRICS, OPS, OPS_KEY
+from generator.measures.figures import Scope
+from generator.measures.metrics import BUILT_IN, METRICS, OPS, OPS_KEY
 from generator.measures.own_metrics import declared_info
 from generator.text import one_line
 
 _KEYS = ("hypothesis", "episodes", "primary", "guards", "mechanism", "metrics")
 _CHOICES = {"direction": ("higher", "lower"), "role": ("crew", "imposter", "both", "all"), "kind": ("rate", "mean")}
+_METRIC_EXAMPLE = "nearly_done: {sql: tasks >= 7}"
 _SYNTAX_HINT = "write a role with no space, as in ejected_rate:imposter, and put quotes around text with a colon"
 
 
@@ -39,25 +40,21 @@ def read_plan(archive: Archive, path: Path) -> Plan:
 
 
 def parse_plan(
-    text: str, path: Path, declared: Mapping[str, Declared], measured: Mapping[str, MetricInfo] | None = None
+    text: str, path: Path, declared: Mapping[str, Declared], rates: Mapping[str, bool] | None = None
 ) -> Plan:
     """The plan that a text states. `declared` are the metrics of mkdocs.yml, which the plan may name too.
 
-    Whether some of a user's metrics are rates shows only in their values. Once those are known, pass what was
-    `measured`, to have the bounds on these metrics checked as well.
+    Whether some of a user's metrics are rates shows only in their values. Once that is known, pass it as
+    `rates`, to have the bounds on these metrics checked as well.
     """
     text = with_line_feeds(text)
-    node = safe_yaml.compose(text, path, _SYNTAX_HINT)
-    top = Field(path, node, "A plan", node.start_mark.line + 1) if node else None
-    if top is None or top.is_empty:
-        raise BadFile(path, "is empty. `crewrift-gen plan NAME` writes a plan to start from.", 1)
-    fields = top.known_entries("key", _KEYS, "primary: [kills_mean]")
+    fields = _sections(text, path)
     given = {key: field for key, field in fields.items() if not field.is_empty}
 
     metrics = _Metrics(declared)
-    own = given["metrics"].entries("nearly_done: {sql: tasks >= 7}") if "metrics" in given else {}
+    own = given["metrics"].entries(_METRIC_EXAMPLE) if "metrics" in given else {}
     declarations = {key: metrics.declare(field) for key, field in own.items()}
-    metrics.rates |= {key: info.rate for key, info in (measured or {}).items() if metrics.rates.get(key) is None}
+    metrics.rates |= {key: rate for key, rate in (rates or {}).items() if metrics.rates.get(key) is None}
     return Plan(
         name=path.name,
         text=text,
@@ -70,6 +67,21 @@ def parse_plan(
     )
 
 
+def at_declaration(error: BadMetric, plan: Plan | None, path: Path | None = None) -> BadFile:
+    """The error at the place that declares its metric: the plan's line, or else mkdocs.yml."""
+    if plan is None or error.key not in plan.metrics:
+        return BadFile("mkdocs.yml", str(error))
+    declarations = _sections(plan.text, path or Path(plan.name))["metrics"].entries(_METRIC_EXAMPLE)
+    return declarations[error.key].error(str(error))
+
+
+def _sections(text: str, path: Path) -> dict[str, Field]:
+    node = safe_yaml.compose(text, path, _SYNTAX_HINT)
+    if node is None:
+        raise BadFile(path, "is empty. `crewrift-gen plan NAME` writes a plan to start from.", 1)
+    return Field(path, node, "A plan", safe_yaml.line_of(node)).known_entries("key", _KEYS, "primary: [kills_mean]")
+
+
 class _Metrics:
     """The metrics that a plan may name."""
 
@@ -80,11 +92,13 @@ class _Metrics:
         for key, declaration in declared.items():
             try:
                 self._add(key, declaration)
-            except CrewriftError as error:
-                raise BadFile("mkdocs.yml", str(error)) from None
+            except BadMetric as error:
+                raise at_declaration(error, None) from None
 
     def _add(self, key: str, declaration: Declared) -> None:
-        self.info[key], self.rates[key] = declared_info(key, declaration)
+        self.info[key] = declared_info(key, declaration)
+        is_settled = key in BUILT_IN or declaration.kind or (declaration.log_event and not declaration.per)
+        self.rates[key] = self.info[key].rate if is_settled else None
 
     def declare(self, field: Field) -> Declared:
         """Read one of the plan's own metrics, and add it."""
@@ -97,7 +111,7 @@ class _Metrics:
             self._add(field.name, declaration)
         except ValueError as error:
             raise field.error(f"The metric {field.name} cannot be used: {error}.") from None
-        except CrewriftError as error:
+        except BadMetric as error:
             raise field.error(str(error)) from None
         return declaration
 

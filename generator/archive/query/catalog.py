@@ -11,6 +11,7 @@ TABLES = {
     "tasks": "A completed task",
     "rewards": "A seat's reward points for one reason",
     "moments": "A stretch of one seat's game that shows a behaviour",
+    "own_metrics": "A seat's value for one of your own metrics, from its log or from metrics.json",
     "report_episodes": "An episode's place in a report",
 }
 """What a row of each table is."""

@@ -1,7 +1,7 @@
 """Several reports' tables as one set, in which each episode counts once."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 from msgspec.structs import replace
@@ -25,6 +25,7 @@ def pool(reports: Sequence[Tables]) -> tuple[Tables, list[list[str]]]:
     ]
     starts = [0, *accumulate(len(tables.episodes) for tables in reports)]
     others = {name: _joined([tables.others[name] for tables in reports], starts) for name in reports[0].others}
+    others["own_metrics"] = _of_every_copy(others["own_metrics"], counted)
     identities = [
         [rows[copy].identity for copy in counted[start : start + len(tables.episodes)]]
         for start, tables in zip(starts, reports, strict=False)
@@ -47,6 +48,17 @@ def _detail(row: EpisodeRow) -> tuple[bool, bool, int, bool]:
     # Format 1 has no endings, and its timelines have no counts.
     has_events = row.timeline == "complete"
     return row.cause != "duplicate", has_events, _BY_DETAIL.index(row.results_from), row.ended_by is not None
+
+
+def _of_every_copy(own_metrics: Columns, counted: Sequence[int]) -> Columns:
+    """Reports on one episode may declare different metrics, so the copy that counts takes those of all, once each."""
+    numbers = [counted[number] for number in own_metrics["episode"]]
+    others = (own_metrics.get(name) or repeat(None) for name in ("slot", "metric", "log_event"))
+    first_row: dict[object, int] = {}
+    for row, key in enumerate(zip(numbers, *others, strict=False)):
+        first_row.setdefault(key, row)
+    kept = sorted(first_row.values(), key=numbers.__getitem__)
+    return {name: [values[row] for row in kept] for name, values in (own_metrics | {"episode": numbers}).items()}
 
 
 def _joined(parts: Sequence[Columns], starts: Sequence[int]) -> Columns:

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from generator.archive.records.schema import Record
 from generator.archive.updates.pairing import outcome, pair_episodes, stored_outcome
 from generator.model.episode import Episode, ResultSource, in_time_order, settings_checksum
+from generator.model.restoring import restore_log_counts, restore_own_metrics
 from generator.model.rows import EpisodeRow
+from generator.model.tables import Tables
 from generator.text import count, listing
 
 _DETAIL: dict[ResultSource | None, int] = {None: 0, "rewards": 1, "events": 2, "results": 3}
@@ -70,14 +72,19 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
                 episodes.append(_with_settings(episode, row, settings))
                 kept[number] = _Kept(row, None, episodes[-1])
             else:
-                episode = _completed(episodes[index], earlier, number)
+                episode = _with_own_metrics(_completed(episodes[index], earlier, number), stored.tables, number)
                 # Events tell only some of the settings that an episode.json did.
                 lost_settings = not episode.packed_settings or (row.id and not live[index].id)
                 episodes[index] = _with_settings(episode, row, settings) if lost_settings else episode
                 kept[number] = _Kept(row, live[index], episodes[index])
         merged.append(in_time_order(episodes))
 
-    changed = [each for each in kept.values() if each.live is not each.merged and each.live != each.merged]
+    # Logs are read later, so stored counts are no sign that anything was lost.
+    changed = [
+        each
+        for each in kept.values()
+        if each.live is not each.merged and each.live != replace(each.merged, log_counts=None)
+    ]
     return Merged(
         merged,
         added=len(added),
@@ -131,6 +138,14 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     return episode
 
 
+def _with_own_metrics(live: Episode, tables: Tables, number: int) -> Episode:
+    """With the stored values of each metric that its metrics.json no longer has, and the counts from its logs."""
+    if not tables.others["own_metrics"]["episode"] or len(tables.seats(number)) != len(live.policies):
+        return live
+    values = {**restore_own_metrics(tables, number), **(live.own_metrics or {})}
+    return replace(live, own_metrics=values or live.own_metrics, log_counts=restore_log_counts(tables, number) or None)
+
+
 def _has_more_events(row: EpisodeRow, live: Episode) -> bool:
     if row.timeline is None or live.timeline is None:
         return row.timeline is not None
@@ -144,12 +159,9 @@ def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) 
     if figures.from_format_1:
         with_events = sum(bool(live and live.timeline and live.timeline.complete) for _, live, _ in clean)
         lost["events"] = figures.episodes.timelines - with_events
-    if figures.metrics.keys() & own_metrics:
-        if figures.from_format_1:  # it does not say which episodes had metrics
+        if figures.metrics.keys() & own_metrics:  # it kept their figures, but not each seat's values
             any_left = any(each.merged.own_metrics for each in clean)
             lost["metrics.json"] = sum(each.live is None or not any_left for each in clean)
-        else:
-            lost["metrics.json"] = sum(len(now.own_metrics or ()) < (row.own_metrics or 0) for row, _, now in clean)
     if len(earlier.stored.tables.arms) > 1:  # only a comparison asks whether its episodes' settings are alike
         lost["game settings"] = sum(bool(row.settings) and not now.packed_settings for row, _, now in clean)
     return listing([f"the {what} of {count(number, 'episode')}" for what, number in lost.items() if number > 0]) or None
