@@ -3,7 +3,7 @@
 from collections import Counter
 
 import numpy as np
-from scipy.special import expit
+import scipy  # loads scipy.special on first use, so that episodes can be read while it loads
 
 from generator.measures.figures import RATING_GAMES, Rating
 from generator.measures.seats import Seats
@@ -33,7 +33,7 @@ def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
     precision = np.append(np.full(skills, PRIOR_SD**-2), 0)  # the side's own advantage has no prior
     theta = np.zeros(skills + 1)
     for _ in range(50):
-        chance = expit(design @ theta)
+        chance = scipy.special.expit(design @ theta)
         hessian = (design.T * (chance * (1 - chance))) @ design + np.diag(precision)
         step = np.linalg.solve(hessian, design.T @ (crew_won - chance) - precision * theta)
         theta += step / max(1, np.abs(step).max())
