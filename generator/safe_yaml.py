@@ -28,8 +28,11 @@ def events(text: str, path: Path, cure: str = "") -> Iterator[Any]:
         line = mark.line + 1 if mark else None
         if opening := _runaway_quote(text, line):
             raise BadFile(path, f"is not valid YAML: a quote is not closed{cure and f'; {cure}'}", opening) from None
-        if line and "\t" in "".join(text.split("\n", line)[line - 1 : line]):
+        faulty = "".join(text.split("\n", line)[line - 1 : line]) if line else ""
+        if "\t" in faulty:
             cure = "indent with spaces, not tabs"
+        elif faulty.startswith("```"):
+            cure = "remove the ``` lines of Markdown"
         raise BadFile(path, f"is not valid YAML: {error.problem}{cure and f'; {cure}'}", line) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1

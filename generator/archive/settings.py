@@ -89,8 +89,15 @@ def _with_inherited(path: Path, heirs: int = 0) -> Any:
 
 
 def _without_nulls(value: Any) -> Any:
-    """A null stands for the default. `crewrift:` with nothing under it still marks an archive."""
+    """A null stands for the default. `crewrift:` with nothing under it still marks an archive.
+
+    `{role:crew}` is a key with no value too. It stays, so that the missing space is an error.
+    """
     nulls = (None, *safe_yaml.NULLS)
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item not in nulls or key == "crewrift"}
+        return {
+            key: _without_nulls(item)
+            for key, item in value.items()
+            if item not in nulls or key == "crewrift" or ":" in str(key)
+        }
     return {} if value in nulls else value

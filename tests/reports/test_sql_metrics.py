@@ -166,6 +166,11 @@ def test_a_formula_that_cannot_hold_is_refused(work, batch, metric, said):
     assert said in work.run("batch", batch, status=2).err
 
 
+def test_a_missing_space_does_not_drop_a_denominator(work):
+    (work.root / "mkdocs.yml").write_text("extra: {crewrift: {metrics: {mine: {sql: kills, per:tasks}}}}")
+    assert "per:tasks" in work.run("check", status=2).err
+
+
 def test_the_manual_lists_every_function():
     manual = (PROJECT / "docs/own-metrics.md").read_text(encoding="utf-8")
     assert [name for name in FUNCTIONS if f"`{name}`" not in manual] == []

@@ -84,7 +84,8 @@ class Field:
                 continue
             if key.partition(":")[0] in known:
                 raise entry.error(f"`{key}` needs a space after its colon.")
-            if key[0].isdigit() and entry.is_empty:
-                raise entry.error(f"A comma ends the value before {key}. Write a number with a point, as in 0.15.")
+            if entry.is_empty and not key.isidentifier():
+                cure = "Write a number with a point, and put quotes around text"
+                raise entry.error(f"A comma ends the value before `{key}`. {cure}.")
             raise entry.error(f"There is no {noun} `{key}`. {nearest_hint(key, known)}")
         return entries

@@ -76,7 +76,8 @@ def at_declaration(error: BadMetric, plan: Plan | None, path: Path | None = None
 
 
 def _sections(text: str, path: Path) -> dict[str, Field]:
-    node = safe_yaml.compose(text, path, _SYNTAX_HINT)
+    # Text that is pasted from a web page has no-break spaces, which YAML does not take for spaces.
+    node = safe_yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), path, _SYNTAX_HINT)
     if node is None:
         raise BadFile(path, "is empty. `crewrift-gen plan NAME` writes a plan to start from.", 1)
     return Field(path, node, "A plan", safe_yaml.line_of(node)).known_entries("key", _KEYS, "primary: [kills_mean]")
