@@ -21,7 +21,6 @@ from generator.measures.columns import measure
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES, Episode
 from generator.model.tabulating import tabulate
-from generator.reports.batch.field_comparison import Standing
 from generator.reports.comparison import arms
 from generator.reports.comparison.verdicts import Judgement, judge
 from generator.reports.question import Evidence
@@ -165,17 +164,6 @@ def stronger(dealer: Dealer, trials: int) -> Outcome:
     return outcome
 
 
-def ordinary(dealer: Dealer, held: int, trials: int) -> Outcome:
-    """A batch whose subject is no different from the field."""
-    outcome = Outcome()
-    for _ in range(trials):
-        games = dealer.arm(BASE, held).episodes[:EPISODES]
-        seats = Seats(tabulate(games))
-        standing = Standing(games, seats, measure(seats), ~seats.of([BASE]), ())
-        outcome.note("claim", bool(standing.of(BASE).claims))
-    return outcome
-
-
 def read_games(path: Path) -> list[Episode]:
     if path.is_file():
         return clean_games(path)
@@ -211,8 +199,6 @@ def report(games: Sequence[Episode], trials: int, seed: int) -> Iterator[str]:
         f"\nOne seat, crew wins up {100 * GAIN:.0f} points: found in {power['found']:.2%}, `better` in "
         f"{power['better']:.2%}, and the interval holds the true gain in {power['covered']:.2%}."
     )
-    one, three = (ordinary(dealer(10 + held), held, trials)["claim"] for held in (1, 3))
-    yield f"A subject like the field gets a strength or weakness in {one:.2%} of batches, or {three:.2%} with 3 seats."
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -2,8 +2,8 @@
 
 - Every version of the policy counts as the policy itself, so all its versions share one field and none is in it.
 - The field holds no seat that played against the policy. Crew who face a weak imposter win more and die less, which
-  would make the policy's own crew play look worse than it is. For the same reason, the policy's own seats are left out
-  of a comparison when they played against the policy.
+  would make the policy's own crew play look worse than it is. For the same reason, a difference from the field must
+  also hold without those of the policy's own seats that played against it.
 - For a result that a whole side shares, such as a win, the field holds no teammate either, which leaves the games
   without the policy.
 """
@@ -17,6 +17,8 @@ from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import Role
 from generator.stats.estimates import Fit, Indexes, Mask
 
+NO_SEATS: Indexes = np.zeros(0, np.intp)
+
 
 class Field:
     """The field of one policy in a set of episodes."""
@@ -24,16 +26,23 @@ class Field:
     def __init__(self, seats: Seats, policy: str, among: Mask | None = None) -> None:
         """`policy` is `NAME` or `NAME:vN`. `among` narrows the seats, to those of one arm for example."""
         self._seats = seats
-        own = seats.of(versions(policy_name(policy), seats.labels))
-        in_crew, in_imposters = (seats.episode_total(own & seats.playing(role)) > 0 for role in ROLES)
-        opposed = np.where(seats.crew, in_imposters, in_crew)
-        comparable = ~opposed if among is None else among & ~opposed
-        self._comparable: Mask = comparable
+        own = np.zeros(len(seats), bool)
+        for label in versions(policy_name(policy), seats.labels):
+            own[seats.by_policy[label]] = True
+        in_crew, in_imposters = (self._in_games_of(own & seats.playing(role)) for role in ROLES)
+        opposed = (seats.crew & in_imposters) | (seats.imposter & in_crew)
+        self._comparable: Mask = ~opposed if among is None else among & ~opposed
         self._members = {
-            (role, team): (comparable & seats.playing(role) & ~left_out).nonzero()[0]
+            (role, team): (self._comparable & seats.playing(role) & ~left_out).nonzero()[0]
             for role in ROLES
             for team, left_out in ((False, own), (True, in_crew | in_imposters))
         }
+
+    def _in_games_of(self, chosen: Mask) -> Mask:
+        """For each seat, whether its game has one of the chosen seats."""
+        games = np.zeros(len(self._seats.tables.episodes), bool)
+        games[self._seats.episode[chosen]] = True
+        return games[self._seats.episode]
 
     def seats(self, role: Role, *, team: bool = False) -> Indexes:
         """The field's seats in a role: for a metric of the seat's own, or with `team` for one that its side shares."""
@@ -45,5 +54,5 @@ class Field:
 
     def comparable_seats(self, policy: str, role: Role) -> Indexes:
         """The seats of `policy` (as NAME:vN) in a role that did not play against the field's own policy."""
-        chosen = self._seats.by_policy.get(policy, np.zeros(0, np.intp))
+        chosen = self._seats.by_policy.get(policy, NO_SEATS)
         return chosen[self._comparable[chosen] & self._seats.playing(role)[chosen]]

@@ -68,50 +68,6 @@ def styled(chart: Chart) -> Chart:
     )
 
 
-def _intervals(x: Any) -> Chart:
-    base = data().encode(
-        y=names(), yOffset=alt.YOffset("role:N").scale(domain=ROLES), color=role_color(), tooltip="tip:N"
-    )
-    bars = base.mark_rule(strokeWidth=2, opacity=0.55).encode(x=x("low:Q"), x2="high:Q")
-    points = base.mark_point(filled=True, size=70, opacity=1).encode(x=x("value:Q"), shape=role_shape())
-    return (bars + points).properties(height=alt.Step(32, **{"for": "position"}))
-
-
-def win_rates() -> Chart:
-    return _intervals(lambda field: alt.X(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=5))
-
-
-def ratings() -> Chart:
-    return _intervals(lambda field: alt.X(field, title="Rating: log-odds against an average policy").axis(tickCount=5))
-
-
-def matchups() -> Chart:
-    switch = alt.binding_radio(name=" ", options=["both", *ROLES], labels=["Both roles", "As crew", "As imposter"])
-    view = alt.param("side", value="both", bind=switch)
-    order = alt.ExprRef(expr="order")
-    base = (
-        data()
-        .transform_filter("datum.side == side")
-        .encode(
-            x=alt.X("opponent:N", title="Opponent, on the other side")
-            .scale(domain=order)
-            .axis(orient="top", labelAngle=-35, labelAlign="left", labelExpr=SHORT_LABEL, labelLimit=0),
-            y=names().scale(domain=order),
-            tooltip="tip:N",
-        )
-    )
-    shades = [f"var(--heat-{step})" for step in range(5)]
-    color = alt.Color("value:Q", title="Win rate").scale(type="threshold", domain=[0.2, 0.3, 0.5, 0.65], range=shades)
-    cells = base.mark_rect(stroke=PAPER, strokeWidth=2).encode(
-        color=color.legend(format=".0%", orient="bottom", gradientLength=240),
-        opacity=alt.when("datum.thin").then(alt.value(0.3)).otherwise(alt.value(1)),
-    )
-    labels = base.mark_text().encode(
-        text="label:N", color=alt.when("datum.thin").then(alt.value(MUTED)).otherwise(alt.value(INK))
-    )
-    return (cells + labels).add_params(view, alt.param("order", value=[])).properties(height=alt.Step(30))
-
-
 def histogram() -> Chart:
     color = alt.Color("series:N", title=None).scale(range={"field": "color"}).legend(names_legend())
     return (
@@ -166,6 +122,4 @@ def history() -> Chart:
     return (field + bars + points).properties(height=190)
 
 
-CHARTS: dict[str, Callable[[], Chart]] = {
-    chart.__name__: chart for chart in (win_rates, ratings, matchups, histogram, changes, history)
-}
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (histogram, changes, history)}

@@ -67,7 +67,16 @@ class Templates:
             escape.sort_value,
         ):
             environment.filters[function.__name__] = function
-        for helper in (text.percent, text.number, text.whole, text.listing, text.day, text.minute, text.moment):
+        for helper in (
+            text.clock,
+            text.percent,
+            text.number,
+            text.whole,
+            text.listing,
+            text.day,
+            text.minute,
+            text.moment,
+        ):
             environment.filters[helper.__name__] = helper
         environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed, "won": _won}
         environment.globals |= {

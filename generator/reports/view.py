@@ -106,6 +106,11 @@ class Report(ABC):
         """What the report found, in a sentence or two. The page, the home page and the terminal lead with it."""
         return self.record.figures.headlines
 
+    @property
+    def notes(self) -> list[str]:
+        """What the reader should beware of."""
+        return self.record.figures.notes
+
     def subjects_in(self, arm: int) -> list[str]:
         """The policy versions that the report is about in this arm."""
         return self.record.head.card.versions

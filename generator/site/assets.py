@@ -27,9 +27,11 @@ def _compile() -> str:
     import vl_convert
 
     from generator.rendering import charts
+    from generator.reports.batch import charts as batch_charts
     from generator.reports.episode import charts as game_charts
 
-    specs = {name: charts.styled(chart()).to_dict() for name, chart in (charts.CHARTS | game_charts.CHARTS).items()}
+    every_chart = charts.CHARTS | batch_charts.CHARTS | game_charts.CHARTS
+    specs = {name: charts.styled(chart()).to_dict() for name, chart in every_chart.items()}
     vega_lite = ".".join(altair.SCHEMA_VERSION.split(".")[:2])
     vega = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]
     return (

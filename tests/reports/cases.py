@@ -31,6 +31,11 @@ def value(record, metric, role="crew", policy=OLD):
     return record["policies"][policy][role]["metrics"][metric]["value"]
 
 
+def found(record):
+    """A batch's findings, each as its role, its metric and whether it is good."""
+    return [(finding["role"], finding["metric"], finding["good"]) for finding in record["findings"]]
+
+
 def flags(record):
     return {item["episode_dir"]: item["flags"] for item in record["flagged"]}
 

@@ -37,10 +37,6 @@ def test_fifteen_points_more_crew_wins_are_often_found(dealer):
     assert calibration.stronger(dealer, TRIALS)["found"] >= 0.43 - slack(0.43)
 
 
-def test_a_subject_like_the_field_seldom_gets_a_strength_or_weakness(dealer):
-    assert calibration.ordinary(dealer, 1, TRIALS)["claim"] <= 0.05 + slack(0.05)
-
-
 def test_a_table_of_seats_gives_the_same_report_for_the_same_seed(games, tmp_path, capsys):
     lines = ["game,slot,policy,role,score,win,tasks,kills,clean"]
     for number, game in enumerate(games):

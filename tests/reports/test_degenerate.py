@@ -60,7 +60,7 @@ def test_a_subject_that_only_crashed(work, batch):
     play(batch, 2, 0, policy="other:v1")
     dead_game(batch, 0)
     record = work.report("batch", batch)
-    assert record["headlines"] == [f"{OLD} played in no clean episode."]
+    assert f"{OLD} played in no clean episode." in work.page(record)
     assert_sound(work, record)
 
 

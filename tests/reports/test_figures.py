@@ -145,7 +145,7 @@ def test_win_points_and_rewards_are_never_averaged(work, batch, points, rewards,
     games(batch, 2, results={"scores": [None] * 8})
     record = work.report("batch", batch)
     assert (record["score_scheme"], value(record, "score_mean"), value(record, "penalty_mean")) == (scheme, score, 2)
-    assert any("leaves out 2 episodes" in note for note in record["notes"])
+    assert "leaves out 2 episodes" in work.page(record)
 
 
 def test_an_absent_column_or_a_null_is_unknown_and_not_zero(work, batch):
@@ -179,6 +179,5 @@ def test_imposter_results_by_partner_and_by_kills(work, batch):
 def test_distributions_give_the_median_mean_and_range(work, batch):
     for tasks in (1, 6, 8):
         game(batch, tasks={0: tasks}, results={"vote_skip": column(2)})
-    spread = work.report("batch", batch)["norms"][0]["spreads"]["tasks"]
-    assert [spread[key] for key in ("low", "median", "mean", "high")] == [1, 6, 5, 8]
-    assert spread["counts"] == [1, 0, 0, 0, 0, 1, 0, 1]
+    page = work.page(work.report("batch", batch, "--policy", "crewborg"))
+    assert "Tasks over 3 seats as crew: median 6, mean 5.00, from 1 to 8." in page

@@ -1,5 +1,6 @@
 """Which policy a report is about."""
 
+import re
 import shutil
 
 import pytest
@@ -29,7 +30,7 @@ def two_versions(batch):
 )
 def test_each_version_of_the_subject_gets_its_own_headline(work, two_versions, options, versions):
     record = work.report("batch", two_versions, *options)
-    assert [headline.split()[0] for headline in record["headlines"]] == versions
+    assert sorted(re.findall(r"^(\S+) won \d", work.last.out, re.MULTILINE)) == versions
     assert (value(record, "win_rate"), value(record, "win_rate", policy=NEW)) == (1, 0)
 
 
@@ -56,7 +57,7 @@ def test_without_the_default_the_subject_is_in_strictly_the_most_episodes(work, 
 def test_without_a_subject_any_seat_can_be_flagged(work, batch):
     game(batch, policies=["other:v1", *RIVALS], kills={7: 0})
     record = work.report("batch", batch)
-    assert record["headlines"] == ["8 policies played 1 clean game: the crew won 1 and the imposters 0."]
+    assert "8 policies played 1 clean game: the crew won 1 and the imposters 0." in work.last.out
     assert record["flagged"][0]["draft"].startswith("rival-g:v1 as imposter made no kill")
 
 

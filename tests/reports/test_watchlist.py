@@ -12,7 +12,7 @@ from tests.support.games import dead_game, game
 def crowded(batch):
     """Episodes by their one flag."""
     return {
-        "no_vote_penalty": play(batch, 30, 0, results={"vote_timeout": column(1)}),
+        "no_vote_penalty": play(batch, 30, 0, results={"vote_timeout": column(1, 1)}),
         "crew_lost_nearly_won": play(batch, 0, 20, tasks=dict.fromkeys(range(6), 7)),
         "imposter_no_kills": play(batch, 7, 0, "imposter", kills={0: 0}),
         "operational_failure": [dead_game(batch, 3) for _ in range(12)],

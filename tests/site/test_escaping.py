@@ -101,8 +101,9 @@ def test_names_titles_reasons_and_chat_stay_text_everywhere(work, visit, recordi
             assert page.locator(foreign).count() == 0, path
             assert (subject if path == "policies/" else everything) in page.text_content("article"), path
         assert page.title() == f"{everything} - Crewrift reports"
-        assert set(page.locator("table").first.locator("td:first-child").all_text_contents()) == set(policies)
-        points = page.locator("figure.chart").first.locator(".role-mark.mark-symbol > path")
+        names = page.locator("table", has_text="NoVote/g").locator("td:first-child")
+        assert set(names.all_text_contents()) == set(policies)
+        points = visitor.unfold("Win rates by role").locator(".role-mark.mark-symbol > path")
         for index in range(len(policies)):
             points.nth(index).hover()
             assert page.text_content("#vg-tooltip-element").startswith(tuple(policies))

@@ -18,14 +18,12 @@ def test_a_batch_page_gives_the_finding_first_and_the_method_last(work, recordin
     assert "won 12 of 24 as imposter (50%)" in opening
     assert "112 of 120 episodes are clean" in opening
     assert headings(page) == [
-        "Strengths and weaknesses",
+        "Findings",
+        "How its games ended",
+        "Episodes to watch",
         "Policies",
         "Head to head",
-        "crewborg:v70 as crew",
-        "crewborg:v70 as imposter",
-        "crewborg:v70 by seat",
-        "Where crewborg:v70 dies and kills",
-        "Episodes to watch",
+        "Reference",
         "Method",
     ]
     assert work.last.out.endswith("/index.md\n")
@@ -47,7 +45,7 @@ def test_every_flagged_and_excluded_episode_is_on_the_batch_page(work, recording
     for item in record["flagged"]:
         assert item["episode_dir"] in page
         assert f"({item['viewer_url']})" in page
-    assert all(item["episode_dir"] in page.partition("### Excluded")[2] for item in record["episodes"]["excluded"])
+    assert all(item["episode_dir"] in page.partition("Excluded episodes")[2] for item in record["episodes"]["excluded"])
 
 
 def test_an_ab_page_gives_the_decision_first_and_both_arms_episodes_side_by_side(work, recordings):
@@ -88,11 +86,11 @@ def test_an_episode_page_tells_the_subjects_story(work, recordings):
     assert len(re.findall(r"^\| \d \|", page, re.MULTILINE)) == 8
 
 
-def test_empty_sections_keep_their_headings_and_say_how_to_fill_them(work):
+def test_what_could_not_be_measured_gets_a_line_that_says_how_to_get_it(work):
     game(work.root / "games", imposters=(0, 7), kills={0: 0}, name="quiet", request={"replay_url": None, "id": "abc"})
     record = work.report("batch", "games")
     page, episode = work.page(record), work.page(record, "quiet")
-    assert "It played no clean episode as crew" in page
+    assert "never played crew" in page
     assert "Small sample" in page
     assert "--expand-replay" in page
     assert "--expand-replay" in episode

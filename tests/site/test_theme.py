@@ -91,7 +91,9 @@ def test_a_tap_on_a_phone_shows_a_marks_counts_within_the_screen(site, visit, re
         for seat in truth["seats"]
         if truth["expand_exit_status"] == 0 and (seat["policy"], seat["role"]) == ("slowpoke:v2", "crew")
     ]
-    page = visit(**PHONE).open(site.address + "batches/league/")
+    visitor = visit(**PHONE)
+    page = visitor.open(site.address + "batches/league/")
+    visitor.unfold("Win rates by role")
     marks = page.locator(".role-mark.mark-symbol > path")
     wanted = "all => all.findIndex(mark => /^slowpoke:v2 as crew: won/.test(mark.__data__.tooltip))"
     mark = marks.nth(marks.evaluate_all(wanted))
@@ -109,7 +111,7 @@ def test_long_names_stay_apart_and_charts_fit_a_phone_without_a_warning(site, vi
     visitor, warnings = visit(**PHONE), []
     visitor.page.on("console", lambda said: said.type == "warning" and warnings.append(said.text))
     page = visitor.open(site.address + "batches/long/")
-    figure = page.locator("figure.chart", has=page.locator(".role-axis-label text", has_text=":v170")).first
+    figure = visitor.unfold("Win rates by role").locator("figure.chart")
     labels = figure.locator(".role-axis-label text", has_text=":v").all_text_contents()
     assert len(set(labels)) == len(LONG_NAMES)
     assert sorted(re.search(r"(hunt|hide).*(:v\d+)$", label).groups() for label in labels) == sorted(

@@ -28,6 +28,13 @@ class Visitor:
         self.page.wait_for_function(CHARTS_DRAWN)
         return self.page
 
+    def unfold(self, title):
+        """Open the fold with this title, and give it once its charts are drawn."""
+        summary = self.page.locator("summary", has_text=title)
+        summary.click()
+        self.page.wait_for_function(CHARTS_DRAWN)
+        return summary.locator("..")
+
     def search(self, address, query, *, whole_list=True):
         """Type into the search box of the page at `address`; the results' addresses relative to it, best first."""
         page = self.open(address)

@@ -1,56 +1,67 @@
 """Each policy's figures by role."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
-import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.columns import Column
-from generator.measures.figures import Rating, Scope
-from generator.measures.metrics import BOTH
+from generator.measures.field import NO_SEATS, Field
+from generator.measures.figures import Scope
+from generator.measures.metrics import BOTH, Metric
 from generator.measures.ratings import ratings
-from generator.measures.seats import Seats
-from generator.model.episode import Episode
+from generator.model.episode import policy_name
+from generator.model.timeline import Role
 from generator.reports.batch.schema import PolicyFigures, RoleFigures
-from generator.stats import estimates as stats
-from generator.stats.estimates import Indexes
-from generator.stats.types import Estimate
+from generator.reports.question import Evidence
+from generator.stats import estimates
+from generator.stats.estimates import Fit, Indexes
+from generator.stats.types import FEWEST_TO_TEST
 
-NOBODY: Indexes = np.zeros(0, np.intp)
+
+def role_figures(columns: Mapping[str, Column], role: Scope, chosen: Indexes) -> RoleFigures:
+    """The metrics of a role over the chosen seats."""
+    return _figures(columns, role, len(chosen), lambda column: column.fit(chosen))
 
 
-def role_figures(
-    columns: Mapping[str, Column], role: Scope, chosen: Indexes, rating: Rating | None = None
+def field_figures(columns: Mapping[str, Column], role: Role, field: Field) -> RoleFigures:
+    """The metrics of a role over the field, which is smaller for the metrics that a side shares."""
+    return _figures(columns, role, len(field.seats(role)), lambda column: field.fit(column, role))
+
+
+def _figures(
+    columns: Mapping[str, Column], role: Scope, seats: int, fit: Callable[[Column], Fit | None]
 ) -> RoleFigures:
-    """For the role `all`, the metrics of results.json that apply to both roles."""
-    metrics = {
-        key: stats.estimate(column.fit(chosen))
-        for key, column in columns.items()
-        if role in column.metric.roles
-        or (role == "all" and column.metric.roles == BOTH and column.metric.family in ("core", "shown"))
-    }
+    metrics = {key: estimates.estimate(fit(column)) for key, column in columns.items() if _applies(column.metric, role)}
     wins = metrics["win_rate"]
-    return RoleFigures(len(chosen), int(wins.total) if wins.over or not len(chosen) else None, metrics, rating)
+    return RoleFigures(seats, int(wins.total) if wins.over or not seats else None, metrics)
 
 
-def ops_rate(failures: int, ran: int) -> Estimate:
-    return stats.estimate(stats.share(failures, ran))
+def _applies(metric: Metric, role: Scope) -> bool:
+    """The role `all` has the plain metrics that both roles have."""
+    return role in metric.roles or (role == "all" and metric.roles == BOTH and metric.family in ("core", "shown"))
 
 
-def policy_figures(
-    episodes: Sequence[Episode], labels: list[str], seats: Seats, columns: Mapping[str, Column]
-) -> dict[str, PolicyFigures]:
-    broken = [episode for episode in episodes if episode.cause and episode.ran]
-    ran = Counter(chain.from_iterable(set(episode.policies) for episode in broken))
-    failures = Counter(chain.from_iterable({e.policies[slot] for slot in e.at_fault} for e in broken))
-    rated = ratings(seats)
+def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, PolicyFigures]:
+    """The figures of each of these policies, whether or not it played in a clean episode."""
+    seats, columns = evidence.seats, evidence.columns
+    broken = [episode for episode in evidence.episodes if episode.cause and episode.ran]
+    broken_games = Counter(label for episode in broken for label in set(episode.policies))
+    failures = Counter(label for episode in broken for label in {episode.policies[slot] for slot in episode.at_fault})
+    rated, field_of = ratings(seats), cache(partial(Field, seats))
+
+    def in_role(label: str, role: Role, own: Indexes) -> RoleFigures:
+        figures = replace(role_figures(columns, role, own[seats.playing(role)[own]]), rating=rated.get((label, role)))
+        if figures.metrics["win_rate"].episodes < FEWEST_TO_TEST:
+            return figures
+        field_wins = field_of(policy_name(label)).fit(columns["win_rate"], role)
+        return replace(figures, field_wins=estimates.estimate(field_wins))
+
     figures = {}
     for label in labels:
-        own = seats.by_policy.get(label, NOBODY)
-        crew = role_figures(columns, "crew", own[seats.crew[own]], rated.get((label, "crew")))
-        imposter = role_figures(columns, "imposter", own[seats.imposter[own]], rated.get((label, "imposter")))
-        games = ran[label] + len(seats.games(own))
-        ops = ops_rate(failures[label], games)
-        figures[label] = PolicyFigures(failures[label], ops, crew, imposter, role_figures(columns, "all", own))
+        own = seats.by_policy.get(label, NO_SEATS)
+        ops = estimates.estimate(estimates.share(failures[label], broken_games[label] + len(seats.games(own))))
+        by_role = in_role(label, "crew", own), in_role(label, "imposter", own), role_figures(columns, "all", own)
+        figures[label] = PolicyFigures(failures[label], ops, *by_role)
     return figures

@@ -1,19 +1,30 @@
 """What a batch's record stores. A change here is a change of the record format."""
 
+from typing import Any, Literal
+
 from msgspec import Struct
 
-from generator.measures.figures import Figures, Rating, Topic
-from generator.model.timeline import Role
-from generator.stats.types import Estimate, Interval
+from generator.measures.figures import Example, Figures, Rating, Scope, Topic
+from generator.model.rows import Winner
+from generator.model.timeline import Ending, Role
+from generator.reports.batch import format_1
+from generator.stats.types import UNKNOWN, Estimate, Interval
 
 DEFAULT_PAGES = 50
 
+FindingKind = Literal["behaviour", "outcome"]
+Cut = Literal["seat", "partner"]
+
 
 class RoleFigures(Struct, frozen=True):
+    """Every metric over a set of seats in one role."""
+
     seats: int
     wins: int | None
     metrics: dict[str, Estimate]
     rating: Rating | None = None
+    field_wins: Estimate = UNKNOWN
+    """For a policy with enough games to test, the win rate of its own field in this role."""
 
 
 class PolicyFigures(Struct, frozen=True):
@@ -23,8 +34,8 @@ class PolicyFigures(Struct, frozen=True):
     imposter: RoleFigures
     both: RoleFigures
 
-    def role(self, role: Role) -> RoleFigures:
-        return self.crew if role == "crew" else self.imposter
+    def role(self, role: Scope) -> RoleFigures:
+        return {"crew": self.crew, "imposter": self.imposter, "all": self.both}[role]
 
 
 class Matchup(Struct, frozen=True, gc=False):
@@ -35,17 +46,49 @@ class Matchup(Struct, frozen=True, gc=False):
     games: int
 
 
-class Claim(Struct, frozen=True):
-    """A difference between the subject and the field that the test supports."""
+class Finding(Struct, frozen=True):
+    """A difference between the subject and the field that holds under Holm's correction. Its keys are public."""
 
+    policy: str
+    role: Scope
+    """`all` only for the test of whether its two win rates add up to 100%."""
     metric: str
-    role: Role
-    strength: bool
-    own: Estimate
-    field: Estimate
+    kind: FindingKind
+    good: bool
+    value: float
+    field: float
     ci: Interval
-    examples: list[int]
-    """Indexes into the report's episodes, as every `row` is."""
+    """Of `value` less `field`."""
+    p: float
+    """Adjusted for the other tests of its kind."""
+    room: str | None = None
+    examples: list[str] = []
+    """The names of episodes' folders."""
+
+
+class RoomShare(Struct, frozen=True, gc=False):
+    """The share of their lives that the subject's seats and the field's spent stalled in one room."""
+
+    room: str
+    own: float
+    field: float
+
+
+class Illustration(Struct, frozen=True):
+    """What a page shows beside a finding."""
+
+    examples: list[Example]
+    rooms: list[RoomShare] = []
+    """The room in which the subject exceeds the field the most comes first."""
+
+
+class WinSum(Struct, frozen=True):
+    """A policy's win rate as crew plus its win rate as imposter, in games that it either won or lost."""
+
+    value: float
+    ci: Interval
+    left_out: int
+    """Its games that were drawn, or in which it sat on both sides."""
 
 
 class SeatFigures(Struct, frozen=True):
@@ -63,23 +106,66 @@ class Place(Struct, frozen=True):
     kills: int
 
 
+class EndingCount(Struct, frozen=True, gc=False):
+    """How many games ended in one way."""
+
+    policy: str | None
+    """A version of the subject, or None for the games without it."""
+    role: Role | None
+    ended_by: Ending
+    winner: Winner
+    games: int
+
+
+class EarlierClaim(Struct, frozen=True):
+    """A strength or weakness from format 1, whose field held the subject's opponents."""
+
+    metric: str
+    role: Role
+    strength: bool
+    own: Estimate
+    field: Estimate
+    examples: list[int]
+
+
 class SubjectFigures(Struct, frozen=True):
     """One version of the subject."""
 
     policy: str
-    field: dict[Role, RoleFigures]
-    claims: list[Claim]
     by_seat: list[SeatFigures]
     by_partner: list[tuple[str, Estimate]]
     by_kills: list[tuple[int, Estimate]]
     places: list[Place]
+    uneven: list[Cut] = []
+    """The cuts whose rows differ beyond chance."""
+    against_itself: dict[Role, int] = {}
+    """How many of its seats in each role had the subject on the other side."""
+    detectable: dict[Role, dict[str, float]] = {}
+    """For each metric that was tested, the gap from the field that would be found about four times in five."""
+    win_sum: WinSum | None = None
+    """Only where that was tested, because too few games were without the subject."""
+    claims: list[EarlierClaim] = []
 
 
 class BatchFigures(Figures, frozen=True, kw_only=True):
     subject: str | None
+    findings: list[Finding]
+    """The behaviours and then the outcomes, each with the largest effect first."""
+    illustrations: list[Illustration]
+    """One for each finding."""
+    field: dict[Role, RoleFigures]
+    """The subject's field, which all its versions share."""
     versions: list[SubjectFigures]
     policies: dict[str, PolicyFigures]
     matchups: list[Matchup]
+    games_won: dict[Role, int]
+    endings: list[EndingCount]
+    in_other_scheme: int = 0
+    """Clean episodes that Score leaves out, because they are not in `score_scheme`."""
+    from_rewards: int = 0
+    """Clean episodes of which only each seat's reward is known."""
+    without_quota: int = 0
+    """Other clean episodes, whose files do not say how many tasks a crewmate had."""
     flag_counts: dict[str, int | None]
     """Episodes with each flag; None where this batch lacks what the flag needs."""
     max_pages: int = DEFAULT_PAGES
@@ -87,3 +173,22 @@ class BatchFigures(Figures, frozen=True, kw_only=True):
     @property
     def topic(self) -> Topic:
         return Topic([self.subject] if self.subject else [], [version.policy for version in self.versions])
+
+    def version(self, policy: str) -> SubjectFigures:
+        return next(version for version in self.versions if version.policy == policy)
+
+    @classmethod
+    def upgrade_format_1(cls, record: dict[str, Any]) -> dict[str, Any]:
+        return super().upgrade_format_1(record | format_1.added_facts(record))
+
+
+def by_importance(findings: list[Finding]) -> list[int]:
+    """The findings' indexes in the order in which they are told, and get pages for their examples.
+
+    Bad ones come before good ones, and the leading one of each version and role before any second one.
+    """
+    leaders: dict[tuple[str, Scope, bool], int] = {}
+    for index, finding in enumerate(findings):
+        leaders.setdefault((finding.policy, finding.role, finding.good), index)
+    leading = set(leaders.values())
+    return sorted(range(len(findings)), key=lambda index: (findings[index].good, index not in leading))

@@ -7,11 +7,12 @@ from typing import Protocol
 
 from generator.measures.figures import Norms
 from generator.model.seat_events import EventKind
-from generator.model.timeline import CORRIDOR, CORRIDORS, GameMap, Room, Timeline, stays, unpack
+from generator.model.timeline import CORRIDOR, CORRIDORS, Timeline, stays, unpack
 from generator.rendering.chart_data import Drawing, drawing, table
+from generator.rendering.floor_plan import floor_plan
 from generator.reports.episode import story
 from generator.reports.episode.game import WatchedGame
-from generator.text import TICKS_A_SECOND, clock, count, moment, whole
+from generator.text import TICKS_A_SECOND, clock, moment, whole
 
 MEASURES = {
     "score": "Score",
@@ -22,8 +23,6 @@ MEASURES = {
     "skips": "Skips",
     "missed_votes": "Missed votes",
 }
-_MAP_WIDTH = 640
-"""Pixels, below which a map scrolls rather than shrinks."""
 _LANE_SPANS: dict[EventKind, str] = {"kill_ready": "kill ready", "passed_up": "chance passed up", "stall": "stalled"}
 _LANE_POINTS: dict[EventKind, str] = {"witnessed": "witnessed kill", "body_passed": "body passed"}
 """The moments that are drawn on the subject's lanes, and their names in the legend."""
@@ -133,21 +132,6 @@ def race(game: WatchedGame, timeline: Timeline) -> Drawing:
     return _over_play("race", timeline, {}, rows=table("line at tick count of stated", rows))
 
 
-def _floor_plan(game_map: GameMap | None, wanted: Sequence[str]) -> tuple[dict[str, int], Drawing]:
-    """The map's rooms, then a box below for each wanted name that it lacks. With no map, that is all of them."""
-    rooms = list(game_map.rooms) if game_map else []
-    width, top = (game_map.width, max(room.y + room.height for room in rooms) + 15) if game_map and rooms else (1200, 0)
-    missing = [name for name in dict.fromkeys(wanted) if name not in {room.name for room in rooms}]
-    box, tall = width // 5, max(width // 11, 2)
-    rooms += [Room(name, n % 5 * box + 5, top + n // 5 * (tall + 10), box - 10, tall) for n, name in enumerate(missing)]
-    left, high = min(room.x for room in rooms), min(room.y for room in rooms)
-    extent = max(max(r.x + r.width for r in rooms) - left, 1), max(max(r.y + r.height for r in rooms) - high, 1)
-    rows = [(index, r.name, r.x - left, r.y - high, r.width, r.height) for index, r in enumerate(rooms)]
-    plan = drawing("", {"extent": extent}, rooms=table("room name x y w h", rows))
-    aspect = round(min(extent[1] / extent[0], 3), 3)
-    return {room.name: index for index, room in enumerate(rooms)}, plan | {"aspect": aspect, "minWidth": _MAP_WIDTH}
-
-
 def _room_of_body(timeline: Timeline, victim: int) -> str:
     """Where the victim's track was. For a kill in a corridor, format 1 stored the nearest room."""
     its_story = timeline.seats[victim]
@@ -159,7 +143,7 @@ def _room_of_body(timeline: Timeline, victim: int) -> str:
 def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -> Drawing:
     """The map opens at `opening_tick`, or else at the first kill that the page's seat made or suffered."""
     deaths = [told.room for told in timeline.seats if told.room]
-    index, plan = _floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
+    index, plan = floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
     start, columns = timeline.start or 0, math.ceil(math.sqrt(2 * len(game.seats)))
     lines = math.ceil(len(game.seats) / columns)
     seats, visits, bodies = [], [], []
@@ -195,15 +179,3 @@ class Place(Protocol):
     def deaths(self) -> int: ...
     @property
     def kills(self) -> int: ...
-
-
-def places(game_map: GameMap | None, counted: Sequence[Place]) -> Drawing:
-    index, plan = _floor_plan(game_map, [place.room for place in counted])
-    rows = [
-        (index[place.room], role, number, f"{place.room}: {count(number, noun)}")
-        for place in counted
-        for role, number, noun in (("crew", place.deaths, "death"), ("imposter", place.kills, "kill"))
-        if number
-    ]
-    plan["tables"]["rows"] = table("room role count tip", rows)
-    return plan | {"name": "places"}

@@ -14,7 +14,6 @@ from generator.rendering.charts import (
     MUTED,
     PAPER,
     RULE,
-    TINT,
     Chart,
     clock,
     data,
@@ -22,6 +21,7 @@ from generator.rendering.charts import (
     role_color,
     role_shape,
 )
+from generator.rendering.map_charts import MAP_X, MAP_Y, on_map
 
 
 def norms() -> Chart:
@@ -160,23 +160,11 @@ def race() -> Chart:
     return _over_play(lines, targets).properties(height=130)
 
 
-_X = alt.X("x:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[0]]"), nice=False)
-_Y = alt.Y("y:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[1]]"), nice=False, reverse=True)
-
-
-def _on_map(*layers: Chart) -> Chart:
-    rooms = data("rooms").transform_calculate(x2="datum.x + datum.w", y2="datum.y + datum.h").encode(x=_X, y=_Y)
-    floors = rooms.mark_rect(fill=TINT, stroke=RULE).encode(x2="x2:Q", y2="y2:Q", tooltip="name:N")
-    fits = alt.ExprRef(expr="max(datum.w * width / extent[0] - 6, 1)")
-    labels = rooms.mark_text(align="left", baseline="top", dx=4, dy=4, color=MUTED, limit=fits).encode(text="name:N")
-    return alt.layer(floors, labels, *layers).add_params(alt.param("extent", value=[1, 1]))
-
-
 def _in_room(chart: Chart, across: str, down: str) -> Chart:
     room = alt.LookupData(alt.NamedData(name="rooms"), "room", ["x", "y", "w", "h", "name"])
     placed = chart.transform_lookup("room", room, as_=["left", "top", "w", "h", "place"])
     return placed.transform_calculate(x=f"datum.left + datum.w * {across}", y=f"datum.top + datum.h * {down}").encode(
-        x=_X, y=_Y
+        x=MAP_X, y=MAP_Y
     )
 
 
@@ -191,7 +179,7 @@ def positions() -> Chart:
     players = present("stays", "datum.name + ', ' + datum.role + ', in ' + datum.place")
     ring = alt.when("datum.own").then(alt.value(GOLD)).otherwise(alt.value(PAPER))
     size = alt.when("datum.role == 'imposter'").then(alt.value(520)).otherwise(alt.value(330))
-    return _on_map(
+    return on_map(
         present("bodies", "'The body of ' + datum.name + ' in ' + datum.place").mark_point(
             shape=CROSS, filled=True, size=200, color=INK, opacity=1
         ),
@@ -202,16 +190,4 @@ def positions() -> Chart:
     ).add_params(tick, alt.param("clock", expr=clock("tick")))
 
 
-def places() -> Chart:
-    spots = _in_room(data(), "(datum.role == 'crew' ? 0.3 : 0.7)", "0.6").encode(tooltip="tip:N")
-    legend = alt.Legend(labelExpr="datum.value == 'crew' ? 'killed here, as crew' : 'kills here, as imposter'")
-    size = alt.Size("count:Q", legend=None).scale(range=[380, 1500], zero=False)
-    return _on_map(
-        spots.mark_point(filled=True, opacity=1).encode(
-            color=role_color().legend(legend), shape=role_shape(), size=size
-        ),
-        spots.mark_text(color=PAPER, fontWeight=700).encode(text="count:Q"),
-    )
-
-
-CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (norms, lanes, race, positions, places)}
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (norms, lanes, race, positions)}

@@ -1,0 +1,133 @@
+"""The subject's results cut by seat, partner, kills, room and ending."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from generator.measures.field import NO_SEATS
+from generator.model.timeline import CORRIDORS
+from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
+from generator.reports.question import Evidence
+from generator.stats import estimates
+from generator.stats.comparisons import ALPHA, agreement, holm
+from generator.stats.estimates import Fit, Indexes
+
+_PARTNERS = """
+    SELECT own.policy, partner.policy, list(DISTINCT own.episode)
+    FROM seats own JOIN seats partner ON own.episode = partner.episode AND own.slot != partner.slot
+    WHERE own.role = 'imposter' AND partner.role = 'imposter' AND list_contains(?, own.policy)
+    GROUP BY ALL ORDER BY 1, 2
+"""
+_PLACES = """
+    SELECT policy, coalesce(room, ?) AS place, count(*) FILTER (died), count(*) FILTER (NOT died)
+    FROM (SELECT episode, room, unnest([victim_slot, killer_slot]) AS slot, unnest([true, false]) AS died FROM kills)
+    JOIN seats USING (episode, slot) WHERE list_contains(?, policy)
+    GROUP BY ALL ORDER BY count(*) DESC, place, policy
+"""
+_ENDINGS = """
+    SELECT policy, role, ended_by, winner, count(*)
+    FROM episodes
+    LEFT JOIN (SELECT DISTINCT episode, policy, role FROM seats WHERE list_contains(?, policy)) USING (episode)
+    WHERE cause IS NULL AND ended_by IS NOT NULL AND winner IS NOT NULL
+    GROUP BY ALL ORDER BY ALL
+"""
+
+
+def endings(evidence: Evidence, versions: Sequence[str]) -> list[EndingCount]:
+    """How each version's games ended in each role, and how the games without any of them did."""
+    if not any(row.ended_by for row in evidence.tables.episodes):
+        return []
+    return [EndingCount(*row) for row in evidence.database.rows(_ENDINGS, [versions])]
+
+
+class Breakdowns:
+    """Cuts of the results of the subject's versions. Each query runs once for them all."""
+
+    def __init__(self, evidence: Evidence, versions: Sequence[str]) -> None:
+        self._evidence, self._seats, self._versions = evidence, evidence.seats, versions
+
+    def of(self, policy: str) -> SubjectFigures:
+        """One version's cuts."""
+        by_seat, by_partner = self._fits_by_seat(policy), self._wins_by_partner(policy)
+        cuts: dict[Cut, Iterable[Sequence[Fit | None]]] = {
+            "seat": zip(*by_seat.values(), strict=True),
+            "partner": [list(by_partner.values())],
+        }
+        return SubjectFigures(
+            policy,
+            by_seat=[SeatFigures(slot, *map(estimates.estimate, fits)) for slot, fits in by_seat.items()],
+            by_partner=[(partner, estimates.estimate(wins)) for partner, wins in by_partner.items()],
+            by_kills=[(kills, estimates.estimate(wins)) for kills, wins in self._wins_by_kills(policy).items()],
+            places=self._places[policy],
+            uneven=[cut for cut, columns in cuts.items() if _rows_differ(columns)],
+        )
+
+    def _fit(self, metric: str, chosen: Indexes) -> Fit | None:
+        return self._evidence.columns[metric].fit(chosen)
+
+    def _fits_by_seat(self, policy: str) -> dict[int, list[Fit | None]]:
+        """For each slot, the metrics of `SeatFigures`, in its order."""
+        seats = self._seats
+        clean = seats.groups(seats.slot, seats.of([policy]))
+        broken, failures = self._broken_seats
+        fits = {}
+        for slot in sorted({*clean, *(slot for label, slot in broken if label == policy)}):
+            chosen = clean.get(slot, NO_SEATS)
+            crew, imposter = chosen[seats.crew[chosen]], chosen[seats.imposter[chosen]]
+            fits[slot] = [
+                estimates.share(failures[policy, slot], broken[policy, slot] + len(chosen)),
+                self._fit("win_rate", crew),
+                self._fit("tasks_mean", crew),
+                self._fit("win_rate", imposter),
+                self._fit("kills_mean", imposter),
+            ]
+        return fits
+
+    @cached_property
+    def _broken_seats(self) -> tuple[Counter[tuple[str, int]], Counter[tuple[str, int]]]:
+        """By policy and slot, its seats in excluded episodes that ran, and those of them that were at fault."""
+        broken = [episode for episode in self._evidence.episodes if episode.cause and episode.ran]
+        return (
+            Counter((label, slot) for episode in broken for slot, label in enumerate(episode.policies)),
+            Counter((episode.policies[slot], slot) for episode in broken for slot in episode.at_fault),
+        )
+
+    def _wins_by_partner(self, policy: str) -> dict[str, Fit | None]:
+        """Counted in games, however many imposter seats the policy had in one."""
+        wins = self._imposters_won
+        return {partner: estimates.fit(games, wins[games], rate=True) for partner, games in self._partners[policy]}
+
+    @cached_property
+    def _imposters_won(self) -> estimates.Floats:
+        """By episode: 1 or 0, or NaN where the result is unknown."""
+        seats = self._seats
+        return np.minimum(seats.per_episode(np.where(seats.imposter, seats["won"], 0)), 1)
+
+    @cached_property
+    def _partners(self) -> dict[str, list[tuple[str, Indexes]]]:
+        partners = defaultdict(list)
+        for policy, partner, games in self._evidence.database.rows(_PARTNERS, [self._versions]):
+            partners[policy].append((partner, np.array(games, np.intp)))
+        return partners
+
+    def _wins_by_kills(self, policy: str) -> dict[int, Fit | None]:
+        seats = self._seats
+        counted = seats.of([policy]) & seats.imposter & ~np.isnan(seats["kills"])
+        groups = seats.groups(np.nan_to_num(seats["kills"]).astype(np.intp), counted)
+        return {kills: self._fit("win_rate", group) for kills, group in groups.items()}
+
+    @cached_property
+    def _places(self) -> dict[str, list[Place]]:
+        places = defaultdict(list)
+        if self._seats.has_events.any():
+            for policy, *place in self._evidence.database.rows(_PLACES, [CORRIDORS, self._versions]):
+                places[policy].append(Place(*place))
+        return places
+
+
+def _rows_differ(columns: Iterable[Sequence[Fit | None]]) -> bool:
+    """Whether the rows of a cut differ beyond chance in any of its columns."""
+    p_values = [p for p in map(agreement, columns) if p is not None]
+    return min(holm(p_values), default=1) < ALPHA

@@ -1,0 +1,117 @@
+"""One finding as a template sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from generator.measures.figures import Example, MetricInfo
+from generator.measures.metrics import BUILT_IN
+from generator.model.episode import policy_name
+from generator.model.timeline import GameMap
+from generator.rendering import numbers
+from generator.rendering.chart_data import Drawing
+from generator.reports.batch import chart_data, wording
+from generator.reports.batch.schema import BatchFigures, Finding
+from generator.stats.types import FEWEST_TO_TEST, Estimate
+from generator.text import count, listing, percent
+
+MOST_CHARTED = 12
+"""Policies in a finding's chart."""
+
+
+@dataclass(frozen=True)
+class RoomMap:
+    drawing: Drawing
+    caption: str
+
+
+@dataclass(frozen=True)
+class FindingView:
+    figures: BatchFigures
+    index: int
+
+    @property
+    def finding(self) -> Finding:
+        return self.figures.findings[self.index]
+
+    @property
+    def info(self) -> MetricInfo:
+        return self.figures.metrics[self.finding.metric]
+
+    @property
+    def examples(self) -> list[Example]:
+        return self.figures.illustrations[self.index].examples
+
+    @property
+    def tone(self) -> str:
+        return "good" if self.finding.good else "bad"
+
+    @property
+    def title(self) -> str:
+        """Such as `Time stalled as crew`, with the version if the subject has several."""
+        finding = self.finding
+        title = "Win rates added up" if finding.role == "all" else f"{self.info.label} as {finding.role}"
+        return f"{title} ({finding.policy})" if len(self.figures.versions) > 1 else title
+
+    @property
+    def sentence(self) -> str:
+        return wording.sentence(self.figures, self.index, self.finding.policy)
+
+    @property
+    def contested(self) -> bool:
+        """Whether teammates, who are part of the field, compete for the metric."""
+        return self.finding.metric in BUILT_IN and BUILT_IN[self.finding.metric].contested
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """The metric for each policy that has a value, the best first."""
+        finding, policies = self.finding, self.figures.policies
+        found = {label: policy.role(finding.role).metrics[finding.metric] for label, policy in policies.items()}
+        known = [(label, estimate) for label, estimate in found.items() if estimate.episodes]
+        sign = 1 if self.info.better == "lower" else -1
+        return dict(sorted(known, key=lambda pair: (sign * (pair[1].value or 0), -pair[1].episodes)))
+
+    @cached_property
+    def best_rival(self) -> str | None:
+        """The other policy that does best on the metric, among those with enough games to tell."""
+        rivals = (label for label in self.estimates if policy_name(label) != policy_name(self.finding.policy))
+        return next((label for label in rivals if self.estimates[label].episodes >= FEWEST_TO_TEST), None)
+
+    @property
+    def chart(self) -> Drawing:
+        """The subject, its best rival and the policies with the most games."""
+        named, estimates = (self.finding.policy, self.best_rival), self.estimates
+        shown = sorted(estimates, key=lambda label: (label not in named, -estimates[label].episodes))[:MOST_CHARTED]
+        rows = {label: estimate for label, estimate in estimates.items() if label in shown}
+        return chart_data.among_policies(self.figures, self.finding, rows)
+
+    @property
+    def caption(self) -> str:
+        total = len(self.estimates)
+        which = "each policy" if total <= MOST_CHARTED else f"{MOST_CHARTED} of {total:,} policies"
+        name = numbers.name(self.info, self.finding.role)
+        return f"{name[:1].upper()}{name[1:]} for {which}, the best first, with 95% intervals."
+
+    def room_map(self, game_map: GameMap | None) -> RoomMap | None:
+        """Where it happens, for the metrics in which place matters."""
+        finding = self.finding
+        if rooms := self.figures.illustrations[self.index].rooms:
+            rows = [
+                (r.room, r.own, percent(r.own), f"{percent(r.own)} of its life, against the field's {percent(r.field)}")
+                for r in rooms
+            ]
+            top = listing([f"{r.room} {percent(r.own)} (the field {percent(r.field)})" for r in rooms[:2]])
+            return RoomMap(chart_data.rooms(game_map, rows), f"The share of its life stalled in each room: {top}.")
+        if finding.metric == "killed_rate" and not finding.good:
+            return places_map(self.figures, finding.policy, "deaths", game_map)
+        return None
+
+
+def places_map(figures: BatchFigures, policy: str, what: str, game_map: GameMap | None) -> RoomMap | None:
+    """A version's `deaths` or `kills` by room, or None if it has none."""
+    counts = [(place.room, number) for place in figures.version(policy).places if (number := getattr(place, what))]
+    counts.sort(key=lambda pair: -pair[1])
+    if not counts:
+        return None
+    rows = [(room, number, f"{number:,}", count(number, what.removesuffix("s"))) for room, number in counts]
+    where = "Where it was killed" if what == "deaths" else "Where it killed"
+    return RoomMap(chart_data.rooms(game_map, rows), f"{where}: {listing([f'{r} ({n:,})' for r, n in counts], 8)}.")
