@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
-from generator.measures.flags import COMMON, OPERATIONAL
+from generator.measures.flags import COMMON
 from generator.model.rows import SeatRow
 from generator.model.seat_events import SeatEvent
 from generator.model.tables import Tables
@@ -72,10 +72,8 @@ FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
     "score_high": _odd_reward,
     "threw_teammate": _threw_teammate,
     "unusual_profile": _unusual,
-    "imposter_lost": lambda *_: "lost",
-    "crew_low_tasks": lambda game, seat, _: f"did {story.own_tasks(game, seat)}",
 }
-"""For each flag, what the seat did, to follow "crewborg:v70 as crew"."""
+"""For each flag that can list an episode, what the seat did, to follow "crewborg:v70 as crew"."""
 
 
 def _of(part: int | None, total: int | None, noun: str) -> str:
@@ -151,12 +149,10 @@ def _who(seat: SeatRow) -> str:
     return f"{seat.policy} as {seat.role}"
 
 
-def mark_sentence(game: Game, mark: Mark) -> str:
-    """What the flag's seat did."""
-    if mark.flag == OPERATIONAL:
-        return story.failure(game)
-    seat = game.seats[mark.slot]
-    return f"{_who(seat)} {FLAG_WORDING[mark.flag](game, seat, mark)}."
+def _marks_sentence(game: Game, marks: list[Mark]) -> str:
+    """What one seat did to get these flags."""
+    seat = game.seats[marks[0].slot]
+    return f"{_who(seat)} {', and it '.join([FLAG_WORDING[mark.flag](game, seat, mark) for mark in marks])}."
 
 
 def example_sentence(game: Game, example: Example, metrics: Mapping[str, MetricInfo]) -> str:
@@ -176,14 +172,13 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
     """The automatic reason: what the episode was chosen for, what became of the seat, and how the game ended."""
     if game.row.cause:
         return story.failure(game)
-    seat, told = game.seats[item.slot or 0], []
+    seat, told = game.seats[item.slot or 0], _marks_told(item)
     if item.examples:
         sentences = [example_sentence(game, item.examples[0], metrics)]
         if (event := example_event(game, item.examples[0])) and event.kind != "death":
             sentences.append(f"At {clock(event.tick)} it {story.describe(game, event)}.")
     else:
-        told = _marks_told(item)
-        sentences = [f"{_who(seat)} {', and it '.join([FLAG_WORDING[m.flag](game, seat, m) for m in told])}."]
+        sentences = [_marks_sentence(game, told)]
     if seat.fate:
         sentences.append(f"It was {story.fate(game, seat.slot)}.")
     if game.row.winner:
@@ -194,10 +189,23 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
 
 def _marks_told(item: Flagged) -> list[Mark]:
     """The rarest flags of the seat that the draft is about, without any that another already says."""
+    if item.examples:
+        return []
     marks = [mark for mark in item.marks if mark.slot == item.slot and mark.flag not in COMMON]
     if "imposter_won_no_kills" in item.flags:
         marks = [mark for mark in marks if mark.flag != "imposter_no_kills"] or marks
     return marks[:_MOST_FLAGS_TOLD]
+
+
+def beyond_draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> list[str]:
+    """A sentence for each example and flag that the draft had no room for."""
+    if game.row.cause:
+        return []
+    told = _marks_told(item)
+    marks = [mark for mark in item.marks if mark not in told and mark.flag not in COMMON]
+    sentences = [example_sentence(game, example, metrics) for example in item.examples]
+    sentences += [_marks_sentence(game, [mark]) for mark in marks]
+    return list(dict.fromkeys(sentences))[bool(item.examples) :]
 
 
 def with_drafts(figures: Figures, tables: Tables) -> Figures:

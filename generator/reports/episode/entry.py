@@ -93,12 +93,14 @@ class Entry:
         return not item.marks or len(flags) > 1 or FLAG_BY_KEY[flags[0]].needs is not None
 
     @property
-    def flag_sentences(self) -> list[tuple[str, str]]:
-        """Each flag, and what its seat did."""
-        item = self.flagged
-        if item is None or self.report.record.figures.from_format_1:
-            return item.why if item else []
-        return [(mark.flag, drafts.mark_sentence(self.game, mark)) for mark in item.marks]
+    def beyond_draft(self) -> list[str]:
+        """A sentence for each other thing that it was chosen for."""
+        item, figures = self.flagged, self.report.record.figures
+        if item is None:
+            return []
+        if figures.from_format_1:
+            return [text for flag, text in item.why if flag not in COMMON and text.rstrip(".") not in item.draft]
+        return drafts.beyond_draft(self.game, item, figures.metrics)
 
     @property
     def examples(self) -> list[Example]:

@@ -8,7 +8,7 @@ from generator.model.restoring import restore_timeline
 from generator.model.rows import KillRow, MeetingRow, SeatRow
 from generator.model.seat_events import SeatEvent, seat_events
 from generator.model.tables import Tables
-from generator.model.timeline import Ending, GameMap, Meeting, Role, Timeline, Vote
+from generator.model.timeline import Ending, GameMap, Role, Timeline
 
 
 class Game:
@@ -96,13 +96,6 @@ class Game:
         unfinished = None not in tasks and (len(tasks) > 1 or tasks == {0} or row.tasks_per_player is not None)
         endings: list[Ending] = [] if unfinished else ["tasks_done"]
         return [*endings, "time_limit"] if "survived" in fates else [*endings, "imposters_ejected", "time_limit"]
-
-    def ballots(self, meeting: Meeting) -> list[tuple[Vote, list[SeatRow]]]:
-        """Who cast each vote: the players with most votes first, then skips and timeouts."""
-        voters: dict[Vote, list[SeatRow]] = {}
-        for voter, vote in sorted(meeting.votes, key=lambda pair: pair[0]):
-            voters.setdefault(vote, []).append(self.seats[voter])
-        return sorted(voters.items(), key=lambda item: (item[0] if isinstance(item[0], str) else "", -len(item[1])))
 
 
 def _total(values: list[int | None]) -> int | None:

@@ -4,7 +4,7 @@ from generator.model.counts import SeatCounts
 from generator.model.episode import CAUSES
 from generator.model.rows import SeatRow
 from generator.model.seat_events import SeatEvent
-from generator.model.timeline import Ending, Meeting
+from generator.model.timeline import Ending, Meeting, Vote
 from generator.reports.episode.game import Game, WatchedGame
 from generator.text import TICKS_A_SECOND, count, listing, moment, percent
 
@@ -13,6 +13,7 @@ _CREW_WON_BY: dict[Ending, str] = {
     "imposters_ejected": "by ejecting every imposter",
     "time_limit": "on the time limit",
 }
+_ABSTENTIONS: dict[Vote, str] = {"skip": "Skipped", "timeout": "Timed out"}
 _REWARD_REASONS = {"completing task": "tasks", "killing": "kills", "failing to vote or skip": "missed votes"}
 
 
@@ -69,10 +70,16 @@ def outcome(game: Game, seat: SeatRow) -> str:
     return fate(game, seat.slot) if game.row.timeline else game.result(seat.slot) if game.row.winner else "–"
 
 
-def crew_tasks(game: Game, whose: str = "the crew's") -> str:
-    """Such as `40 of the crew's 48 tasks`. A quota that no file gives is never stated."""
+def crew_tasks(game: Game, *, by_the_crew: bool = False) -> str:
+    """Such as `40 of the crew's 48 tasks`, or `40 of its 48 tasks` in a sentence whose subject is the crew.
+
+    A quota that no file gives is never stated.
+    """
     done, given = game.tasks_done or 0, game.tasks_given
-    return f"{done} of {whose} {count(given, 'task')}" if given else count(done, "task")
+    if not given or done > given:
+        return count(done, "task")
+    whose = "its" if by_the_crew else "the crew's"
+    return f"{done or 'none'} of {whose} {count(given, 'task')}"
 
 
 def own_tasks(game: Game, seat: SeatRow) -> str:
@@ -85,14 +92,13 @@ def own_tasks(game: Game, seat: SeatRow) -> str:
 
 def ending(game: Game, *, name_imposters: bool = False, tell_tasks: bool = True) -> str:
     """A sentence on who won a clean game and how. Without events it says only what the results allow."""
-    winner, endings, kills = game.row.winner, game.possible_endings(), game.kills_made
+    winner, endings = game.row.winner, game.possible_endings()
     imposters = policies(game.imposters) if name_imposters else ""
-    whose = "its" if winner == "crew" else "the crew's"
-    tasks = f", with {crew_tasks(game, whose)} done" if tell_tasks and game.tasks_done is not None else ""
+    done = game.tasks_done if tell_tasks else None
+    tasks = "" if done is None else f", with {crew_tasks(game, by_the_crew=winner == 'crew')} done"
     if winner == "imposter":
         who = f"The imposter{'s' * (len(game.imposters) > 1)}{f' ({imposters})' if imposters else ''}"
-        after = "" if kills is None else f" after {count(kills, 'kill')}" if kills else " without a kill"
-        return f"{who} won{after}, when the crew no longer outnumbered them{tasks}."
+        return f"{who} won{_crew_losses(game)}{tasks}."
     if winner == "draw":
         return f"The game was drawn{' on the time limit' if endings else ''}{tasks}."
     if winner is None:
@@ -103,6 +109,25 @@ def ending(game: Game, *, name_imposters: bool = False, tell_tasks: bool = True)
     if len(endings) == len(_CREW_WON_BY):
         return f"{won}{tasks}."
     return f"{won} {'either ' * (len(endings) > 1)}{' or '.join(_CREW_WON_BY[way] for way in endings)}{tasks}."
+
+
+def _crew_losses(game: Game) -> str:
+    """Such as ` after 3 kills and 1 wrong ejection`. Empty if the kills are not known."""
+    kills, ejected = game.kills_made, [seat.fate for seat in game.crew].count("ejected")
+    if kills is None:
+        return ""
+    losses = [count(number, noun) for number, noun in ((kills, "kill"), (ejected, "wrong ejection")) if number]
+    return f" after {listing(losses)}" if losses else " without a kill"
+
+
+def rule_of_ending(game: Game) -> str:
+    """A sentence on the rule that ended a clean game, where `ending` leaves a reader wondering."""
+    endings = game.possible_endings()
+    if endings == ["imposter_parity"]:
+        return "The imposters win once the living crew no longer outnumbers them."
+    if endings == ["time_limit"] and game.row.winner == "crew":
+        return "When time runs out, the crew wins even with tasks left and imposters alive."
+    return "Only its events could say how." if len(endings) > 1 else ""
 
 
 def line_up(game: Game) -> str:
@@ -195,14 +220,17 @@ def meeting(game: Game, called: Meeting) -> str:
 
 
 def ballots(game: Game, called: Meeting) -> list[str]:
-    """A line for each choice in a meeting, with who made it."""
+    """A line for each choice in a meeting, with who made it: the players with most votes first."""
+    voters: dict[Vote, list[SeatRow]] = {}
+    for voter, vote in sorted(called.votes, key=lambda pair: pair[0]):
+        voters.setdefault(vote, []).append(game.seats[voter])
     lines = []
-    for vote, voters in game.ballots(called):
-        choice = (
-            {"skip": "Skipped", "timeout": "Did not vote"}[vote] if isinstance(vote, str) else f"For {side(game, vote)}"
-        )
-        names = [game.name(seat.slot) + (", an imposter" if seat.role == "imposter" else "") for seat in voters]
-        lines.append(f"{choice} ({len(voters)}): {'; '.join(names)}")
+    for vote, seats in sorted(voters.items(), key=lambda item: (_ABSTENTIONS.get(item[0], ""), -len(item[1]))):
+        crew = [game.name(seat.slot) for seat in seats if seat.role != "imposter"]
+        imposters = [game.name(seat.slot) for seat in seats if seat.role == "imposter"]
+        sides = listing(crew), f"imposter{'s' * (len(imposters) > 1)} {listing(imposters)}" if imposters else ""
+        choice = f"For {side(game, vote)}" if isinstance(vote, int) else _ABSTENTIONS[vote]
+        lines.append(f"{choice} ({len(seats)}): {'; '.join(filter(None, sides))}")
     return lines
 
 

@@ -62,7 +62,14 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
 
 
 def one_source(path: Path, warn: Warn) -> Source:
-    """The episode at `path`, which is its folder or any one of its files."""
+    """The episode at `path`, which is its folder or any one of its files.
+
+    It may also be a batch's folder joined with the episode's name, which is all that a report's page can give.
+    """
+    if not path.exists() and path.parent.name and path.parent.is_dir():
+        in_batch = find_episodes([path.parent], lambda _: None).sources
+        if len(named := [source for source in in_batch if source.name == path.name]) == 1:
+            return named[0]
     if path.exists():
         folder = os.path.abspath(path if path.is_dir() else path.parent)
         if source := _in_a_download(folder):
