@@ -83,17 +83,17 @@ class Stored(Struct, frozen=True):
         return self.links.get(row.identity) or row.link
 
     def timeline(self, number: int) -> Timeline | None:
-        return restore_timeline(self.tables, number, self._details(number))
+        return restore_timeline(self.tables, number, self.details_of(number))
 
     def game_map(self, number: int) -> GameMap | None:
-        details = self._details(number)
+        details = self.details_of(number)
         return self.maps[details.map] if details and details.map is not None else None
 
     def episode(self, number: int) -> Episode:
         """The episode as it was read, as far as the record keeps it."""
-        return restore_episode(self.tables, number, self._details(number), self.game_map(number))
+        return restore_episode(self.tables, number, self.details_of(number), self.game_map(number))
 
-    def _details(self, number: int) -> Details | None:
+    def details_of(self, number: int) -> Details | None:
         row = self.rows[number]
         return None if row.cause == "duplicate" else self.details.get(row.identity)
 

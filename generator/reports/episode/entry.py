@@ -11,7 +11,7 @@ from generator.model.rows import EpisodeRow
 from generator.model.seat_events import SeatEvent, key_event
 from generator.rendering import paths
 from generator.reports.episode import drafts, story
-from generator.reports.episode.game import Game, WatchedGame
+from generator.reports.episode.game import WatchedGame
 
 if TYPE_CHECKING:
     from generator.reports.view import Report
@@ -54,11 +54,11 @@ class Entry:
     def replay(self) -> str | None:
         return self.report.record.stored.link(self.row)
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return paths.episode_stem(self.row)
 
-    @property
+    @cached_property
     def href(self) -> str | None:
         """The address of its page from the report's, if it has one."""
         if self.index not in self.report.paged:
@@ -70,8 +70,13 @@ class Entry:
         return self.flagged.arm if self.flagged else self.report.record.stored.tables.first_arm[self.index]
 
     @cached_property
-    def game(self) -> Game:
-        return Game(self.report.record.stored.tables, self.index)
+    def game(self) -> WatchedGame:
+        """The seat that it was chosen for is the first of its own, and the subject's others follow."""
+        stored, subjects = self.report.record.stored, self.report.subjects_in(self.arm)
+        chosen = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
+        own = dict.fromkeys([*chosen, *(s.slot for s in stored.tables.seats(self.index) if s.policy in subjects)])
+        details, game_map = stored.details_of(self.index), stored.game_map(self.index)
+        return WatchedGame(stored.tables, self.index, details, game_map, list(own))
 
     @property
     def culprits(self) -> str:
@@ -138,30 +143,20 @@ class Entry:
         return _PICK_LABELS[item.pick].format(role=self.game.seats[item.slot or 0].role, metric=metric)
 
     @cached_property
-    def watched(self) -> WatchedGame:
-        """The game for its page. The seat that it was chosen for comes first, then the subject's others."""
-        stored, subjects = self.report.record.stored, self.report.subjects_in(self.arm)
-        chosen = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
-        own = dict.fromkeys([*chosen, *(seat.slot for seat in self.game.seats if seat.policy in subjects)])
-        return WatchedGame(
-            stored.tables, self.index, list(own), stored.timeline(self.index), stored.game_map(self.index)
-        )
-
-    @property
     def chosen_slots(self) -> set[int]:
         """The seats whose moments its page lists: those that it was chosen for, or else the subject's first."""
         marks = self.flagged.marks if self.flagged else []
-        return {*self.watched.own_slots[:1], *(each.slot for each in self.examples), *(mark.slot for mark in marks)}
+        return {*self.game.own_slots[:1], *(each.slot for each in self.examples), *(mark.slot for mark in marks)}
 
     @property
     def lacks_details(self) -> bool:
         """Whether the record has no tracks and chat for it, as when a reason is written after the report."""
-        return self.row.identity not in self.report.record.stored.details
+        return self.report.record.stored.details_of(self.index) is None
 
     @property
     def norms(self) -> Norms | None:
         """How the policy that the page is about usually does in that role."""
-        seat = next(iter(self.watched.own), None)
+        seat = next(iter(self.game.own), None)
         return (
             self.report.norms(seat.policy, seat.role, self.arm) if seat and seat.role and not self.row.cause else None
         )
@@ -170,4 +165,4 @@ class Entry:
     def log_command(self) -> str:
         """A record keeps no path, so the reader must put in the part before the episode's own folder."""
         folder = f"PATH/TO/{shlex.quote(self.row.dir)}"
-        return f"crewrift-gen episode {folder} {shlex.join(['--policy', self.watched.own[0].policy])}"
+        return f"crewrift-gen episode {folder} {shlex.join(['--policy', self.game.own[0].policy])}"

@@ -21,7 +21,10 @@ _NO_LOG_LINES = ("kill_ready", "witnessed", "linger", "report", "button")
 
 
 def game_of(episode: Episode, own_slots: list[int]) -> WatchedGame:
-    return WatchedGame(tabulate([episode]), 0, own_slots, episode.timeline, episode.game_map)
+    """An episode that has just been read, as the tables of one game."""
+    game = WatchedGame(tabulate([episode]), 0, None, episode.game_map, own_slots)
+    game.timeline = episode.timeline  # it has more than tables keep, such as when each vote was cast
+    return game
 
 
 def log_moments(game: WatchedGame, slot: int) -> list[tuple[int, str]]:

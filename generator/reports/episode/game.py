@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from generator.model.counts import SeatCounts
-from generator.model.restoring import restore_timeline
+from generator.model.restoring import Details, restore_timeline
 from generator.model.rows import KillRow, MeetingRow, SeatRow
 from generator.model.seat_events import SeatEvent, seat_events
 from generator.model.tables import Tables
@@ -12,8 +12,9 @@ from generator.model.timeline import Ending, GameMap, Role, Timeline
 
 
 class Game:
-    def __init__(self, tables: Tables, number: int) -> None:
-        self._tables, self._number = tables, number
+    def __init__(self, tables: Tables, number: int, details: Details | None = None) -> None:
+        """With its `details`, its timeline has tracks and chat."""
+        self._tables, self._number, self._details = tables, number, details
         self.row = tables.episodes[number]
         self.seats: list[SeatRow] = tables.seats(number)
         self.crew = [seat for seat in self.seats if seat.role == "crew"]
@@ -23,7 +24,7 @@ class Game:
     @cached_property
     def timeline(self) -> Timeline | None:
         """Slow to restore beside the rest, so a draft asks for it only when it tells of a moment."""
-        return restore_timeline(self._tables, self._number, None)
+        return restore_timeline(self._tables, self._number, self._details)
 
     @property
     def played(self) -> bool:
@@ -49,8 +50,10 @@ class Game:
         seat = self.seats[slot]
         return f"{seat.policy} ({seat.color or f'seat {slot}'})"
 
-    def killing(self, victim: int) -> KillRow:
-        return next(kill for kill in self._tables.rows("kills", KillRow, self._number) if kill.victim_slot == victim)
+    @cached_property
+    def kills(self) -> dict[int, KillRow]:
+        """By the victim's slot."""
+        return {kill.victim_slot: kill for kill in self._tables.rows("kills", KillRow, self._number)}
 
     def ejected_by(self, slot: int) -> int | None:
         """The number of the meeting that ejected this seat."""
@@ -103,17 +106,16 @@ def _total(values: list[int | None]) -> int | None:
 
 
 class WatchedGame(Game):
-    """A game as its page or its fact sheet shows it: for certain seats, with any tracks and chat."""
+    """A game as a report or the fact sheet shows it: from the side of certain seats, and on its map."""
 
     def __init__(
-        self, tables: Tables, number: int, own_slots: Sequence[int], timeline: Timeline | None, game_map: GameMap | None
+        self, tables: Tables, number: int, details: Details | None, game_map: GameMap | None, own_slots: Sequence[int]
     ) -> None:
-        super().__init__(tables, number)
+        super().__init__(tables, number, details)
+        self.game_map = game_map
         self.own_slots = list(own_slots)
         """The subject's seats, the one that the page is about first."""
         self.own = [self.seats[slot] for slot in own_slots]
-        self.timeline = timeline
-        self.game_map = game_map
 
     @property
     def has_tracks(self) -> bool:

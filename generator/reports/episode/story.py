@@ -5,8 +5,9 @@ from generator.model.episode import CAUSES
 from generator.model.rows import SeatRow
 from generator.model.seat_events import SeatEvent
 from generator.model.timeline import Ending, Meeting, Vote
+from generator.rendering.numbers import NONE
 from generator.reports.episode.game import Game, WatchedGame
-from generator.text import TICKS_A_SECOND, count, listing, moment, percent
+from generator.text import TICKS_A_SECOND, count, listing, moment, percent, whole
 
 _CREW_WON_BY: dict[Ending, str] = {
     "tasks_done": "by finishing its tasks",
@@ -52,7 +53,7 @@ def fate(game: Game, slot: int) -> str:
     """What became of a seat in a game with events, such as `killed by a:v1 (red) in Med Bay at 6:05 (tick 8763)`."""
     seat = game.seats[slot]
     if seat.fate == "killed":
-        kill = game.killing(slot)
+        kill = game.kills[slot]
         killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
         return f"killed{killer} {place(kill.room)} at {moment(kill.tick)}"
     if seat.fate == "ejected":
@@ -68,6 +69,12 @@ def outcome(game: Game, seat: SeatRow) -> str:
     if seat.at_fault:
         return "timed out" if "timeout" in (game.row.cause or "") else "blamed"
     return fate(game, seat.slot) if game.row.timeline else game.result(seat.slot) if game.row.winner else "–"
+
+
+def seat_figures(seat: SeatRow) -> str:
+    """The cells of a seat's results in the table of seats. They hold only numbers, so they need no escaping."""
+    values = seat.score, seat.tasks, seat.kills, seat.player_votes, seat.skips, seat.missed_votes
+    return "{} | {} | {} | {}, {}, {}".format(*[NONE if value is None else whole(value) for value in values])
 
 
 def crew_tasks(game: Game, *, by_the_crew: bool = False) -> str:
