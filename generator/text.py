@@ -7,6 +7,7 @@ import time
 import unicodedata
 from collections.abc import Collection, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 TICKS_A_SECOND = 24
 
@@ -90,6 +91,7 @@ def number(value: float, sign: str = "") -> str:
     return decimals(value, places, sign)
 
 
+@lru_cache(maxsize=1024)  # pages print the same few counts thousands of times
 def whole(value: float) -> str:
     """As `number`, but a whole number has no decimals."""
     return decimals(value, 0) if float(value).is_integer() and abs(value) < 1e12 else number(value)

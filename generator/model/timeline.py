@@ -89,8 +89,11 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
         """Ticks of play up to `tick`. Meetings do not count: they can take far longer than the game."""
         if self.start is None or tick <= self.start:
             return 0
-        paused = sum(min(tick, meeting.end) - meeting.tick for meeting in self.meetings if meeting.tick < tick)
-        return max(0, tick - self.start - paused)
+        played = tick - self.start
+        for meeting in self.meetings:
+            if meeting.tick < tick:
+                played -= (meeting.end if meeting.end < tick else tick) - meeting.tick
+        return played if played > 0 else 0
 
     def last_tick(self, slot: int) -> int:
         """The tick of this seat's death, or else of the game's end."""
