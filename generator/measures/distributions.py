@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.columns import is_whole
-from generator.measures.figures import Norms, Spread
+from generator.measures.figures import Figures, Norms, Spread
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES
-from generator.stats.estimates import Floats, round_down
+from generator.stats.estimates import Floats, Mask, round_down
 
 _MOST_BINS = 16
 
@@ -41,9 +42,21 @@ def spread(values: Floats, bins: Bins | None = None) -> Spread | None:
     return Spread(len(values), low, q1, median, q3, high, float(values.mean()), bins.first, bins.width, counts)
 
 
-def norms(seats: Seats, policy: str, arm: int) -> list[Norms]:
-    """How a policy's seats in one arm are spread, for each role that it played."""
-    found, among = [], seats.of([policy]) & np.isin(seats.episode, seats.tables.arms[arm])
+def with_norms(figures: Figures, seats: Seats) -> Figures:
+    """The figures with the norms of each subject, and of any other policy that an episode's page is about."""
+    tables = seats.tables
+    paged = [item for item in figures.listed if item.page and not tables.episodes[item.row].cause]
+    on_pages = [tables.seats(item.row)[item.slot or 0].policy for item in paged]
+    found = []
+    for arm, numbers in enumerate(tables.arms):
+        in_arm = np.isin(seats.episode, numbers)
+        for policy in dict.fromkeys([*figures.topic.versions, *on_pages]):
+            found += _norms(seats, policy, seats.of([policy]) & in_arm, arm)
+    return replace(figures, norms=found)
+
+
+def _norms(seats: Seats, policy: str, among: Mask, arm: int) -> list[Norms]:
+    found = []
     for role in ROLES:
         chosen = (among & seats.playing(role)).nonzero()[0]
         measures = {"score": seats.comparable_score}

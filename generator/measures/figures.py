@@ -162,7 +162,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     unflagged: list[Flagged] = []
     """The episodes that a batch lists only as examples. Users' programs expect a flag on each of its `flagged`."""
     norms: list[Norms] = []
-    """Only from format 1, whose tables lack the events to work them out from."""
+    """For the policies that episode pages are about. Storing them spares each build of the site the arithmetic."""
     from_format_1: bool = False
     """Whether the figures were worked out by the release that wrote format 1."""
 

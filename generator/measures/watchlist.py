@@ -62,8 +62,14 @@ def _entry(tables: Tables, number: int, marks: list[Mark], examples: list[Exampl
 
 def failed(tables: Tables, number: int, subjects: Collection[str]) -> Flagged:
     """An episode that a seat broke. It is about the subject's seat, if it had one, and otherwise the culprit's."""
+    return _failed(tables, number, subjects)[0]
+
+
+def _failed(tables: Tables, number: int, subjects: Collection[str]) -> tuple[Flagged, int]:
+    """Also its concern: 2 for the subject's own timeout, 1 for another in a game that it sat in, and otherwise 0."""
     seat = max(tables.seats(number), key=lambda seat: (seat.policy in subjects, bool(seat.at_fault)))
-    return _entry(tables, number, [Mark(OPERATIONAL, seat.slot)], [])
+    concern = (seat.policy in subjects) * (1 + bool(seat.at_fault))
+    return _entry(tables, number, [Mark(OPERATIONAL, seat.slot)], []), concern
 
 
 @dataclass(frozen=True)
@@ -86,21 +92,18 @@ def watchlist(
     for example in examples:
         shown.setdefault(example.row, []).append(example)
     timeouts = [
-        failed(tables, number, subjects)
+        _failed(tables, number, subjects)
         for number, row in enumerate(tables.episodes)
         if row.cause in ("connect_timeout", "disconnect_timeout")
     ]
     counts = {**marks.counts, OPERATIONAL: len(timeouts)}
 
-    def rank(item: Flagged) -> tuple[int, str, int, int]:
-        concern = len(item.flags)
-        if item.flags[0] == OPERATIONAL:  # the subject's own timeouts come first, then the games that it sat in
-            seat = tables.seats(item.row)[item.marks[0].slot]
-            concern = (seat.policy in subjects) * (1 + bool(seat.at_fault))
-        return counts[item.flags[0]] or 0, item.flags[0], -concern, item.row
-
     first = [marks.entry(number, its_examples) for number, its_examples in shown.items()]
-    ranked = sorted([*(marks.entry(n) for n in marks.by_episode if n not in shown), *timeouts], key=rank)
+    others = [(marks.entry(number), len(its)) for number, its in marks.by_episode.items() if number not in shown]
+    others += timeouts
+    # By the rarest flag, then by concern, which for a clean episode is its number of flags, then by time.
+    others.sort(key=lambda pair: (counts[pair[0].flags[0]] or 0, pair[0].flags[0], -pair[1], pair[0].row))
+    ranked = [item for item, _ in others]
     shortlist = first[: min(MAX_EXAMPLES_SHORTLISTED, pages)]
     shortlist += _varied(ranked, min(SHORTLIST_SIZE - len(shortlist), pages - len(first)))
     places = {item.row: place for place, item in enumerate(shortlist, 1)}

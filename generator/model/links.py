@@ -59,8 +59,8 @@ def offline_link(coworld_id: str | None, replay_url: str | None, identity: str, 
     """The watch page of a public replay, else a request's own page, else nothing."""
     if coworld_id and replay_url and _ID.fullmatch(coworld_id) and is_public(replay_url):
         episode = f"&episode_id={identity}" if episode_uuid(identity, id) else ""
-        place, _, file = replay_url.rpartition("/")
-        return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={_encoded(place)}%2F{quote(file, safe='')}{episode}"
+        place, _, file = replay_url.rpartition("/")  # a public file's name needs no encoding
+        return f"{_SITE}/coworld-replays/{coworld_id}?replay_uri={_encoded(place)}%2F{file}{episode}"
     if id and id.startswith("ereq_") and _ID.fullmatch(id):
         return f"{_SITE}/v2?tab=overview&detail=episode-request:{id}"
     return None

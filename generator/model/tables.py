@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import repeat
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -50,9 +49,8 @@ class Tables:
         """One episode's rows of a table."""
         columns = self.others[table]
         start, end = bisect_left(columns["episode"], number), bisect_right(columns["episode"], number)
-        values = (
-            columns[name][start:end] if name in columns else repeat(None, end - start) for name in columns_of(row_type)
-        )
+        unknown = [None] * (end - start)
+        values = [columns[name][start:end] if name in columns else unknown for name in columns_of(row_type)]
         return list(map(row_type, *values))
 
     def seats(self, number: int) -> list[SeatRow]:

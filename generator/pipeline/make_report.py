@@ -22,6 +22,7 @@ from generator.archive.records.schema import Head, Record
 from generator.archive.scaffold import files as scaffold
 from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.errors import Warn, shown
+from generator.measures.distributions import with_norms
 from generator.model.episode import Episode
 from generator.model.links import episode_uuid
 from generator.pipeline import placing
@@ -105,7 +106,8 @@ def _draft(archive: Archive, run: Run, planned: list[int | None], options: Repor
     reports = storage.heads(archive, warn)
     place = placing.place(archive, run, reports, options.name, options.replace)
     evidence = Evidence(place.episodes.arms, planned)
-    figures = with_drafts(place.question.analyse(evidence, run.settings, warn), evidence.tables)
+    figures = place.question.analyse(evidence, run.settings, warn)
+    figures = with_norms(with_drafts(figures, evidence.tables), evidence.seats)
     record = new_record(place.question.kind, figures, evidence.seats, evidence.episodes, place.folders)
     head = replace(record.head, name=place.name or free_name(archive, record.head.name))
     return _Draft(place, replace(record, head=head), evidence.episodes, reports)

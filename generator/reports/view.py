@@ -10,9 +10,7 @@ from generator.archive.reasons.matching import Words
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
-from generator.measures.distributions import norms
 from generator.measures.figures import Flagged, Norms
-from generator.measures.seats import Seats
 from generator.model.timeline import Role
 from generator.rendering import paths
 from generator.rendering.paths import Pages
@@ -117,19 +115,10 @@ class Report(ABC):
 
     def norms(self, policy: str, role: Role, arm: int = 0) -> Norms | None:
         """How a policy's seats in one role are spread, in one arm."""
-        if (policy, arm) not in self._norms:
-            figures = self.record.figures
-            stored = [item for item in figures.norms if (item.policy, item.arm) == (policy, arm)]
-            self._norms[policy, arm] = stored if figures.from_format_1 else norms(self._seats, policy, arm)
-        return next((item for item in self._norms[policy, arm] if item.role == role), None)
-
-    @cached_property
-    def _norms(self) -> dict[tuple[str, int], list[Norms]]:
-        return {}
-
-    @cached_property
-    def _seats(self) -> Seats:
-        return Seats(self.record.stored.tables)
+        found = (
+            item for item in self.record.figures.norms if (item.policy, item.role, item.arm) == (policy, role, arm)
+        )
+        return next(found, None)
 
     @abstractmethod
     def spreadsheet(self) -> Iterator[Cells]:

@@ -74,9 +74,8 @@ class Entry:
         """The seat that it was chosen for is the first of its own, and the subject's others follow."""
         stored, subjects = self.report.record.stored, self.report.subjects_in(self.arm)
         chosen = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
-        own = dict.fromkeys([*chosen, *(s.slot for s in stored.tables.seats(self.index) if s.policy in subjects)])
         details, game_map = stored.details_of(self.index), stored.game_map(self.index)
-        return WatchedGame(stored.tables, self.index, details, game_map, list(own))
+        return WatchedGame(stored.tables, self.index, chosen, subjects, details, game_map)
 
     @property
     def culprits(self) -> str:

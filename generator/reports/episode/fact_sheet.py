@@ -22,7 +22,7 @@ _NO_LOG_LINES = ("kill_ready", "witnessed", "linger", "report", "button")
 
 def game_of(episode: Episode, own_slots: list[int]) -> WatchedGame:
     """An episode that has just been read, as the tables of one game."""
-    game = WatchedGame(tabulate([episode]), 0, None, episode.game_map, own_slots)
+    game = WatchedGame(tabulate([episode]), 0, own_slots, game_map=episode.game_map)
     game.timeline = episode.timeline  # it has more than tables keep, such as when each vote was cast
     return game
 

@@ -1,6 +1,6 @@
 """One episode's facts, read from the tables as they are asked for. `story.py` puts them into words."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from generator.model.counts import SeatCounts
@@ -19,6 +19,8 @@ class Game:
         self.seats: list[SeatRow] = tables.seats(number)
         self.crew = [seat for seat in self.seats if seat.role == "crew"]
         self.imposters = [seat for seat in self.seats if seat.role == "imposter"]
+        self.tasks_done = _total([seat.tasks for seat in self.crew])
+        self.kills_made = _total([seat.kills for seat in self.imposters])
         self._events: dict[int, list[SeatEvent]] = {}
 
     @cached_property
@@ -66,17 +68,9 @@ class Game:
         return "played" if winner is None else "drew" if winner == "draw" else "won" if self.seats[slot].won else "lost"
 
     @property
-    def tasks_done(self) -> int | None:
-        return _total([seat.tasks for seat in self.crew])
-
-    @property
     def tasks_given(self) -> int | None:
         """The crew's quota, only if a config or the events state it."""
         return self.row.tasks_per_player and self.row.tasks_per_player * len(self.crew)
-
-    @property
-    def kills_made(self) -> int | None:
-        return _total([seat.kills for seat in self.imposters])
 
     @property
     def winner_by_events(self) -> Role | None:
@@ -109,13 +103,19 @@ class WatchedGame(Game):
     """A game as a report or the fact sheet shows it: from the side of certain seats, and on its map."""
 
     def __init__(
-        self, tables: Tables, number: int, details: Details | None, game_map: GameMap | None, own_slots: Sequence[int]
+        self,
+        tables: Tables,
+        number: int,
+        first_slots: Sequence[int],
+        subjects: Collection[str] = (),
+        details: Details | None = None,
+        game_map: GameMap | None = None,
     ) -> None:
         super().__init__(tables, number, details)
         self.game_map = game_map
-        self.own_slots = list(own_slots)
-        """The subject's seats, the one that the page is about first."""
-        self.own = [self.seats[slot] for slot in own_slots]
+        self.own_slots = list(dict.fromkeys([*first_slots, *(s.slot for s in self.seats if s.policy in subjects)]))
+        """`first_slots`, then the subjects' other seats. The page is about the first of them."""
+        self.own = [self.seats[slot] for slot in self.own_slots]
 
     @property
     def has_tracks(self) -> bool:
