@@ -1,7 +1,7 @@
 """Everything of note in one seat's game, as one list in order of time."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ VoteEvent = Literal["right_vote", "wrong_vote", "misejection", "vote", "skip", "
 """A right vote names the other side, and a wrong one its own. A misejection is a wrong vote that ejected a crewmate.
 A plain `vote` is one whose target has no known role."""
 EventKind = Literal[MomentKind, VoteEvent, "kill", "report", "button", "death"]
+
+_ORDER = get_args(MomentKind)
 
 
 class SeatEvent(Struct, frozen=True, gc=False):
@@ -31,11 +33,8 @@ def seat_events(timeline: Timeline, slot: int) -> list[SeatEvent]:
     """What the seat did and what befell it. Events on the same tick are in the order of cause and effect."""
     stories = timeline.seats
     events = [SeatEvent("kill", slot, tick, 0, stories[victim].room, victim) for tick, victim in timeline.kills(slot)]
-    events += [
-        SeatEvent(moment.kind, slot, moment.tick, moment.ticks, moment.room, moment.other_slot)
-        for moment in timeline.moments
-        if moment.slot == slot
-    ]
+    moments = sorted((moment for moment in timeline.moments if moment.slot == slot), key=lambda m: _ORDER.index(m.kind))
+    events += [SeatEvent(m.kind, slot, m.tick, m.ticks, m.room, m.other_slot) for m in moments]
     events += _at_meetings(timeline, slot)
     if (death := stories[slot].tick) is not None:
         events.append(SeatEvent("death", slot, death, 0, stories[slot].room, stories[slot].killer))

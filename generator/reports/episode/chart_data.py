@@ -105,7 +105,7 @@ def lanes(game: WatchedGame, timeline: Timeline) -> Drawing:
         seats=table("slot name role at tip", seats),
         tasks=table("slot at tick", tasks),
         events=table("slot at kind tip", points),
-        spans=table("slot at until kind tip", spans),
+        spans=table("slot at until kind tip", sorted(spans, key=lambda row: row[-2] == "kill ready")),
         stretches=table("start next at until", _stretches_of_play(timeline)),
     )
 

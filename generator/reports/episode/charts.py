@@ -75,7 +75,7 @@ _LANE_STYLES = {
     "ejected": (INK, "triangle-down"),
     "called meeting": (GOLD, "circle"),
     "kill ready": (IMPOSTER, _bar(0.35)),
-    "chance passed up": (MUTED, _bar(1)),
+    "chance passed up": (BAD, _bar(1)),
     "stalled": (BAD, _bar(1)),
 }
 """The colour and shape of each kind of mark on a lane. The legend lists those in the parameter `kinds`."""
@@ -105,14 +105,15 @@ def lanes() -> Chart:
             fill=alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors),
         )
     )
+    is_ready = "datum.kind == 'kill ready'"
     spans = (
         data("spans")
         .transform_lookup("slot", lane)
         .mark_rule()
         .encode(y=names(), x=_play_time(), x2="until:Q", tooltip="tip:N")
         .encode(
-            stroke=alt.Stroke("kind:N", legend=None).scale(domain=kinds, range=colors),
-            strokeWidth=alt.when("datum.kind == 'kill ready'").then(alt.value(7)).otherwise(alt.value(17)),
+            stroke=alt.when(is_ready).then(alt.value(IMPOSTER)).otherwise(alt.value(BAD)),
+            strokeWidth=alt.when(is_ready).then(alt.value(7)).otherwise(alt.value(17)),
         )
     )
     lane_mark, *moment_marks = _marked_moment()

@@ -53,8 +53,8 @@ def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
 
 
 def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:
-    votes = [event for event in game.events(seat.slot) if event.kind == "misejection"]
-    return "voted out " + listing([f"crewmate {game.name(v.other_slot or 0)} in meeting {v.meeting}" for v in votes])
+    thrown = [slot for slot in game.voted_out_by(seat.slot) if slot != seat.slot and game.seats[slot].role == "crew"]
+    return "voted out " + listing([f"crewmate {game.name(slot)} in meeting {game.ejections[slot]}" for slot in thrown])
 
 
 def _unusual(_game: Game, _: SeatRow, mark: Mark) -> str:

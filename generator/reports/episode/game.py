@@ -5,7 +5,7 @@ from functools import cached_property
 
 from generator.model.counts import SeatCounts
 from generator.model.restoring import Details, restore_timeline
-from generator.model.rows import KillRow, MeetingRow, SeatRow
+from generator.model.rows import KillRow, MeetingRow, SeatRow, VoteRow
 from generator.model.seat_events import SeatEvent, seat_events
 from generator.model.tables import Tables
 from generator.model.timeline import Ending, GameMap, Role, Timeline
@@ -57,10 +57,16 @@ class Game:
         """By the victim's slot."""
         return {kill.victim_slot: kill for kill in self._tables.rows("kills", KillRow, self._number)}
 
-    def ejected_by(self, slot: int) -> int | None:
-        """The number of the meeting that ejected this seat."""
+    @cached_property
+    def ejections(self) -> dict[int | None, int]:
+        """For each ejected seat, the number of the meeting that ejected it."""
         meetings = self._tables.rows("meetings", MeetingRow, self._number)
-        return next((meeting.meeting for meeting in meetings if meeting.ejected_slot == slot), None)
+        return {meeting.ejected_slot: meeting.meeting for meeting in meetings if meeting.ejected_slot is not None}
+
+    def voted_out_by(self, slot: int) -> list[int]:
+        """The seats that this one voted for in the meeting that ejected them."""
+        votes = (vote for vote in self._tables.rows("votes", VoteRow, self._number) if vote.voter_slot == slot)
+        return [vote.target_slot or 0 for vote in votes if self.ejections.get(vote.target_slot) == vote.meeting]
 
     def result(self, slot: int) -> str:
         """`won`, `lost` or `drew`, and `played` where that is not known."""

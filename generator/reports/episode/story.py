@@ -57,7 +57,7 @@ def fate(game: Game, slot: int) -> str:
         killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
         return f"killed{killer} {place(kill.room)} at {moment(kill.tick)}"
     if seat.fate == "ejected":
-        number = game.ejected_by(slot)
+        number = game.ejections.get(slot)
         return f"ejected{f' by meeting {number}' if number else ''} at {moment(seat.death_tick or 0)}"
     if seat.fate == "survived":
         return "alive at the end"
@@ -187,13 +187,18 @@ def describe(game: Game, event: SeatEvent) -> str:
         case "passed_up":
             return f"passed up a kill for {lasting}, alone with {other} {where}"
         case "witnessed":
-            return f"made a kill {where} with a witness, {other}"
+            victims = [
+                kill.victim_slot
+                for kill in game.kills.values()
+                if (kill.tick, kill.killer_slot) == (event.tick, event.slot)
+            ]
+            return f"killed {listing([game.name(slot) for slot in victims])} {where}, with {other} there as a witness"
         case "linger":
             return f"stayed {where} with the body for {lasting}"
         case "stall":
             return f"stalled for {lasting} {where}"
         case "body_passed":
-            return f"was {where} with the body of {other} for {lasting}, and did not report it"
+            return f"was {where} with the body of {other} for {lasting}, {_who_reported(game, event)}"
         case "report":
             return f"reported the body of {other} {where}"
         case "button":
@@ -211,6 +216,21 @@ def describe(game: Game, event: SeatEvent) -> str:
         case _:
             voted = "voted out" if event.kind == "misejection" else "voted for"
             return f"{voted} {side(game, event.other_slot)}, in meeting {event.meeting}"
+
+
+def _who_reported(game: Game, event: SeatEvent) -> str:
+    """A seat that was beaten to a report did not walk past the body."""
+    for called in game.timeline.meetings if game.timeline else ():
+        if (called.tick, called.body) == (event.tick + event.ticks, event.other_slot) and called.caller is not None:
+            return f"until {game.name(called.caller)} reported it"
+    return "and did not report it"
+
+
+def chronicle(game: Game, slot: int) -> list[tuple[int, str]]:
+    """A seat's events in words, each with its tick. A witnessed kill is told once."""
+    events = game.events(slot)
+    witnessed = {event.tick for event in events if event.kind == "witnessed"}
+    return [(e.tick, describe(game, e)) for e in events if e.kind != "kill" or e.tick not in witnessed]
 
 
 def meeting(game: Game, called: Meeting) -> str:
