@@ -1,11 +1,12 @@
 """Why an episode is worth watching, in words: the wording of each flag and example, and the draft made from them."""
 
+import re
 from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
 from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
-from generator.measures.flags import COMMON
+from generator.measures.flags import COMMON, FLAG_BY_KEY
 from generator.model.rows import SeatRow
 from generator.model.seat_events import SeatEvent
 from generator.model.tables import Tables
@@ -15,6 +16,7 @@ from generator.reports.episode.story import duration
 from generator.text import clock, count, listing, percent, whole
 
 _MOST_FLAGS_TOLD = 2
+_FORMAT_1_ENDING = re.compile(r"(?:\. T|; t)he (?:imposters (?:won|lost)|crew beat|win went to|game was drawn)\b.*")
 _FEATURES: dict[str | None, Callable[[float], str]] = {
     "length": lambda ticks: f"{duration(ticks)} of play",
     "ticks_alive": lambda ticks: f"{duration(ticks)} alive",
@@ -28,8 +30,7 @@ _FEATURES: dict[str | None, Callable[[float], str]] = {
 
 
 def _nearly_won(game: Game, seat: SeatRow, _: Mark) -> str:
-    tasks = story.crew_tasks(game) if game.tasks_given else f"{game.tasks_done} of the crew's tasks"
-    return f"lost with {tasks} done, {seat.tasks} of them its own"
+    return f"lost with {story.crew_tasks(game)} done, {seat.tasks or 'none'} of them its own"
 
 
 def _no_kill(game: Game, seat: SeatRow, _: Mark | None = None) -> str:
@@ -181,10 +182,22 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
         sentences = [_marks_sentence(game, told)]
     if seat.fate:
         sentences.append(f"It was {story.fate(game, seat.slot)}.")
-    if game.row.winner:
-        tell_tasks = all(mark.flag != "crew_lost_nearly_won" for mark in told)
-        sentences.append(story.ending(game, name_imposters=seat.role == "crew", tell_tasks=tell_tasks))
-    return " ".join(sentences)
+    return _with_ending(game, seat, " ".join(sentences))
+
+
+def _with_ending(game: Game, seat: SeatRow, text: str) -> str:
+    if game.row.winner is None:
+        return text
+    tell_tasks = story.crew_tasks(game) not in text
+    return f"{text} {story.ending(game, name_imposters=seat.role == 'crew', tell_tasks=tell_tasks)}"
+
+
+def draft_of_format_1(game: Game, item: Flagged) -> str:
+    """Format 1 stored sentences, and the facts of only a few flags. It does have the facts of how each game ended."""
+    flags = [key for key in item.flags if key not in COMMON]
+    if game.row.cause or (item.marks and len(flags) == 1 and FLAG_BY_KEY[flags[0]].needs is None):
+        return draft(game, item, {})
+    return _with_ending(game, game.seats[item.slot or 0], _FORMAT_1_ENDING.sub(".", item.draft))
 
 
 def _marks_told(item: Flagged) -> list[Mark]:

@@ -84,17 +84,12 @@ class Entry:
     @cached_property
     def draft(self) -> str:
         """The automatic reason. Empty for an episode that the report did not choose."""
-        item = self.flagged
-        if item is None or self._lacks_facts(item):
-            return item.draft if item else ""
-        return drafts.draft(self.game, item, self.report.record.figures.metrics)
-
-    def _lacks_facts(self, item: Flagged) -> bool:
-        """Format 1 stored sentences. It has the facts only of one flag, and only if results alone give that flag."""
-        if not self.report.record.figures.from_format_1 or self.row.cause:
-            return False
-        flags = [key for key in item.flags if key not in COMMON]
-        return not item.marks or len(flags) > 1 or FLAG_BY_KEY[flags[0]].needs is not None
+        item, figures = self.flagged, self.report.record.figures
+        if item is None:
+            return ""
+        if figures.from_format_1:
+            return drafts.draft_of_format_1(self.game, item)
+        return drafts.draft(self.game, item, figures.metrics)
 
     @property
     def beyond_draft(self) -> list[str]:

@@ -96,7 +96,7 @@ def as_json(game: WatchedGame) -> bytes:
                 "tick": seat.death_tick,
                 "room": its_story and its_story.room,
                 "score_breakdown": its_story and its_story.score,
-                "reward": game.counts(seat.slot).reward,
+                "reward": its_story.reward if its_story and game.row.timeline == "complete" else None,
                 "features": features[seat.slot] if features else None,
             }
         )

@@ -52,16 +52,18 @@ def side(game: Game, slot: int) -> str:
 def fate(game: Game, slot: int) -> str:
     """What became of a seat in a game with events, such as `killed by a:v1 (red) in Med Bay at 6:05 (tick 8763)`."""
     seat = game.seats[slot]
-    if seat.fate == "killed":
-        kill = game.kills[slot]
-        killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
-        return f"killed{killer} {place(kill.room)} at {moment(kill.tick)}"
-    if seat.fate == "ejected":
-        number = game.ejections.get(slot)
-        return f"ejected{f' by meeting {number}' if number else ''} at {moment(seat.death_tick or 0)}"
+    if seat.death_tick is not None:
+        return f"{_death(game, slot)} at {moment(seat.death_tick)}"
     if seat.fate == "survived":
         return "alive at the end"
-    return "alive when the events stop" if game.played else "never in play"
+    return "alive when the events stopped" if game.played else "never in play"
+
+
+def _death(game: Game, slot: int) -> str:
+    if kill := game.kills.get(slot):
+        killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
+        return f"killed{killer} {place(kill.room)}"
+    return f"ejected by meeting {game.ejections[slot]}" if slot in game.ejections else "ejected"
 
 
 def outcome(game: Game, seat: SeatRow) -> str:
@@ -84,7 +86,7 @@ def crew_tasks(game: Game, *, by_the_crew: bool = False) -> str:
     """
     done, given = game.tasks_done or 0, game.tasks_given
     if not given or done > given:
-        return count(done, "task")
+        return count(done, "task") if by_the_crew else f"{done or 'none'} of the crew's tasks"
     whose = "its" if by_the_crew else "the crew's"
     return f"{done or 'none'} of {whose} {count(given, 'task')}"
 
@@ -203,10 +205,8 @@ def describe(game: Game, event: SeatEvent) -> str:
             return f"reported the body of {other} {where}"
         case "button":
             return "pressed the button"
-        case "death" if game.seats[event.slot].fate == "killed":
-            return f"was killed by {other} {where}"
         case "death":
-            return "was ejected"
+            return f"was {_death(game, event.slot)}"
         case "skip":
             return f"skipped the vote in meeting {event.meeting}"
         case "missed_vote":
@@ -280,7 +280,7 @@ def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
     if not counts.ready_ticks:
         return sentences if seat.kills else [*sentences, f"Its kill was never ready in its {life}."]
     ready = f"Its kill was ready for {duration(counts.ready_ticks)} of its {life}"
-    if counts.passed_up_ticks:
+    if (counts.passed_up_ticks or 0) >= (TICKS_A_SECOND if seat.kills else 1):  # a kill takes a moment alone
         ready += f", and for {duration(counts.passed_up_ticks)} of that it was alone in a room with a crewmate"
     elif counts.passed_up_ticks == 0 and not seat.kills:
         ready += ", but in that time it was never alone in a room with a crewmate"
@@ -301,8 +301,9 @@ def _as_crew(game: Game, seat: SeatRow) -> list[str]:
 
 def as_ghost(counts: SeatCounts) -> str:
     """What a crewmate did about the tasks that it had left when it died, to follow "it"."""
-    left = count(counts.tasks_left_at_death or 0, "task")
-    return f"died with {left} left, and did {counts.ghost_tasks or 'none'} as a ghost"
+    left, done = counts.tasks_left_at_death or 0, counts.ghost_tasks
+    did = "finished" if done == left else f"did {done} of them" if done else "did no task"
+    return f"died with {count(left, 'task')} left, and {did} as a ghost"
 
 
 def _reward(game: Game, slot: int) -> str:

@@ -68,12 +68,25 @@ def test_a_body_is_drawn_where_its_seat_was(league_pages):
     )  # a few die on the tick that they cross a door
 
 
-def test_format_1_bodies_are_drawn_in_the_corridors_too(work):
+@pytest.fixture(scope="module")
+def format_1_pages(tmp_path_factory):
+    work = Workplace(tmp_path_factory.mktemp("format-1") / "archive")
     work.run("init")
     shutil.copytree(PROJECT / "tests/fixtures/format-1", work.root, dirs_exist_ok=True)
     work.run("render")
-    pages = [path.read_text(encoding="utf-8") for path in work.root.glob("content/*/*/*.md")]
-    places = [pair for page in pages if '"positions"' in page for pair in bodies_and_rooms(page)]
+    return [path.read_text(encoding="utf-8") for path in work.root.glob("content/*/*/*.md")]
+
+
+def test_format_1_drafts_keep_what_only_they_say_and_get_the_new_ending(format_1_pages):
+    text = "".join(format_1_pages)
+    stored = json.loads((PROJECT / "tests/fixtures/format-1/content/records/ab.json").read_bytes())["flagged"]
+    assert any(re.search("[Tt]he (win went to|imposters lost with)", item["draft"]) for item in stored)
+    assert [item for item in stored if item["draft"].partition(". ")[0] not in text] == []
+    assert re.findall("[Tt]he (?:win went to|imposters lost with)", text) == []
+
+
+def test_format_1_bodies_are_drawn_in_the_corridors_too(format_1_pages):
+    places = [pair for page in format_1_pages if '"positions"' in page for pair in bodies_and_rooms(page)]
     assert {drawn for drawn, was in places if was == "Corridors"} == {"Corridors"}
 
 
