@@ -110,7 +110,7 @@ def test_a_tap_on_a_phone_shows_a_marks_counts_within_the_screen(site, visit, re
 def test_long_names_stay_apart_and_charts_fit_a_phone_without_a_warning(site, visit):
     visitor, warnings = visit(**PHONE), []
     visitor.page.on("console", lambda said: said.type == "warning" and warnings.append(said.text))
-    page = visitor.open(site.address + "batches/long/")
+    visitor.open(site.address + "batches/long/")
     figure = visitor.unfold("Win rates by role").locator("figure.chart")
     labels = figure.locator(".role-axis-label text", has_text=":v").all_text_contents()
     assert len(set(labels)) == len(LONG_NAMES)
