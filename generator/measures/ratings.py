@@ -6,6 +6,7 @@ import numpy as np
 import scipy  # loads scipy.special on first use, so that episodes can be read while it loads
 
 from generator.measures.figures import RATING_GAMES, Rating
+from generator.measures.lineups import Lineups, lineups
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES
 from generator.model.timeline import Role
@@ -17,13 +18,13 @@ MOST_POLICIES = 200
 
 def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
     """In log-odds of winning, against an average policy. Empty without enough games on varied rosters."""
-    games, policies = len(seats.tables.episodes), len(seats.labels)
-    if len(seats.clean) < RATING_GAMES or policies > MOST_POLICIES or not _varied(seats):
+    if len(seats.clean) < RATING_GAMES or len(seats.labels) > MOST_POLICIES:
         return {}
-    skills = 2 * policies
-    cell = seats.episode * (skills + 1) + seats.policy + policies * seats.imposter
-    design = np.bincount(cell, np.where(seats.crew, 1, -1), games * (skills + 1)).reshape(games, skills + 1)
-    design[:, -1] = 1
+    crew, imposters = (lineups(seats, role) for role in ROLES)
+    if not _varied((crew + imposters)[seats.clean]):
+        return {}
+    skills = 2 * len(seats.labels)
+    design = np.column_stack([crew, -imposters, np.ones(len(crew))])
     crew_won = seats.won_by("crew")
     decided = crew_won | seats.won_by("imposter")
     design, crew_won = design[decided], crew_won[decided]
@@ -51,8 +52,7 @@ def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
     }
 
 
-def _varied(seats: Seats) -> bool:
+def _varied(rosters: Lineups) -> bool:
     """With one roster, being absent from the crew is being an imposter, and the two skills cannot be told apart."""
-    games = np.split(seats.policy[np.lexsort((seats.policy, seats.episode))], (seats.slot == 0).nonzero()[0][1:])
-    rosters = Counter(roster.tobytes() for roster in games)
-    return len(rosters) >= 3 and 2 * max(rosters.values()) <= len(games)
+    games = Counter(roster.tobytes() for roster in rosters)
+    return len(games) >= 3 and 2 * max(games.values()) <= len(rosters)

@@ -141,7 +141,6 @@ def _read_arms(archive: Archive, question: Question, options: ReportOptions, war
 
 def _import_slow_libraries() -> None:
     import_module("scipy.special")
-    import_module("duckdb")
 
 
 def _name_of(folder: Path) -> str:

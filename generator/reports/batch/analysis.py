@@ -42,7 +42,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
         field={role: field_figures(columns, role, field) for role in ROLES} if subject else {},
         versions=_versions(evidence, field, tests, own_labels),
         policies=policy_figures(evidence, labels),
-        matchups=matchups(evidence.database),
+        matchups=matchups(seats),
         games_won={role: int(seats.won_by(role).sum()) for role in ROLES},
         endings=endings(evidence, own_labels),
         flag_counts=watch.counts,

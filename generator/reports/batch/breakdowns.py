@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from generator.measures.field import NO_SEATS
+from generator.measures.lineups import Lineups, lineups
 from generator.model.timeline import CORRIDORS
 from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
 from generator.reports.question import Evidence
@@ -14,12 +15,6 @@ from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, agreement, holm
 from generator.stats.estimates import Fit, Indexes
 
-_PARTNERS = """
-    SELECT own.policy, partner.policy, list(DISTINCT own.episode)
-    FROM seats own JOIN seats partner ON own.episode = partner.episode AND own.slot != partner.slot
-    WHERE own.role = 'imposter' AND partner.role = 'imposter' AND list_contains(?, own.policy)
-    GROUP BY ALL ORDER BY 1, 2
-"""
 _PLACES = """
     SELECT policy, coalesce(room, ?) AS place, count(*) FILTER (died), count(*) FILTER (NOT died)
     FROM (SELECT episode, room, unnest([victim_slot, killer_slot]) AS slot, unnest([true, false]) AS died FROM kills)
@@ -43,7 +38,7 @@ def endings(evidence: Evidence, versions: Sequence[str]) -> list[EndingCount]:
 
 
 class Breakdowns:
-    """Cuts of the results of the subject's versions. Each query runs once for them all."""
+    """Cuts of the results of the subject's versions."""
 
     def __init__(self, evidence: Evidence, versions: Sequence[str]) -> None:
         self._evidence, self._seats, self._versions = evidence, evidence.seats, versions
@@ -96,21 +91,19 @@ class Breakdowns:
 
     def _wins_by_partner(self, policy: str) -> dict[str, Fit | None]:
         """Counted in games, however many imposter seats the policy had in one."""
-        wins = self._imposters_won
-        return {partner: estimates.fit(games, wins[games], rate=True) for partner, games in self._partners[policy]}
-
-    @cached_property
-    def _imposters_won(self) -> estimates.Floats:
-        """By episode: 1 or 0, or NaN where the result is unknown."""
         seats = self._seats
-        return np.minimum(seats.per_episode(np.where(seats.imposter, seats["won"], 0)), 1)
+        own = (seats.of([policy]) & seats.imposter).nonzero()[0]
+        games, firsts = np.unique(seats.episode[own], return_index=True)
+        partners = self._imposters[games] - (np.array(seats.labels) == policy)
+        return {
+            partner: self._fit("win_rate", own[firsts][together])
+            for partner, together in zip(seats.labels, partners.T > 0, strict=True)
+            if together.any()
+        }
 
     @cached_property
-    def _partners(self) -> dict[str, list[tuple[str, Indexes]]]:
-        partners = defaultdict(list)
-        for policy, partner, games in self._evidence.database.rows(_PARTNERS, [self._versions]):
-            partners[policy].append((partner, np.array(games, np.intp)))
-        return partners
+    def _imposters(self) -> Lineups:
+        return lineups(self._seats, "imposter")
 
     def _wins_by_kills(self, policy: str) -> dict[int, Fit | None]:
         seats = self._seats

@@ -1,21 +1,25 @@
 """Who beat whom, counted in games."""
 
-from typing import TYPE_CHECKING
+from itertools import permutations
 
+import numpy as np
+
+from generator.measures.lineups import lineups
+from generator.measures.seats import Seats
+from generator.model.episode import ROLES
 from generator.reports.batch.schema import Matchup
 
-if TYPE_CHECKING:
-    from generator.measures.database import Database
 
-_MATCHUPS = """
-    WITH sides AS (SELECT episode, policy, role, bool_or(won) AS won FROM seats GROUP BY ALL)
-    SELECT own.policy, own.role, other.policy, count(*) FILTER (own.won), count(*)
-    FROM sides own JOIN sides other ON own.episode = other.episode AND own.role != other.role
-    WHERE own.won IS NOT NULL AND other.won IS NOT NULL
-    GROUP BY ALL ORDER BY ALL
-"""
-
-
-def matchups(database: "Database") -> list[Matchup]:
+def matchups(seats: Seats) -> list[Matchup]:
     """Each policy's wins in each role against each opponent. A policy's second seat on a side adds no game."""
-    return [Matchup(*row) for row in database.rows(_MATCHUPS)]
+    crew_known, imposters_known = (seats.per_episode(seats.playing(role) & ~np.isnan(seats["won"])) for role in ROLES)
+    known = (crew_known > 0) & (imposters_known > 0)
+    played = {role: (lineups(seats, role)[known] > 0).astype(np.float32) for role in ROLES}
+    found = []
+    for role, other_role in permutations(ROLES):
+        own, other, won = played[role], played[other_role], seats.won_by(role)[known]
+        games, wins = own.T @ other, own[won].T @ other[won]
+        for policy, opponent in np.argwhere(games).tolist():
+            counts = int(wins[policy, opponent]), int(games[policy, opponent])
+            found.append(Matchup(seats.labels[policy], role, seats.labels[opponent], *counts))
+    return sorted(found, key=lambda matchup: matchup.policy)
