@@ -105,7 +105,7 @@ class Templates:
         """A page of the site. Its stamp is added here, so that no override can leave it out."""
         page = self.render(template, **values).lstrip()
         meta, body = page[4:].split("\n---\n", 1) if page.startswith("---\n") and "\n---\n" in page else ("", page)
-        body = re.sub(r"\n{3,}", "\n\n", headings.with_contents(body)).strip("\n")
+        body = re.sub(r"\n\n\n+", "\n\n", headings.with_contents(body)).strip("\n")
         return f"---\n# {paths.stamp(path)}\n{meta or 'title: Report'}\n---\n\n{body}\n"
 
     def file(self, name: str) -> Path:

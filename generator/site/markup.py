@@ -19,8 +19,6 @@ _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
 _LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")([^"]*)')
 _BLOCK_TAG = re.compile(r"<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S)
 _TAG = re.compile(r"<[^>]*>")
-_NEEDLESS = re.compile(r'</t[dr]>\n|(?<=<tr>)\n|(?<=<td) align="right"')
-"""A tenth of a page: the end tags that HTML implies, and cells' alignment, which the theme takes from the heading."""
 
 
 class Article(Struct, frozen=True):
@@ -84,7 +82,9 @@ def to_html(markdown: str) -> str:
 
     # "Unsafe" lets raw HTML through. Other people's text was escaped when the template printed it.
     converted = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table"])
-    return _HEADING.sub(with_id, _NEEDLESS.sub("", converted))
+    # A tenth of a page is needless: end tags that HTML implies, and alignment that the theme takes from the heading.
+    converted = converted.replace("</td>\n", "").replace("</tr>\n", "").replace('<td align="right">', "<td>")
+    return _HEADING.sub(with_id, converted)
 
 
 def plain_text(markup: str) -> str:
