@@ -1,4 +1,4 @@
-"""The tables in DuckDB: for a report's joins, for users' own metrics and for `crewrift-gen query`."""
+"""The tables in DuckDB: for users' own metrics and for `crewrift-gen query`."""
 
 import re
 from collections.abc import Sequence

@@ -1,11 +1,11 @@
 """What a kind of report is asked, and what it is given to answer with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 from generator.archive.plans.reading import at_declaration, parse_plan
 from generator.archive.plans.schema import Plan
@@ -20,10 +20,9 @@ from generator.measures.seats import Seats
 from generator.model.episode import Episode
 from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
+from generator.model.timeline import Timeline
 from generator.sources.folders.duplicates import game_ids
-
-if TYPE_CHECKING:
-    from generator.measures.database import Database
+from generator.stats.estimates import Indexes
 
 
 class Evidence:
@@ -58,12 +57,12 @@ class Evidence:
     def columns(self) -> dict[str, Column]:
         return measure(self.seats, self._own)
 
-    @cached_property
-    def database(self) -> "Database":
-        """The tables in DuckDB, for joins and group-bys. Its column `episode` holds episodes' numbers."""
-        from generator.measures.database import Database
-
-        return Database(self.seats)
+    def timelines_of(self, chosen: Indexes) -> Iterator[tuple[Timeline, int]]:
+        """The timeline and the slot of each of the chosen seats whose game has a complete timeline."""
+        chosen = chosen[self.seats.has_events[chosen]]
+        for number, slot in zip(self.seats.episode[chosen].tolist(), self.seats.slot[chosen].tolist(), strict=True):
+            if timeline := self.episodes[number].timeline:
+                yield timeline, slot
 
 
 def _merge(arms: Sequence[Sequence[Episode]]) -> tuple[list[Episode], list[list[int]]]:

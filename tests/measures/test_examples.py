@@ -2,6 +2,7 @@
 
 import pytest
 
+from generator.measures.database import Database
 from generator.measures.examples import SHOWN_BY, find_examples
 from generator.measures.metrics import METRICS
 from generator.measures.watchlist import watchlist
@@ -64,7 +65,9 @@ def test_a_moment_has_the_tick_that_the_engine_gives(recordings):
 
 def test_a_room_brings_the_moments_in_it_first(planted):
     evidence = read(planted / "case-01")
-    stalls = evidence.database.rows("SELECT room, episode, slot, tick FROM moments WHERE kind = 'stall' AND room != ''")
+    stalls = Database(evidence.seats).rows(
+        "SELECT room, episode, slot, tick FROM moments WHERE kind = 'stall' AND room != ''"
+    )
     room = min({room for room, *_ in stalls}, key=[room for room, *_ in stalls].count)
     [example] = find_examples(
         evidence.seats, evidence.columns["stall_share"], evidence.seats.crew, "high", room=room, most=1

@@ -1,6 +1,6 @@
 """The subject's results cut by seat, partner, kills, room and ending."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -8,33 +8,28 @@ import numpy as np
 
 from generator.measures.field import NO_SEATS
 from generator.measures.lineups import Lineups, lineups
-from generator.model.timeline import CORRIDORS
+from generator.model.episode import ROLES
+from generator.model.rows import Winner
+from generator.model.timeline import CORRIDORS, Ending, Role
 from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
 from generator.reports.question import Evidence
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, agreement, holm
 from generator.stats.estimates import Fit, Indexes
 
-_PLACES = """
-    SELECT policy, coalesce(room, ?) AS place, count(*) FILTER (died), count(*) FILTER (NOT died)
-    FROM (SELECT episode, room, unnest([victim_slot, killer_slot]) AS slot, unnest([true, false]) AS died FROM kills)
-    JOIN seats USING (episode, slot) WHERE list_contains(?, policy)
-    GROUP BY ALL ORDER BY count(*) DESC, place, policy
-"""
-_ENDINGS = """
-    SELECT policy, role, ended_by, winner, count(*)
-    FROM episodes
-    LEFT JOIN (SELECT DISTINCT episode, policy, role FROM seats WHERE list_contains(?, policy)) USING (episode)
-    WHERE cause IS NULL AND ended_by IS NOT NULL AND winner IS NOT NULL
-    GROUP BY ALL ORDER BY ALL
-"""
+_ROLES = {role[0]: role for role in ROLES}
+"""By their letters in `Episode.roles`."""
 
 
 def endings(evidence: Evidence, versions: Sequence[str]) -> list[EndingCount]:
     """How each version's games ended in each role, and how the games without any of them did."""
-    if not any(row.ended_by for row in evidence.tables.episodes):
-        return []
-    return [EndingCount(*row) for row in evidence.database.rows(_ENDINGS, [versions])]
+    own, games = set(versions), Counter[tuple[str | None, Role | None, Ending, Winner]]()
+    for episode, row in zip(evidence.episodes, evidence.tables.episodes, strict=True):
+        if row.ended_by and row.winner:
+            seated = zip(episode.policies, episode.roles, strict=True)
+            sides = dict.fromkeys((policy, _ROLES[role]) for policy, role in seated if policy in own)
+            games.update((policy, role, row.ended_by, row.winner) for policy, role in sides or [(None, None)])
+    return [EndingCount(*ending, number) for ending, number in games.items()]
 
 
 class Breakdowns:
@@ -55,7 +50,7 @@ class Breakdowns:
             by_seat=[SeatFigures(slot, *map(estimates.estimate, fits)) for slot, fits in by_seat.items()],
             by_partner=[(partner, estimates.estimate(wins)) for partner, wins in by_partner.items()],
             by_kills=[(kills, estimates.estimate(wins)) for kills, wins in self._wins_by_kills(policy).items()],
-            places=self._places[policy],
+            places=self._places(policy),
             uneven=[cut for cut, columns in cuts.items() if _rows_differ(columns)],
         )
 
@@ -111,13 +106,14 @@ class Breakdowns:
         groups = seats.groups(np.nan_to_num(seats["kills"]).astype(np.intp), counted)
         return {kills: self._fit("win_rate", group) for kills, group in groups.items()}
 
-    @cached_property
-    def _places(self) -> dict[str, list[Place]]:
-        places = defaultdict(list)
-        if self._seats.has_events.any():
-            for policy, *place in self._evidence.database.rows(_PLACES, [CORRIDORS, self._versions]):
-                places[policy].append(Place(*place))
-        return places
+    def _places(self, policy: str) -> list[Place]:
+        """Its deaths and kills by room, the busiest room first."""
+        deaths, kills = Counter[str](), Counter[str]()
+        for timeline, slot in self._evidence.timelines_of(self._seats.of([policy]).nonzero()[0]):
+            for victim, story in enumerate(timeline.seats):
+                if story.fate == "killed" and slot in (victim, story.killer):
+                    (deaths if victim == slot else kills)[story.room or CORRIDORS] += 1
+        return [Place(room, deaths[room], kills[room]) for room, _ in (deaths + kills).most_common()]
 
 
 def _rows_differ(columns: Iterable[Sequence[Fit | None]]) -> bool:

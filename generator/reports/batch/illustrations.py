@@ -1,6 +1,7 @@
 """What shows a finding: the games to watch, and the room where place matters."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -13,16 +14,10 @@ from generator.model.episode import ROLES
 from generator.model.timeline import CORRIDORS
 from generator.reports.batch.schema import Finding, Illustration, RoomShare, by_importance
 from generator.reports.question import Evidence
-from generator.stats.estimates import Floats, Indexes, Mask
+from generator.stats.estimates import Indexes, Mask
 
 EXAMPLES = 3
 """For each finding."""
-
-_STALLS = """
-    SELECT coalesce(room, ?) AS place, sum(ticks * own_weight) AS own, sum(ticks * field_weight) AS field
-    FROM moments JOIN {weights} USING (episode, slot) WHERE kind = 'stall'
-    GROUP BY place HAVING own > 0 ORDER BY own - field DESC, place
-"""
 
 
 def illustrate(
@@ -37,7 +32,7 @@ def illustrate(
     for index in by_importance(illustrated):
         finding = findings[index]
         stalls = finding.metric == "stall_share" and not finding.good
-        rooms = _stall_rooms(evidence, field, finding.policy, f"stall_weights_{index}") if stalls else []
+        rooms = _stall_rooms(evidence, field, finding.policy) if stalls else []
         place = rooms[0].room if rooms else None
         examples = _examples(evidence, field, finding, place, taken, (pages or math.inf) - len(taken))
         taken.update(example.row for example in examples)
@@ -66,13 +61,21 @@ def _examples(
     return fresh + best(own & in_taken, EXAMPLES - len(fresh))
 
 
-def _stall_rooms(evidence: Evidence, field: Field, policy: str, table: str) -> list[RoomShare]:
+def _stall_rooms(evidence: Evidence, field: Field, policy: str) -> list[RoomShare]:
     """Where a policy stalls, with the room in which it exceeds the field the most first."""
-    seats, column = evidence.seats, evidence.columns["stall_share"]
-    arrays: dict[str, Floats | Indexes] = {"episode": seats.episode, "slot": seats.slot}
-    for name, chosen in (("own_weight", field.comparable_seats(policy, "crew")), ("field_weight", field.seats("crew"))):
-        known = chosen[column.known[chosen]]
-        arrays[name] = np.zeros(len(seats))
-        arrays[name][known] = 1 / seats["ticks_alive"][known].sum()  # so that a sum of ticks is a share of life
-    evidence.database.add(table, arrays, dict.fromkeys(arrays, "DOUBLE") | {"episode": "BIGINT", "slot": "BIGINT"})
-    return [RoomShare(*row) for row in evidence.database.rows(_STALLS.format(weights=table), [CORRIDORS])]
+    own = _stall_shares(evidence, (evidence.seats.of([policy]) & evidence.seats.crew).nonzero()[0])
+    others = _stall_shares(evidence, field.seats("crew"))
+    rooms = [RoomShare(room, share, others.get(room, 0.0)) for room, share in own.items()]
+    return sorted(rooms, key=lambda room: room.field - room.own)
+
+
+def _stall_shares(evidence: Evidence, chosen: Indexes) -> dict[str, float]:
+    """The share of these seats' lives that they spent stalled in each room."""
+    chosen, _ = evidence.columns["stall_share"].values(chosen)
+    ticks = Counter[str]()
+    for timeline, slot in evidence.timelines_of(chosen):
+        for moment in timeline.moments:
+            if moment.kind == "stall" and moment.slot == slot:
+                ticks[moment.room or CORRIDORS] += moment.ticks
+    alive = float(evidence.seats["ticks_alive"][chosen].sum())
+    return {room: stalled / alive for room, stalled in ticks.items()}

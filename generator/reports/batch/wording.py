@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from generator.measures.metrics import BUILT_IN
-from generator.model.episode import ROLES
+from generator.measures.subject import versions
+from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import CORRIDORS, Role
 from generator.rendering import numbers
 from generator.reports.batch.schema import BatchFigures, Finding, RoomShare, SubjectFigures, by_importance
@@ -122,10 +123,12 @@ def _wins(figures: BatchFigures, version: SubjectFigures, who: str) -> str:
         side = _side(figures, version.policy, "all")
         those = "Without draws and games against itself, those" if version.win_sum.left_out else "Those"
         return f"{text} {those} add up to {percent(version.win_sum.value)}, {side} an average policy's 100%."
-    if by_role or figures.from_format_1 or not any(side.seats for side in figures.field.values()):
+    has_rivals = any(side.seats for side in figures.field.values())
+    if by_role or figures.from_format_1 or not has_rivals or figures.policies[version.policy].both.wins is None:
         return text
+    sitter = "It" if len(versions(policy_name(version.policy), figures.policies)) == 1 else "One of its versions"
     games = f"all but {field_games} of the games" if field_games else "every game"
-    return f"{text} It sat in {games}, so there is no field to compare its wins with."
+    return f"{text} {sitter} sat in {games}, so there is no field to compare its wins with."
 
 
 def _wins_in_role(figures: BatchFigures, version: SubjectFigures, role: Role, against_field: bool) -> str:
