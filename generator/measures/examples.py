@@ -49,7 +49,7 @@ SHOWN_BY: dict[str, tuple[Kinds, Kinds]] = {
     "ejected_rate": (_DEATH, ()),
     "ejected_after_witnessed_rate": (("witnessed",), ("witnessed",)),
     "ticks_alive_mean": ((), _DEATH),
-    "first_kill_ticks_mean": (("kill_ready", *_KILL), _KILL),
+    "first_kill_ticks_mean": (_KILL, _KILL),
     "kill_ready_share": (("kill_ready",), _KILL),
     "meetings_called_mean": (("report", "button"), ("body_passed",)),
     "idle_penalty_mean": (("stall",), ()),

@@ -41,11 +41,9 @@ def _no_kill(game: Game, seat: SeatRow, _: Mark | None = None) -> str:
 
 
 def _missed_votes(_game: Game, seat: SeatRow, _: Mark | None = None) -> str:
-    missed = seat.missed_votes or 0
-    if seat.player_votes is None or seat.skips is None or not missed:
-        return f"missed {count(missed, 'vote') if missed else 'no vote'}"
-    votes = missed + seat.player_votes + seat.skips
-    return "missed its only vote" if votes == 1 else f"missed {missed} of its {votes} votes"
+    if seat.player_votes is None or seat.skips is None or not seat.missed_votes:
+        return f"missed {story.some(seat.missed_votes, 'vote')}"
+    return f"missed {story.part_of(seat.missed_votes, seat.missed_votes + seat.player_votes + seat.skips, 'vote')}"
 
 
 def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
@@ -77,13 +75,6 @@ FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
 """For each flag that can list an episode, what the seat did, to follow "crewborg:v70 as crew"."""
 
 
-def _of(part: int | None, total: int | None, noun: str) -> str:
-    """Such as `2 of its 3 kills`."""
-    if total == 1:
-        return f"{'its only' if part else 'no'} {noun}"
-    return f"{'all ' * (part == total)}{part or 'none'} of its {total} {noun}s"
-
-
 def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
     """What the seat did in one game, in a metric's own terms. None for a metric that is told by its label and value."""
     counts = game.counts(seat.slot)
@@ -94,7 +85,7 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
     match metric:
         case "win_rate" | "crew_lost_nearly_won_rate":
             done, noun = (seat.tasks, "task") if seat.role == "crew" else (seat.kills, "kill")
-            return game.result(seat.slot) + ("" if done is None else f" with {count(done, noun)}")
+            return game.result(seat.slot) + ("" if done is None else f" with {story.some(done, noun)}")
         case "tasks_mean" | "crew_low_tasks_rate" | "all_tasks_rate":
             return f"did {story.own_tasks(game, seat)}"
         case "kills_mean" | "imposter_no_kills_rate":
@@ -102,14 +93,14 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
         case "no_vote_rate" | "missed_votes_mean":
             return _missed_votes(game, seat)
         case "missed_vote_rate":
-            return f"missed {_of(counts.timed_out_votes, counts.meetings_alive, 'vote')}"
+            return f"missed {story.part_of(counts.timed_out_votes, counts.meetings_alive, 'vote')}"
         case "vote_accuracy" | "net_votes_mean" | "vote_coverage" | "right_vote_rate" | "wrong_vote_rate":
-            votes = f"{count(counts.right_votes or 0, 'vote')} for an imposter and {counts.wrong_votes} for a crewmate"
-            return f"cast {votes}, in {count(counts.meetings_alive or 0, 'meeting')}"
+            right, wrong = story.some(counts.right_votes, "vote"), counts.wrong_votes or "none"
+            return f"cast {right} for an imposter and {wrong} for a crewmate, in {count(counts.meetings_alive or 0, 'meeting')}"
         case "conversion_rate":
-            return f"got an imposter ejected with {_of(counts.converted_votes, counts.right_votes, 'right vote')}"
+            return f"got an imposter ejected with {story.part_of(counts.converted_votes, counts.right_votes, 'right vote')}"
         case "misejections_mean":
-            return f"voted out {count(counts.misejections or 0, 'crewmate')}"
+            return f"voted out {story.some(counts.misejections, 'crewmate')}"
         case "killed_rate" | "ejected_rate" | "ticks_alive_mean":
             lived = "lived through" if seat.fate == "survived" else "died after"
             return f"{lived} {duration(counts.ticks_alive or 0)} of play"
@@ -120,13 +111,13 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
         case "kill_ready_share":
             return f"had its kill ready for {life(counts.ready_ticks)}"
         case "idle_penalty_mean":
-            return f"gave up {count(counts.idle_penalty or 0, 'point')} for standing still"
+            return f"gave up {story.some(counts.idle_penalty, 'point')} for standing still"
         case "passed_up_share":
             return f"passed up chances to kill for {life(counts.passed_up_ticks)}"
         case "lone_crew_share":
             return f"was alone with a crewmate for {life(counts.lone_crew_ticks)}"
         case "witnessed_kill_rate" | "ejected_after_witnessed_rate":
-            return f"had a witness to {_of(counts.witnessed_kills, seat.kills, 'kill')}"
+            return f"had a witness to {story.part_of(counts.witnessed_kills, seat.kills, 'kill')}"
         case "linger_ticks_mean":
             mean = duration((counts.linger_ticks or 0) / (counts.room_kills or 1))
             return f"stayed by the body for {mean}{' on average' if counts.room_kills != 1 else ''}"
@@ -140,9 +131,9 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
         case "alone_share":
             return f"was alone in a room for {life(counts.alone_ticks)}"
         case "button_calls_mean":
-            return f"called {count(counts.button_calls or 0, 'meeting')} with the button"
+            return f"called {story.some(counts.button_calls, 'meeting')} with the button"
         case "chats_mean":
-            return f"sent {count(counts.chats or 0, 'chat message')}"
+            return f"sent {story.some(counts.chats, 'chat message')}"
     return None
 
 
@@ -177,7 +168,7 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
     if item.examples:
         sentences = [example_sentence(game, item.examples[0], metrics)]
         if (event := example_event(game, item.examples[0])) and event.kind != "death":
-            sentences.append(f"At {clock(event.tick)} it {story.describe(game, event)}.")
+            sentences.append(f"{'From' if event.ticks else 'At'} {clock(event.tick)} it {story.describe(game, event)}.")
     else:
         sentences = [_marks_sentence(game, told)]
     if seat.fate:

@@ -26,6 +26,20 @@ def duration(ticks: float) -> str:
     return f"{seconds} s" if seconds or not ticks else "under 1 s"
 
 
+def some(number: int | None, noun: str) -> str:
+    """Such as `2 kills`, or `no kill`."""
+    return count(number, noun) if number else f"no {noun}"
+
+
+def part_of(part: int | None, total: int | None, noun: str) -> str:
+    """Such as `2 of its 3 kills`, `both of its kills` or `its only kill`."""
+    if total == 1:
+        return f"{'its only' if part else 'no'} {noun}"
+    if part == total:
+        return f"{'both' if total == 2 else f'all {total}'} of its {noun}s"
+    return f"{part or 'none'} of its {total} {noun}s"
+
+
 def place(room: str | None) -> str:
     return f"in {room or 'a corridor'}"
 
@@ -86,7 +100,7 @@ def crew_tasks(game: Game, *, by_the_crew: bool = False) -> str:
     """
     done, given = game.tasks_done or 0, game.tasks_given
     if not given or done > given:
-        return count(done, "task") if by_the_crew else f"{done or 'none'} of the crew's tasks"
+        return some(done, "task") if by_the_crew else f"{done or 'none'} of the crew's tasks"
     whose = "its" if by_the_crew else "the crew's"
     return f"{done or 'none'} of {whose} {count(given, 'task')}"
 
@@ -94,9 +108,7 @@ def crew_tasks(game: Game, *, by_the_crew: bool = False) -> str:
 def own_tasks(game: Game, seat: SeatRow) -> str:
     """Such as `5 of its 8 tasks`, or `5 tasks` if the quota is not known."""
     done, given = seat.tasks or 0, game.row.tasks_per_player
-    if given and done <= given:
-        return f"all {given} of its tasks" if done == given > 1 else f"{done or 'none'} of its {count(given, 'task')}"
-    return count(done, "task")
+    return part_of(done, given, "task") if given and done <= given else some(done, "task")
 
 
 def ending(game: Game, *, name_imposters: bool = False, tell_tasks: bool = True) -> str:
@@ -144,7 +156,7 @@ def line_up(game: Game) -> str:
     names = listing([game.name(seat.slot) for seat in game.imposters])
     # The ending of a game that the imposters won has already counted their kills.
     kills = None if game.row.winner == "imposter" else game.kills_made
-    made = "" if kills is None else f" and made {count(kills, 'kill') if kills else 'no kill'}"
+    made = "" if kills is None else f" and made {some(kills, 'kill')}"
     return f"{names} played imposter{made}."
 
 
@@ -154,7 +166,7 @@ def timing(game: Game) -> str:
     began, end = f"Play began at {moment(row.start_tick or 0)}", moment(row.end_tick or 0)
     if row.timeline != "complete":
         return f"{began} and can be followed up to {end}."
-    return f"{began} and ended at {end}, with {count(meetings, 'meeting') if meetings else 'no meeting'}."
+    return f"{began} and ended at {end}, with {some(meetings, 'meeting')}."
 
 
 def culprits(game: Game) -> str:
@@ -273,7 +285,7 @@ def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
     if seat.kills is not None:
         seen = counts.witnessed_kills
         witnessed = "" if not seen else ", with a witness" if seat.kills == 1 else f", {seen} with a witness"
-        sentences.append(f"It made {count(seat.kills, 'kill') if seat.kills else 'no kill'}{witnessed}.")
+        sentences.append(f"It made {some(seat.kills, 'kill')}{witnessed}.")
     if counts.ready_ticks is None or not counts.ticks_alive:
         return sentences
     life = f"{duration(counts.ticks_alive)} in play"
