@@ -1,6 +1,7 @@
 """Each flag's rule, and the sentences drafted from them."""
 
 import re
+from statistics import median
 
 import pytest
 
@@ -129,9 +130,10 @@ def test_an_unusual_game_names_the_feature_and_its_median(league, recordings):
         if truth["outcome"] != "draw" and any((s["policy"], s["role"]) == (OLD, "crew") for s in truth["seats"])
     ]
     longest = max(as_crew, key=lambda folder: games[folder]["playing_ticks"])
-    draft = next(item["draft"] for item in league["flagged"] if item["episode_dir"] == longest)
-    minutes, seconds = re.search(r"unusual game \((\d+) min (\d+) s of play; its median is \d", draft).groups()
-    assert 60 * int(minutes) + int(seconds) == pytest.approx(games[longest]["playing_ticks"] / 24, abs=1)
+    item = next(item for item in league["flagged"] if item["episode_dir"] == longest)
+    [mark] = [mark for mark in item["marks"] if mark["flag"] == "unusual_profile"]
+    assert (mark["feature"], mark["value"]) == ("length", pytest.approx(games[longest]["playing_ticks"], abs=10))
+    assert mark["median"] == pytest.approx(median(games[folder]["playing_ticks"] for folder in as_crew), rel=0.05)
 
 
 def test_drafts_name_the_policy_and_role_and_differ(league):

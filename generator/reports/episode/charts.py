@@ -94,7 +94,10 @@ def lanes() -> Chart:
         .encode(y=names(), x=_play_time(), tooltip="tip:N")
     )
     kinds, colors, shapes = list(_LANE_STYLES), *map(list, zip(*_LANE_STYLES.values(), strict=True))
-    legend = alt.Legend(title=None, values=alt.ExprRef(expr="kinds"), columns=alt.ExprRef(expr="narrow ? 2 : 5"))
+    columns = alt.ExprRef(expr="narrow ? 2 : 5")
+    legend = alt.Legend(
+        title=None, values=alt.ExprRef(expr="kinds"), columns=columns, orient="bottom", symbolStrokeWidth=0
+    )
     points = (
         data("events")
         .transform_lookup("slot", lane)

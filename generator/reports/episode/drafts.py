@@ -96,9 +96,11 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
             return f"missed {story.part_of(counts.timed_out_votes, counts.meetings_alive, 'vote')}"
         case "vote_accuracy" | "net_votes_mean" | "vote_coverage" | "right_vote_rate" | "wrong_vote_rate":
             right, wrong = story.some(counts.right_votes, "vote"), counts.wrong_votes or "none"
-            return f"cast {right} for an imposter and {wrong} for a crewmate, in {count(counts.meetings_alive or 0, 'meeting')}"
+            meetings = story.some(counts.meetings_alive, "meeting")
+            return f"cast {right} for an imposter and {wrong} for a crewmate, in {meetings}"
         case "conversion_rate":
-            return f"got an imposter ejected with {story.part_of(counts.converted_votes, counts.right_votes, 'right vote')}"
+            votes = story.part_of(counts.converted_votes, counts.right_votes, "right vote")
+            return f"got an imposter ejected with {votes}"
         case "misejections_mean":
             return f"voted out {story.some(counts.misejections, 'crewmate')}"
         case "killed_rate" | "ejected_rate" | "ticks_alive_mean":
@@ -179,7 +181,7 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
 def _with_ending(game: Game, seat: SeatRow, text: str) -> str:
     if game.row.winner is None:
         return text
-    tell_tasks = story.crew_tasks(game) not in text
+    tell_tasks = "of the crew's" not in text  # a nearly won game has told them already
     return f"{text} {story.ending(game, name_imposters=seat.role == 'crew', tell_tasks=tell_tasks)}"
 
 

@@ -105,6 +105,12 @@ class Entry:
     def examples(self) -> list[Example]:
         return self.flagged.examples if self.flagged else []
 
+    @property
+    def example_labels(self) -> list[str]:
+        """The metrics that it shows, each in quotation marks."""
+        metrics = self.report.record.figures.metrics
+        return list(dict.fromkeys(f"“{metrics[example.metric].label}”" for example in self.examples))
+
     def shown(self, example: Example) -> str:
         """A sentence on what an example's seat did in this game."""
         return drafts.example_sentence(self.game, example, self.report.record.figures.metrics)

@@ -284,7 +284,11 @@ def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
     counts, sentences = game.counts(seat.slot), []
     if seat.kills is not None:
         seen = counts.witnessed_kills
-        witnessed = "" if not seen else ", with a witness" if seat.kills == 1 else f", {seen} with a witness"
+        witnessed = (
+            f", {'' if seat.kills == 1 else 'each ' if seen == seat.kills else f'{seen} '}with a witness"
+            if seen
+            else ""
+        )
         sentences.append(f"It made {some(seat.kills, 'kill')}{witnessed}.")
     if counts.ready_ticks is None or not counts.ticks_alive:
         return sentences
