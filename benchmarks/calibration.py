@@ -1,48 +1,187 @@
-"""How often an A/B run is wrong, and how often it finds a real change.
+"""How often a comparison is wrong, and how often it finds a real change.
 
     python -m benchmarks.calibration PATH [--trials N] [--seed S]
 
-PATH is league-seats.csv or any folder of episodes. Each arm draws real games with replacement and renames some seats,
-chosen at random, as the subject. So the two versions are identical, and any verdict between them is false.
+PATH is league-seats.csv or any folder of episodes. Each arm draws real games with replacement and renames some seats
+as the subject, so the versions are identical unless a case says otherwise, and any verdict between them is false.
+The same seed gives the same figures on any number of cores. It exits 1 if a figure is clearly past its bound.
 """
 
 import argparse
+import math
 import sys
+import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
-from msgspec.structs import replace
 
+from benchmarks.dealing import EPISODES, Dealer, version
 from benchmarks.league_seats import clean_games
-from generator.measures.columns import measure
-from generator.measures.seats import Seats
-from generator.model.episode import ROLES, Episode
-from generator.model.tabulating import tabulate
-from generator.reports.comparison import arms
-from generator.reports.comparison.verdicts import Judgement, judge
+from generator.model.episode import Episode
+from generator.reports.comparison.analysis import Judgement, judge, metrics_of
+from generator.reports.comparison.arms import Arm
+from generator.reports.comparison.rules import read_rules
+from generator.reports.comparison.schema import Delta
 from generator.reports.question import Evidence
 from generator.sources.loading import load
+from generator.workers import in_processes
+from tests.support.recordings import unpack
 
-EPISODES = 100
-"""Clean ones, in each arm."""
 TARGET = "win_rate:crew"
 GAIN = 0.15
-MISSED_VOTE, DEAD_GAME = 0.05, 0.04
-"""Invented chances, so that all nine tests have something to be wrong about."""
-BASE, CAND = "calibrated:v1", "calibrated:v2"
+FAULT_FREE = ("case-03", "case-07", "case-10")
+"""The bundled sets with events in which no fault was planted."""
+DEFAULT_TRIALS = 1_000
+_TRIALS_A_JOB = 250
+
+Seen = Mapping[str, bool]
+"""Whether each thing happened in one trial. A thing that could not have is left out."""
 
 
-@dataclass
-class ArmInput:
-    policy: str
-    episodes: list[Episode]
+def judged(arms: Sequence[list[Episode]], *target_sets: Sequence[str]) -> list[Judgement]:
+    """What `ab` makes of these arms under each set of targets."""
+    evidence = Evidence(arms)
+    compared = [Arm(evidence, number, version(number), None) for number in range(len(arms))]
+    return [judge(compared, read_rules(targets, None, metrics_of(evidence))) for targets in target_sets]
 
 
-def run_of(*given: ArmInput) -> arms.Run:
-    return arms.Run(Evidence([arm.episodes for arm in given]), [arm.policy for arm in given])
+def _has_verdict(deltas: Sequence[Delta]) -> bool:
+    return any(delta.verdict in ("improved", "regressed") for delta in deltas)
+
+
+def identical(dealer: Dealer, held: int | None) -> Seen:
+    """`held` is the subject's seats a game, or None for one seat each in the same games."""
+    arms = [dealer.arm(number, held) for number in (0, 1)] if held else [dealer.shared_games()] * 2
+    aimed, unaimed = (judgement.candidates[0] for judgement in judged(arms, [TARGET], []))
+    seen = {
+        "target": _has_verdict([delta for delta in aimed.deltas if delta.target]),
+        "better": aimed.decision == "better",
+        "any": _has_verdict(aimed.deltas),
+        "any, no target": _has_verdict(unaimed.deltas),
+        "better, no target": unaimed.decision == "better",
+        "watch": any(delta.watch for delta in aimed.deltas),
+        "confounded": aimed.decision == "confounded",
+        "held": bool(aimed.holds),
+    }
+    for delta in aimed.deltas:
+        name, own = f"{delta.metric}:{delta.role}", delta.estimates[0].ci
+        if delta.ci:
+            seen[f"change {name}"] = delta.ci[0] <= 0 <= delta.ci[1]
+        if own and (true := dealer.truth.get(delta.subject)) is not None:
+            seen[f"value {name}"] = own[0] <= true <= own[1]
+    return seen
+
+
+def two_rosters(dealer: Dealer, gain: float = 0) -> Seen:
+    """The baseline wins 60% as crew against one roster and 5% against another. The candidate gets more easy games."""
+    arms = [
+        dealer.against("easy", 7, dealer.arm_winning(number, 0.6 + number * gain, easy))
+        + dealer.against("hard", 7, dealer.arm_winning(number, 0.05 + number * gain, hard))
+        for number, (easy, hard) in enumerate(((30, 70), (70, 30)))
+    ]
+    [judgement] = judged(arms, [TARGET])
+    return {"better": judgement.candidates[0].decision == "better"}
+
+
+def with_events(dealer: Dealer) -> Seen:
+    """Every outcome that events add is tested too."""
+    aimed, unaimed = judged([dealer.arm_of(number, "crewborg") for number in (0, 1)], [TARGET], [])
+    return {
+        "harm": aimed.candidates[0].decision in ("worse", "mixed"),
+        "harm, no target": unaimed.candidates[0].decision in ("worse", "mixed"),
+    }
+
+
+def rotating(dealer: Dealer, pool: int, sizes: tuple[int, int]) -> Seen:
+    """Both arms draw their opponents from one pool."""
+    arms = [dealer.against("rival", pool, dealer.arm(number, size=size)) for number, size in enumerate(sizes)]
+    [judgement] = judged(arms, [TARGET])
+    return {"confounded": judgement.candidates[0].decision == "confounded"}
+
+
+def sweep(dealer: Dealer, arms: int, gain: float = 0) -> Seen:
+    """The last candidate wins `gain` more as crew, and the other arms are identical."""
+    usual = dealer.truth["win_rate", "crew"]
+    dealt = [dealer.arm_winning(number, usual + gain * (number == arms - 1)) for number in range(arms)]
+    [judgement] = judged(dealt, [TARGET])
+    delta = next(delta for delta in judgement.candidates[-1].deltas if delta.target)
+    return {
+        "winner": judgement.winner is not None,
+        "right winner": judgement.winner == arms - 2,
+        "found": delta.verdict == "improved",
+    }
+
+
+@dataclass(frozen=True)
+class Figure:
+    """How often something happened, and the bound on that."""
+
+    key: str
+    label: str
+    most: float | None = None
+    least: float | None = None
+
+
+_IDENTICAL = (
+    Figure("target", "False target verdict", most=0.06),
+    Figure("better", "False `better`", most=0.035),
+    Figure("any", "Any false verdict", most=0.09),
+    Figure("any, no target", "Any false verdict, no target", most=0.05),
+    Figure("better, no target", "False `better`, no target", most=0.035),
+    Figure("watch", "A watch note"),
+    Figure("confounded", "Called `confounded`", most=0.01),
+    Figure("held", "A warning that closes the gate"),
+    Figure("change ", "Coverage of a change's interval, worst metric", least=0.93),
+    Figure("value ", "Coverage of a value's interval, worst metric", least=0.93),
+)
+_GAINING = f"crew wins up {100 * GAIN:.0f} points"
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    trial: Callable[[Dealer], Seen]
+    figures: tuple[Figure, ...]
+    needs_events: bool = False
+
+
+def cases() -> list[Case]:
+    seats = {1: "1 seat", 3: "3 seats", 8: "8 seats", None: "a seat each in the same games"}
+    pools = (9, (100, 100)), (40, (20, 20)), (40, (30, 200)), (200, (100, 100))
+    return [
+        *(Case(f"Identical, {name}", partial(identical, held=held), _IDENTICAL) for held, name in seats.items()),
+        Case("Identical, on two rosters in unequal shares", two_rosters, (Figure("better", "False `better`", 0.035),)),
+        Case(
+            "Identical, with events",
+            with_events,
+            (Figure("harm", "`worse` or `mixed`", 0.09), Figure("harm, no target", "The same, no target", 0.09)),
+            needs_events=True,
+        ),
+        *(
+            Case(
+                f"Opponents from one pool of {pool}, {sizes[0]} and {sizes[1]} games",
+                partial(rotating, pool=pool, sizes=sizes),
+                (Figure("confounded", "Called `confounded`", 0.01),),
+            )
+            for pool, sizes in pools
+        ),
+        *(
+            Case(f"{n} identical arms", partial(sweep, arms=n), (Figure("winner", "A winner", 0.035),))
+            for n in (2, 4, 8)
+        ),
+        Case(f"2 arms, {_GAINING}", partial(sweep, arms=2, gain=GAIN), (Figure("found", "Found", least=0.43),)),
+        Case(f"Two rosters, {_GAINING}", partial(two_rosters, gain=GAIN), (Figure("better", "`better`"),)),
+        Case(
+            f"4 arms, one with {_GAINING}",
+            partial(sweep, arms=4, gain=GAIN),
+            (Figure("right winner", "That arm wins"), Figure("winner", "Any arm wins")),
+        ),
+    ]
 
 
 @dataclass
@@ -52,167 +191,76 @@ class Outcome:
     shown: Counter[str] = field(default_factory=Counter)
     chances: Counter[str] = field(default_factory=Counter)
 
-    def note(self, key: str, happened: bool) -> None:
-        self.shown[key] += happened
-        self.chances[key] += 1
+    def share(self, figure: Figure) -> tuple[float, int]:
+        """The share of trials, and their number. A key that ends in a space stands for the worst that starts so."""
+        keys = [key for key in self.chances if key.startswith(figure.key)] if figure.key[-1] == " " else [figure.key]
+        return min((self.shown[key] / self.chances[key], self.chances[key]) for key in keys)
 
-    def __getitem__(self, key: str) -> float:
-        return self.shown[key] / self.chances[key]
-
-    def worst(self, prefix: str) -> tuple[float, str]:
-        return min((self[key], key.removeprefix(prefix)) for key in self.chances if key.startswith(prefix))
-
-
-class Dealer:
-    def __init__(self, games: Sequence[Episode], rng: np.random.Generator) -> None:
-        self.rng = rng
-        self.games = [self._with_missed_votes(game) for game in games]
-        self.seats = Seats(tabulate(self.games))
-        self.sizes = np.array([len(game.roles) for game in self.games])
-        self.truth: dict[tuple[str, str], float] = {
-            (key, role): fitted.value
-            for key, column in measure(self.seats).items()
-            for role in ROLES
-            if (fitted := column.fit(self.seats.playing(role).nonzero()[0]))
-        }
-
-    def _with_missed_votes(self, game: Episode) -> Episode:
-        if game.results.vote_timeout:
-            return game
-        missed = (self.rng.random(len(game.roles)) < MISSED_VOTE).astype(int).tolist()
-        return replace(game, results=replace(game.results, vote_timeout=tuple(missed)))
-
-    def arm(self, policy: str, held: int) -> ArmInput:
-        games = self.rng.integers(len(self.games), size=EPISODES)
-        order = self.rng.random((EPISODES, self.sizes.max()))
-        order[np.arange(order.shape[1]) >= self.sizes[games, None]] = 1  # past the end of a smaller game
-        return self._arm(policy, games.tolist(), order.argsort()[:, :held].tolist())
-
-    def shared_arms(self) -> tuple[ArmInput, ArmInput]:
-        """Both versions in the same games, with a seat each."""
-        arm = self.arm(BASE, 2)
-        episodes = []
-        for game, last in zip(arm.episodes, self.rng.integers(-1, 1, len(arm.episodes)).tolist(), strict=True):
-            policies = list(game.policies)
-            policies[[slot for slot, policy in enumerate(policies) if policy == BASE][last]] = CAND
-            episodes.append(replace(game, policies=tuple(policies)))
-        return ArmInput(BASE, episodes), ArmInput(CAND, episodes)
-
-    def stronger_arm(self, policy: str) -> ArmInput:
-        """One seat, which wins GAIN more often as crew and is unchanged as imposter."""
-        seats, rate = self.seats, self.truth["win_rate", "crew"]
-        crew = np.where(seats["won"] == 1, (rate + GAIN) / rate, (1 - rate - GAIN) / (1 - rate))
-        weights = np.where(seats.crew, crew, 1)
-        chosen = self.rng.choice(len(seats), EPISODES, p=weights / weights.sum())
-        return self._arm(policy, seats.episode[chosen].tolist(), seats.slot[chosen, None].tolist())
-
-    def _arm(self, policy: str, games: list[int], slots: list[list[int]]) -> ArmInput:
-        episodes = []
-        for number, (index, held) in enumerate(zip(games, slots, strict=True)):
-            game = self.games[index]
-            policies = list(game.policies)
-            for slot in held:
-                if slot < len(policies):
-                    policies[slot] = policy
-            episodes.append(replace(game, identity=f"{policy} {number}", policies=tuple(policies)))
-        for game in episodes[: self.rng.binomial(EPISODES, DEAD_GAME)]:
-            culprit = int(self.rng.integers(len(game.policies)))
-            dead = replace(game, identity=f"{game.identity} dead", cause="disconnect_timeout", at_fault=(culprit,))
-            episodes.append(dead)
-        return ArmInput(policy, episodes)
+    def is_clearly_past(self, figure: Figure) -> bool:
+        """Whether the figure is past its bound by more than two standard errors of so many trials."""
+        (share, trials), bound = self.share(figure), figure.most or figure.least
+        if bound is None:
+            return False
+        return (share - bound if figure.most else bound - share) > 2 * math.sqrt(bound * (1 - bound) / trials)
 
 
-def _has_verdict(judged: Judgement, target_only: bool = False) -> bool:
-    return any(
-        delta.verdict in ("improved", "regressed")
-        for delta in judged.deltas
-        if delta.target or (not target_only and judged.metrics[delta.metric].family == "core")
-    )
-
-
-def identical(dealer: Dealer, held: int | None, trials: int) -> Outcome:
-    """`held` is the subject's seats a game, or None for one seat each in the same games."""
-    outcome = Outcome()
+def run(job: tuple[Case, Sequence[Episode], int, Sequence[int]]) -> Outcome:
+    """A case, its games, the number of trials, and the seed."""
+    case, games, trials, seed = job
+    dealer, outcome = Dealer(games, np.random.default_rng([*seed, crc32(case.title.encode())])), Outcome()
     for _ in range(trials):
-        run = run_of(dealer.arm(BASE, held), dealer.arm(CAND, held)) if held else run_of(*dealer.shared_arms())
-        aimed, unaimed = judge(run, TARGET), judge(run, None)
-        outcome.note("target", _has_verdict(aimed, target_only=True))
-        outcome.note("better", aimed.decision == "better")
-        outcome.note("any", _has_verdict(aimed))
-        outcome.note("any, no target", _has_verdict(unaimed))
-        outcome.note("better, no target", unaimed.decision == "better")
-        outcome.note("watch", any(delta.watch for delta in aimed.deltas))
-        outcome.note("confounded", aimed.decision == "confounded")
-        outcome.note("warning", bool(aimed.match.warnings))
-        for delta in aimed.deltas:
-            name, own = f"{delta.metric}:{delta.role}", delta.estimates[0].ci
-            if delta.ci:
-                outcome.note(f"change {name}", delta.ci[0] <= 0 <= delta.ci[1])
-            if own and (true := dealer.truth.get((delta.metric, delta.role))) is not None:
-                outcome.note(f"value {name}", own[0] <= true <= own[1])
+        seen = case.trial(dealer)
+        outcome.shown.update({key: int(happened) for key, happened in seen.items()})
+        outcome.chances.update(seen.keys())
     return outcome
 
 
-def stronger(dealer: Dealer, trials: int) -> Outcome:
-    outcome = Outcome()
-    for _ in range(trials):
-        judged = judge(run_of(dealer.arm(BASE, 1), dealer.stronger_arm(CAND)), TARGET)
-        delta = next(delta for delta in judged.deltas if delta.target)
-        outcome.note("found", delta.verdict == "improved")
-        outcome.note("better", judged.decision == "better")
-        outcome.note("covered", bool(delta.ci and delta.ci[0] <= GAIN <= delta.ci[1]))
-    return outcome
+def outcomes(games: Sequence[Episode], planted: Path, trials: int, seed: int) -> Iterator[tuple[Case, Outcome]]:
+    """Every case's outcome, worked out on every core. `planted` holds the fault-free sets."""
+    every = cases()
+    eventful = fault_free_games(planted)
+    sizes = [min(_TRIALS_A_JOB, trials - done) for done in range(0, trials, _TRIALS_A_JOB)]
+    jobs = [(c, eventful if c.needs_events else games, n, (seed, part)) for c in every for part, n in enumerate(sizes)]
+    with in_processes(run, jobs) as results:
+        for case in every:
+            parts = [next(results) for _ in sizes]
+            yield case, Outcome(sum((p.shown for p in parts), Counter()), sum((p.chances for p in parts), Counter()))
 
 
 def read_games(path: Path) -> list[Episode]:
+    """The clean games of a folder or of league-seats.csv, without events."""
     if path.is_file():
         return clean_games(path)
     return [episode for episode in load([path], False, None).episodes if episode.cause is None]
 
 
-_ROWS = {
-    "target": "False target verdict",
-    "better": "False `better`",
-    "any": "Any false verdict",
-    "any, no target": "Any false verdict, no target",
-    "better, no target": "False `better`, no target",
-    "watch": "A watch note",
-    "confounded": "Called `confounded`",
-    "warning": "A warning about the arms",
-}
+def fault_free_games(planted: Path) -> list[Episode]:
+    return [e for e in load([planted / name for name in FAULT_FREE], True, None).episodes if e.cause is None]
 
 
-def report(games: Sequence[Episode], trials: int, seed: int) -> Iterator[str]:
-    def dealer(case: int) -> Dealer:
-        return Dealer(games, np.random.default_rng([seed, case]))
-
-    yield f"{len(games):,} clean games, {EPISODES} an arm, {trials:,} trials a case, seed {seed}, target {TARGET}.\n"
-    outcomes = [identical(dealer(held or 2), held, trials) for held in (1, 3, 8, None)]
-    yield "| Identical policies | 1 seat | 3 seats | 8 seats | Same games |\n|---|--:|--:|--:|--:|"
-    for key, label in _ROWS.items():
-        yield f"| {label} |" + "".join(f" {outcome[key]:.2%} |" for outcome in outcomes)
-    for prefix, label in (("change ", "a change's"), ("value ", "a value's")):
-        cells = (f" {share:.2%} (`{name}`) |" for share, name in (outcome.worst(prefix) for outcome in outcomes))
-        yield f"| Lowest coverage of {label} interval |" + "".join(cells)
-    power = stronger(dealer(0), trials)
-    yield (
-        f"\nOne seat, crew wins up {100 * GAIN:.0f} points: found in {power['found']:.2%}, `better` in "
-        f"{power['better']:.2%}, and the interval holds the true gain in {power['covered']:.2%}."
-    )
-
-
-def main(arguments: Sequence[str] | None = None) -> None:
+def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
-    parser.add_argument("--trials", type=int, default=10_000)
+    parser.add_argument("--trials", type=int, default=DEFAULT_TRIALS)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args(arguments)
     games = read_games(options.path) if options.path.exists() else []
     if not games or options.trials < 1:
         sys.exit(f"Give at least one trial, and clean games: {options.path} has {len(games)}.")
-    for line in report(games, options.trials, options.seed):
-        print(line, flush=True)
+    print(f"{len(games):,} clean games, {EPISODES} an arm, {options.trials:,} trials a case, seed {options.seed}.")
+    print(f"The target is {TARGET}.\n\n| Case | Figure | Share | Bound |\n|---|---|--:|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for case, outcome in outcomes(games, unpack(folder, ["causes"]), options.trials, options.seed):
+            for figure in case.figures:
+                limits = {"at most": figure.most, "at least": figure.least}
+                bound = "".join(f"{words} {limit:.1%}" for words, limit in limits.items() if limit)
+                is_past = outcome.is_clearly_past(figure)
+                missed |= is_past
+                cells = case.title, figure.label, f"{outcome.share(figure)[0]:.2%}", bound + ": MISSED" * is_past
+                print(f"| {' | '.join(cells)} |", flush=True)
+    return int(missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -4,6 +4,8 @@ MIB = 1 << 20
 
 EPISODES = 50_000
 """In a batch, or in one arm."""
+ARMS = 20
+"""In one comparison, the baseline included."""
 SEATS = 64
 POLICIES = 1_000
 JSON_BYTES = 4 * MIB

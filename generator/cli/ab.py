@@ -5,48 +5,87 @@ from typing import Any
 
 import click
 
-from generator.cli.console import tell
+from generator import limits
+from generator.cli.console import tell, warn
 from generator.cli.options import FILE, PATH, SharedOptions, report_options
+from generator.errors import CrewriftError
+from generator.text import count
 
 
 @click.command("ab")
 @click.argument("base_dir", type=PATH)
-@click.argument("cand_dir", type=PATH)
+@click.argument("cand_dirs", metavar="CAND_DIR...", type=PATH, nargs=-1, required=True)
 @click.option("--baseline", metavar="NAME[:vN]", help="Default: the one version that only BASE_DIR has.")
-@click.option("--candidate", metavar="NAME[:vN]", help="Default: the one version that only CAND_DIR has.")
-@click.option("--target", metavar="METRIC[:ROLE]", help="What the change was meant to improve, such as kills_mean.")
+@click.option(
+    "--candidate",
+    "candidates",
+    metavar="NAME[:vN]",
+    multiple=True,
+    help="Once for each candidate, in order. Default: the one version that only its CAND_DIR has.",
+)
+@click.option(
+    "--target",
+    "targets",
+    metavar="METRIC[:ROLE]",
+    multiple=True,
+    help="What the change was meant to improve, such as kills_mean. If given twice, both must improve.",
+)
+@click.option("--plan", "plan_file", type=FILE, help="Judge by this plan's primaries, guards and mechanism checks.")
 @click.option("--planned", type=click.IntRange(1), metavar="N", help="Episodes an arm. Until then the run is interim.")
 @click.option("--finding", type=FILE, help="Markdown for the page. It goes into the reasons file.")
 @click.option("--verdict", metavar="TEXT", help="Your decision in a sentence. It goes into the reasons file.")
-@click.option("--gate", is_flag=True, help="Exit 1 unless the decision is `better`, and neither stale nor interim.")
+@click.option("--gate", is_flag=True, help="Exit 1 unless there is a winner: `better`, in a finished and fair run.")
 @report_options
 def command(
     base_dir: Path,
-    cand_dir: Path,
+    cand_dirs: tuple[Path, ...],
     baseline: str | None,
-    candidate: str | None,
-    target: str | None,
+    candidates: tuple[str, ...],
+    targets: tuple[str, ...],
+    plan_file: Path | None,
     planned: int | None,
     finding: Path | None,
     verdict: str | None,
     gate: bool,
     **shared: Any,
 ) -> None:
-    """Compare two versions of a policy.
+    """Compare one or more candidates with a baseline.
 
-    Each folder is one arm, and may pool several requests. They may be the same folder when both versions played in
+    Each folder is one arm, and may pool several requests. They may be the same folder when the versions played in
     the same games.
     """
+    from generator.archive.layout import Archive
+    from generator.archive.plans.edits import is_edited
+    from generator.archive.plans.reading import read_plan
     from generator.cli.reporting import run_report
     from generator.files import read_text
-    from generator.reports.comparison.analysis import gate_refusal
     from generator.reports.comparison.question import ComparisonQuestion
     from generator.reports.comparison.view import ComparisonReport
+    from generator.reports.comparison.wording import gate_refusal
 
-    question = ComparisonQuestion([[base_dir], [cand_dir]], baseline, candidate, target, planned)
+    folders, policies = zip((base_dir, baseline), *_candidate_arms(cand_dirs, candidates), strict=True)
+    options = SharedOptions(**shared)
+    archive = Archive.locate(options.folder)
+    plan = read_plan(archive, plan_file) if plan_file else None
+    question = ComparisonQuestion([[folder] for folder in folders], policies, targets, planned, plan)
     words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
-    report = run_report(question, SharedOptions(**shared), words)
+    report = run_report(question, options, words)
     assert isinstance(report, ComparisonReport)
+    if plan is None and (kept := report.figures.plan) and is_edited(archive, kept):
+        warn(f"{kept.name} has changed since. The report keeps the plan as it was; give --plan to judge by the new one")
     if gate and (refusal := gate_refusal(report.figures)):
         tell(f"The gate is closed: {refusal}.")
         raise SystemExit(1)
+
+
+def _candidate_arms(folders: tuple[Path, ...], named: tuple[str, ...]) -> list[tuple[Path, str | None]]:
+    """Each candidate's folder and name. One name serves every folder, and one folder serves every name."""
+    arms = max(len(folders), len(named))
+    if arms >= limits.ARMS:
+        raise CrewriftError(f"That is {arms + 1} arms with the baseline, past the limit of {limits.ARMS}.")
+    if len(folders) > 1 < len(named) != len(folders):
+        raise CrewriftError(
+            f"There are {count(len(folders), 'candidate folder')} and {len(named)} --candidate options. Give one for "
+            "each folder, in order."
+        )
+    return [(folders[arm % len(folders)], named[arm % len(named)] if named else None) for arm in range(arms)]

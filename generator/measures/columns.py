@@ -33,14 +33,16 @@ class Column:
         else:
             self._step = float(is_whole(self.num[self.known]))
 
-    def fit(self, chosen: Indexes) -> Fit | None:
-        """The metric over the chosen seats, or None if none of them has a value."""
+    def fit(self, chosen: Indexes, weights: Floats | None = None) -> Fit | None:
+        """The metric over the chosen seats, each with its weight if given, or None if none of them has a value."""
         if self.empty:
             return None
-        den = None if self.den is None else self.den[chosen]
+        num, den = self.num[chosen], None if self.den is None else self.den[chosen]
+        if weights is not None:
+            num, den = weights * num, weights if den is None else weights * den
         most = np.inf if self._most is None else self._most[chosen].max(initial=0, where=self.known[chosen])
         episode, bounds = self._episode[chosen], (self._least, float(most))
-        return estimates.fit(episode, self.num[chosen], den, rate=self.metric.rate, step=self._step, bounds=bounds)
+        return estimates.fit(episode, num, den, rate=self.metric.rate, step=self._step, bounds=bounds)
 
     def estimate(self, chosen: Indexes) -> Estimate:
         """The metric over the chosen seats, with its interval."""

@@ -21,7 +21,7 @@ Pick = Literal["best", "typical", "worst", "changed", "rarest_flag", "own_timeou
 SMALL_SAMPLE = 20
 """Fewer appearances in a role than this get a notice."""
 RATING_GAMES = 400
-HOLDS = ("interim", "stale")
+HOLDS = ("interim", "stale", "unverified", "reseated", "partial", "unexplained")
 """The warnings that keep even a `better` from passing the gate."""
 
 
@@ -147,6 +147,7 @@ class Topic(Struct, frozen=True):
     target: str | None = None
     decision: str | None = None
     warnings: list[str] = []
+    plan: str | None = None
 
 
 class Figures(Struct, frozen=True, kw_only=True):

@@ -113,7 +113,7 @@ OUTCOMES = (
     Metric("crew_lost_nearly_won_rate", "Lost when nearly won", CREW, "lower", "shown",
            "The share of seats that lost with at least 85% of the team's tasks done. Losing sooner lowers it too.",
            nearly_won, rate=True, team=True),
-    Metric("all_tasks_rate", "Finished its tasks", CREW, "higher", "exploratory",
+    Metric("all_tasks_rate", "Finished its tasks", CREW, "higher", "shown",
            "The share of seats that did every one of their tasks.",
            lambda s: where_known(s["tasks"] >= s["quota"], s["tasks"]), rate=True,
            wording="finishes its tasks in {} of its games"),

@@ -24,8 +24,8 @@ def versions(subject: str, labels: Iterable[str]) -> list[str]:
     return [label for label in labels if subject in (label, policy_name(label))]
 
 
-def _choices(asked: str, labels: list[str]) -> str:
-    """Other versions of the same name first, since a long list is cut short."""
+def choices(asked: str, labels: list[str]) -> str:
+    """The labels in words, for an error. Other versions of the name that was asked for come first."""
     return listing(sorted(labels, key=lambda label: policy_name(label) != policy_name(asked)))
 
 
@@ -49,7 +49,7 @@ class Wanted:
                 )
             subject = named
         if subject and not versions(subject, labels):
-            raise CrewriftError(f"No policy {subject} played here. The policies are {_choices(subject, labels)}.")
+            raise CrewriftError(f"No policy {subject} played here. The policies are {choices(subject, labels)}.")
         return subject
 
     def _default_among(self, labels: list[str]) -> str | None:
@@ -78,38 +78,3 @@ def most_frequent(episodes: Sequence[Episode], labels: list[str]) -> str | None:
     games = Counter(chain.from_iterable({names[label] for label in e.policies} for e in episodes if e.ran))
     top = games.most_common(2)
     return top[0][0] if top and (len(top) == 1 or top[0][1] > top[1][1]) else None
-
-
-def ab_subjects(base: list[str], cand: list[str], baseline: str | None, candidate: str | None) -> tuple[str, str]:
-    """The version in each arm, from those named and those that the arms do not share."""
-    only_base, only_cand = [p for p in base if p not in cand], [p for p in cand if p not in base]
-    chosen = _one(baseline, base, "--baseline"), _one(candidate, cand, "--candidate")
-    pairs = [
-        (a, b) for a in ([chosen[0]] if chosen[0] else only_base) for b in ([chosen[1]] if chosen[1] else only_cand)
-    ]
-    if len(pairs) > 1:
-        pairs = [(a, b) for a, b in pairs if policy_name(a) == policy_name(b)]
-    elif not pairs and (named := chosen[0] or chosen[1]):
-        # Nothing is new in the other folder, so the named policy meets its other version there, or else itself.
-        kin = versions(policy_name(named), cand if chosen[0] else base)
-        pairs = [(chosen[0] or other, chosen[1] or other) for other in [p for p in kin if p != named] or kin]
-    if len(pairs) == 1:
-        return pairs[0]
-    raise CrewriftError(
-        "The arms do not differ in exactly one policy version, so name the two with --baseline and --candidate.\n"
-        f"Only in the baseline's folder: {listing(only_base) or 'none'}.\n"
-        f"Only in the candidate's folder: {listing(only_cand) or 'none'}.\n"
-        f"In both: {listing([p for p in base if p in cand]) or 'none'}."
-    )
-
-
-def _one(asked: str | None, labels: list[str], option: str) -> str | None:
-    if asked is None:
-        return None
-    found = versions(asked, labels)
-    if not found:
-        there = _choices(asked, labels)
-        raise CrewriftError(f"{option} {asked} did not play in its folder. The policies there are {there}.")
-    if len(found) > 1:
-        raise CrewriftError(f"{option} {asked} covers {listing(found)} in its folder. Name one version.")
-    return found[0]

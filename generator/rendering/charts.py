@@ -84,25 +84,6 @@ def histogram() -> Chart:
     )
 
 
-def changes() -> Chart:
-    def x(field: str) -> Any:
-        return alt.X(field, title="← worse · change in standard deviations · better →").axis(tickCount=5)
-
-    verdicts = ["improved", "regressed", "noise", "n/a"]
-    labels = alt.Legend(
-        labelExpr="datum.value == 'noise' ? 'within noise' : datum.value == 'n/a' ? 'no verdict' : datum.value",
-    )
-    color = alt.Color("verdict:N", title=None, legend=labels).scale(domain=verdicts, range=[GOOD, BAD, INK, MUTED])
-    shape = alt.Shape("verdict:N", title=None).scale(
-        domain=verdicts, range=["triangle-right", "triangle-left", "circle", "square"]
-    )
-    base = data().encode(y=names(), color=color, tooltip="tip:N")
-    zero = data().transform_aggregate(n="count()").mark_rule(color=MUTED).encode(x=alt.datum(0))
-    bars = base.mark_rule(strokeWidth=2, opacity=0.6).encode(x=x("low:Q"), x2="high:Q")
-    points = base.mark_point(filled=True, size=80, opacity=1).encode(x=x("value:Q"), shape=shape)
-    return (bars + zero + points).properties(height=alt.Step(24))
-
-
 def history() -> Chart:
     x = (
         alt.X("time:T", title=None)
@@ -122,4 +103,4 @@ def history() -> Chart:
     return (field + bars + points).properties(height=190)
 
 
-CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (histogram, changes, history)}
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (histogram, history)}

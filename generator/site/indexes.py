@@ -27,7 +27,7 @@ class Listed:
         card = self.head.card
         played = {label for arm in card.tallies for label in arm}
         policies = sorted({*played, *map(policy_name, played)})
-        return {"policy": policies, "flag": card.flags, "decision": [card.decision] if card.decision else []}
+        return {"policy": policies, "flag": card.flags, "decision": [card.standing] if card.decision else []}
 
 
 def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templates) -> Pages:

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
 
-from generator.stats.estimates import Fit, Z
+from generator.stats.estimates import Fit, Indexes, Z
 from generator.stats.types import FEWEST_TO_TEST, Interval
 
 ALPHA = 0.05
 STRICT_ALPHA = 0.001
 """For health checks, and for verdicts before a run has reached its planned size."""
+POWER = 0.8
+"""A change counts as detectable when a test finds it this often."""
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     ci: Interval
+    gap: float
+    """The middle of the interval, before that is cut to what is possible."""
     p: float
     se: float
     direction: int
@@ -53,7 +57,7 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
         p, half = 2 * float(scipy.special.stdtr(df, -abs(gap) / se)), float(scipy.special.stdtrit(df, 0.975)) * se
     ci = (max(gap - half, -1.0), min(gap + half, 1.0)) if a.rate else (gap - half, gap + half)
     sd = math.sqrt(((a.seats - 1) * a.spread + (b.seats - 1) * b.spread) / (a.seats + b.seats - 2))
-    return Difference(ci, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
+    return Difference(ci, gap, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
 
 
 def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
@@ -78,9 +82,46 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def agreement(fits: Sequence[Fit | None]) -> float | None:
-    """Cochran's p that several samples share one true value; None without two that are large enough."""
-    usable = [f for f in fits if f is not None and f.n >= FEWEST_TO_TEST and f.variance]
+    """The p that several samples share one true value. None without two that are large enough."""
+    return cochran([(fit.centre, fit.variance) for fit in fits if fit and fit.n >= FEWEST_TO_TEST])
+
+
+def cochran(samples: Sequence[tuple[float, float]]) -> float | None:
+    """Cochran's p that estimates, each given with its variance, share one true value. None without two of them."""
+    usable = [(value, variance) for value, variance in samples if variance]
     if len(usable) < 2:
         return None
-    mean = sum(f.centre / f.variance for f in usable) / sum(1 / f.variance for f in usable)
-    return float(scipy.special.chdtrc(len(usable) - 1, sum((f.centre - mean) ** 2 / f.variance for f in usable)))
+    values, variances = np.array(usable).T
+    mean = np.average(values, weights=1 / variances)
+    return float(scipy.special.chdtrc(len(usable) - 1, ((values - mean) ** 2 / variances).sum()))
+
+
+def detectable(se: float, alpha: float) -> float:
+    """The true change that a two-sided test at this level finds four times in five: 2.8 standard errors at 0.05."""
+    return float(scipy.special.ndtri(1 - alpha / 2) + scipy.special.ndtri(POWER)) * se
+
+
+def ratio_interval(a: Fit, b: Fit) -> Interval | None:
+    """Fieller's 95% interval of b / a. None with too few episodes, or where `a` may be 0, which leaves it unbounded."""
+    steadiness = a.centre**2 - Z**2 * a.variance
+    if min(a.n, b.n) < FEWEST_TO_TEST or steadiness <= 0:
+        return None
+    half = Z * math.sqrt(b.centre**2 * a.variance + steadiness * b.variance)
+    low, high = ((a.centre * b.centre + side * half) / steadiness for side in (-1, 1))
+    return (max(low, 0.0) if b.rate or b.bounds[0] >= 0 else low), high
+
+
+def within_groups(fitted: Fit, groups: Indexes) -> Fit:
+    """The fit without the variance between groups of episodes, for a comparison in which both sides have one mix.
+
+    `groups` has a number for each of the fit's episodes.
+    """
+    sizes = np.bincount(groups)
+    residuals = fitted.residuals - (np.bincount(groups, fitted.residuals) / np.maximum(sizes, 1))[groups]
+    total, freedom = float((fitted.residuals**2).sum()), fitted.n - np.count_nonzero(sizes)
+    if not total or not freedom:
+        return fitted
+    left = float((residuals**2).sum()) / total * (fitted.n - 1) / freedom
+    # As if two more episodes varied as the whole sample does, so that groups that never vary are not taken as exact.
+    kept = min((left * fitted.n + 2) / (fitted.n + 2), 1.0)
+    return replace(fitted, residuals=residuals, variance=fitted.variance * kept)

@@ -29,7 +29,7 @@ def test_an_arm_that_is_also_a_batch_counts_once_and_its_decision_is_listed(work
     work.run("ab", tmp_path / "base", tmp_path / "cand")
     work.run("render")
     assert (seats(work), seats(work, "crewborg:v71")) == ((3, 0), (4, 0))
-    assert "Insufficient." in (work.root / "content" / "policies" / "crewborg.md").read_text(encoding="utf-8")
+    assert "insufficient" in (work.root / "content" / "policies" / "crewborg.md").read_text(encoding="utf-8")
 
 
 def test_once_rendered_history_follows_new_and_removed_reports(work, record, tmp_path):

@@ -53,3 +53,12 @@ def declare(work, **metrics):
     work.run("init")
     config = work.root / "mkdocs.yml"
     config.write_text(config.read_text().replace("  crewrift:\n", f"  crewrift:\n    metrics: {json.dumps(metrics)}\n"))
+
+
+def headline(work):
+    """The first sentences of the report that was made last, as the terminal got them."""
+    return work.last.out.splitlines()[2]
+
+
+def check(record, metric, kind, arm=0):
+    return next(c for c in record["arms"][arm]["checks"] if (c["metric"], c["kind"]) == (metric, kind))

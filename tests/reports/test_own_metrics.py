@@ -57,12 +57,15 @@ def test_a_rate_gets_the_test_of_a_win_rate(work, base, cand):
 @pytest.mark.parametrize(
     ("direction", "verdict", "aimed"), [("lower", "improved", "better"), ("higher", "regressed", "worse")]
 )
-def test_it_changes_the_decision_only_as_the_target(work, base, cand, direction, verdict, aimed):
+def test_its_regression_always_counts_and_its_gain_only_as_the_target(work, base, cand, direction, verdict, aimed):
     declare(work, follows=FOLLOWS | {"direction": direction})
     measured(base, [5, 6] * 6)
     measured(cand, [1, 2] * 6, NEW)
     record = work.report("ab", base, cand)
-    assert (delta(record, "follows")["verdict"], record["decision"]) == (verdict, "noise")
+    assert (delta(record, "follows")["verdict"], record["decision"]) == (
+        verdict,
+        "worse" if verdict == "regressed" else "noise",
+    )
     assert work.report("ab", base, cand, "--target", "follows:crew")["decision"] == aimed
 
 

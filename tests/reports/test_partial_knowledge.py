@@ -19,7 +19,7 @@ def test_a_game_whose_winner_is_unknown_is_not_called_a_draw(work):
     games(work.root / "cand", 3, imposters=(0, 7), results={"win": ...}, policies=NEXT)
     drafts = [item["draft"] for item in work.report("ab", "base", "cand", "--target", "kills_mean")["flagged"]]
     assert len(drafts) == 6
-    assert all(" as imposter played with 1 kill" in draft for draft in drafts)
+    assert all(" as imposter made 1 kill" in draft and "draw" not in draft for draft in drafts)
 
 
 def test_the_events_config_keeps_private_numbers_out_of_the_record_as_a_game_config_does(work):

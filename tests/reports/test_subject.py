@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.reports.cases import NEW, OLD, play, value
+from tests.reports.cases import NEW, OLD, headline, play, value
 from tests.support.games import RIVALS, game
 
 
@@ -92,8 +92,8 @@ def test_an_arm_never_merges_versions_or_goes_without_its_subject(work, two_vers
 def test_one_version_in_two_folders_is_a_valid_run(work, base, cand, options):
     play(base, 5, 7)
     play(cand, 6, 6)
-    headline = work.report("ab", base, cand, *options)["headlines"][0]
-    assert headline.startswith(f"Noise. The second run of {OLD} is within noise of the first:")
+    work.report("ab", base, cand, *options)
+    assert headline(work).startswith(f"Noise. The second run of {OLD} is within noise of the first:")
 
 
 def test_one_version_on_the_same_episodes_is_refused(work, base, cand):
@@ -107,4 +107,5 @@ def test_one_version_on_the_same_episodes_is_refused(work, base, cand):
 
 def test_in_one_folder_naming_one_version_finds_the_other(work, two_versions):
     record = work.report("ab", two_versions, two_versions, "--candidate", NEW)
-    assert [(arm["policy"], arm["clean"], arm["absent"]) for arm in record["arms"]] == [(OLD, 2, 4), (NEW, 3, 3)]
+    samples = record["baseline_sample"], record["arms"][0]["sample"]
+    assert [(arm["policy"], arm["clean"], arm["absent"]) for arm in samples] == [(OLD, 2, 4), (NEW, 3, 3)]

@@ -38,6 +38,7 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         decision=topic.decision,
         warnings=topic.warnings,
         headlines=figures.headlines,
+        plan=topic.plan,
         folders=folders,
         first=min(times, default=None),
         last=max(times, default=None),

@@ -46,6 +46,8 @@ class Card(Struct, frozen=True):
     marks: list[int]
     """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
     earlier_verdict: EarlierVerdict | None = None
+    plan: str | None = None
+    """The name of the plan that judged it."""
 
     @property
     def standing(self) -> str:

@@ -1,60 +1,102 @@
-"""The two arms of an A/B run, over one seat table."""
+"""The arms of a comparison, over one table of seats."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from generator.errors import CrewriftError
 from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY
+from generator.model.episode import ROLES, UNKNOWN_POLICY, Episode
 from generator.reports.question import Evidence
-from generator.stats import estimates as stats
-from generator.stats.estimates import Fit, Indexes
-from generator.text import count
+from generator.stats import estimates
+from generator.stats.estimates import Fit, Indexes, Mask
 
 
 class Arm:
-    def __init__(self, evidence: Evidence, arm: int, policy: str, planned: int | None) -> None:
+    """One version of a policy, and the episodes by which it is judged."""
+
+    def __init__(self, evidence: Evidence, number: int, policy: str, planned: int | None) -> None:
         seats = evidence.seats
-        self.policy, self.episodes, self.planned = policy, evidence.arm(arm), planned or evidence.planned[arm]
-        self.rows = evidence.tables.arms[arm]
-        """The numbers of its episodes."""
-        self.own = seats.of([self.policy]) & np.isin(seats.episode, self.rows)
+        self.evidence, self.number, self.policy = evidence, number, policy
+        self.planned = planned or evidence.planned[number]
+        self.episodes = evidence.arm(number)
+        self.own: Mask = seats.of([policy]) & np.isin(seats.episode, evidence.tables.arms[number])
         """The subject's seats."""
+        self.in_role: dict[Scope, Indexes] = {role: (self.own & seats.playing(role)).nonzero()[0] for role in ROLES}
         self.games: Indexes = seats.games(self.own.nonzero()[0])
-        """The clean games that it played, as the seat table numbers them."""
+        """The numbers of the clean episodes that it played."""
         self.clean = [evidence.episodes[game] for game in self.games.tolist()]
-        self.finished = sum(e.finished for e in self.episodes if e.cause != "duplicate")
-        self.broken = [
-            e for e in self.episodes if e.cause not in (None, "duplicate") and e.finished and self.policy in e.policies
-        ]
-        self.own_failures = [e for e in self.broken if self.policy in (e.policies[slot] for slot in e.at_fault)]
+
+        counted = [episode for episode in self.episodes if episode.cause != "duplicate"]
+        self.finished = sum(episode.finished for episode in counted)
+        self.pending = sum(not episode.finished and self._may_have_played(episode) for episode in counted)
+        self.dead = [e for e in counted if e.cause and e.finished and self._may_have_played(e)]
+        self.own_failures = [episode for episode in self.dead if policy in _blamed(episode)]
         # Where other seats failed too, the platform is the likelier cause, and that must not decide a run.
-        self.crashes = [e for e in self.own_failures if all(e.policies[slot] == self.policy for slot in e.at_fault)]
-        self.dead_by_others = len(self.broken) - len(self.crashes)
-        self.chosen: dict[Scope, Indexes] = {
-            "crew": (self.own & seats.crew).nonzero()[0],
-            "imposter": (self.own & seats.imposter).nonzero()[0],
-        }
+        self.crashes = [episode for episode in self.own_failures if _blamed(episode) == {policy}]
+        self.unexplained = [episode for episode in self.dead if _blamed(episode) <= {UNKNOWN_POLICY}]
+        """The dead games that no file blames on a named policy, and so may be the subject's crashes."""
+
+    def _may_have_played(self, episode: Episode) -> bool:
+        return self.policy in episode.policies or UNKNOWN_POLICY in episode.policies or not episode.policies
 
     @property
     def interim(self) -> bool:
-        return self.planned is not None and self.finished < self.planned
+        return bool(self.pending) or self.finished < (self.planned or 0)
 
+    @property
+    def dead_by_others(self) -> int:
+        return len(self.dead) - len(self.crashes)
 
-class Run:
-    def __init__(self, evidence: Evidence, policies: Sequence[str], planned: int | None = None) -> None:
-        self.episodes, self.seats, self.columns = evidence.episodes, evidence.seats, evidence.columns
-        self.arms = [Arm(evidence, arm, policy, planned) for arm, policy in enumerate(policies)]
-        base, cand = self.base, self.cand = self.arms
-        self.shared = len(np.intersect1d(self.base.games, self.cand.games, assume_unique=True))
-        if self.shared and base.policy == cand.policy:
-            raise CrewriftError(
-                f"Both arms are {base.policy} and they share {count(self.shared, 'episode')}, which would be compared "
-                "with itself. Give two folders of different episodes, or two versions."
-            )
+    def games_as(self, role: Scope) -> Indexes:
+        """The numbers of the clean episodes in which the subject held this role."""
+        return self.evidence.seats.games(self.in_role[role])
 
-    def fit(self, arm: Arm, metric: str, role: Scope) -> Fit | None:
+    @cached_property
+    def plays_itself(self) -> bool:
+        """Whether the subject sat on both sides in most of its games."""
+        return 2 * len(np.intersect1d(self.games_as("crew"), self.games_as("imposter"))) > len(self.games)
+
+    def fit(self, metric: str, role: Scope) -> Fit | None:
         if metric == OPS_KEY:
-            return stats.share(len(arm.crashes), len(arm.games) + len(arm.crashes))
-        return self.columns[metric].fit(arm.chosen[role])
+            return estimates.share(len(self.crashes), len(self.games) + len(self.crashes))
+        return self.evidence.columns[metric].fit(self.in_role[role])
+
+
+def _blamed(episode: Episode) -> set[str]:
+    return {episode.policies[slot] for slot in episode.at_fault}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two arms that are compared. Each candidate makes one with the baseline."""
+
+    base: Arm
+    cand: Arm
+
+    @property
+    def arms(self) -> tuple[Arm, Arm]:
+        return self.base, self.cand
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.base.evidence
+
+    @cached_property
+    def shared(self) -> frozenset[int]:
+        """The numbers of the clean episodes that count in both arms."""
+        return frozenset(np.intersect1d(self.base.games, self.cand.games, assume_unique=True).tolist())
+
+    @property
+    def same_version(self) -> bool:
+        return self.base.policy == self.cand.policy
+
+    @property
+    def interim(self) -> bool:
+        return self.base.interim or self.cand.interim
+
+    @property
+    def size(self) -> float:
+        """The clean episodes of two equal arms that would be as precise as these."""
+        return 2 / sum(1 / max(len(arm.games), 1) for arm in self.arms)

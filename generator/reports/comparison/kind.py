@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING
 from generator.archive.records.schema import Card
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.kind import Kind
+from generator.text import listing
 
 if TYPE_CHECKING:
     from generator.reports.view import Report
 
+_MOST_NAMED = 3
+
 
 def _default_title(card: Card) -> str:
-    base, cand = card.subjects
-    return f"{cand} against {'itself' if base == cand else base}"
+    """It names the target, since runs on the same games may differ in nothing else."""
+    baseline, *candidates = card.subjects
+    who = listing(candidates) if len(candidates) <= _MOST_NAMED else f"{len(candidates)} candidates"
+    title = f"{who} against {'itself' if candidates == [baseline] else baseline}"
+    return f"{title}, on {card.target}" if card.target else title
 
 
 def _view() -> type["Report"]:

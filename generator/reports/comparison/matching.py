@@ -1,221 +1,170 @@
-"""Were the arms alike in everything but the subject?"""
+"""Were two arms alike in everything but the subject?"""
 
-import math
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 import numpy as np
 
 from generator.model.episode import ROLES, Setting, unpack_settings
-from generator.reports.comparison.arms import Arm, Run
-from generator.reports.comparison.schema import Check
-from generator.stats import comparisons
-from generator.stats import estimates as stats
-from generator.stats.comparisons import STRICT_ALPHA
-from generator.stats.estimates import Fit, Indexes, Mask
-from generator.stats.types import FEWEST_TO_TEST
-from generator.text import count, listing, minute, percent
+from generator.reports.comparison.arms import Arm, Pair
+from generator.reports.comparison.rosters import Rosters
+from generator.reports.comparison.schema import CONFOUNDING, Likeness, LikenessTopic
+from generator.stats import estimates
+from generator.stats.comparisons import ALPHA, STRICT_ALPHA, differs
+from generator.stats.estimates import Mask
 
 STALE_HOURS = 24
 WARNING_ALPHA = 0.01
-_UNKNOWN = "not in the files"
+
+WARNED_AS: dict[LikenessTopic, str] = {
+    "sides": "sides",
+    "time": "stale",
+    "roles": "role_mix",
+    "seats": "reseated",
+    "known": "partial",
+    "dead_games": "overload",
+    "unexplained": "unexplained",
+}
+"""The warning for each topic on which the arms can differ."""
+_COUNTED_BY_RESULTS = ("seats", "imposters")
+_RESULTS = ("won", "tasks", "kills", "missed_votes")
+"""The columns that the core metrics need."""
 
 
-@dataclass
-class Match:
-    checks: list[Check] = field(default_factory=list)
-    confounds: list[str] = field(default_factory=list)
-    """What differs so that no metric can get a verdict."""
-    warnings: dict[str, str] = field(default_factory=dict)
-    """A key for programs and a sentence for people."""
-
-    def must_match(self, topic: str, base: str, cand: str, matched: bool | None, difference: str | None = None) -> None:
-        self.checks.append(Check(topic, base or _UNKNOWN, cand or _UNKNOWN, matched))
-        if matched is False:
-            self.confounds.append(difference or f"{topic[0].lower()}{topic[1:]} ({base} against {cand})")
-
-    def should_match(self, topic: str, base: str, cand: str, matched: bool | None, key: str, warning: str) -> None:
-        self.checks.append(Check(topic, base or _UNKNOWN, cand or _UNKNOWN, matched))
-        if matched is False:
-            self.warnings[key] = warning
+def likenesses(pair: Pair, rosters: Rosters | None) -> list[Likeness]:
+    """Every check on the two arms. `rosters` is None where an arm has no clean game, and so nothing to match."""
+    if rosters is None:
+        return list(_dead_games(pair))
+    found = [rosters.opponents, *rosters.sides, *_versions(pair), *_settings(pair), _times(pair), _roles(pair)]
+    return [*found, *filter(None, [rosters.seats()]), _known(pair), *_dead_games(pair)]
 
 
-def match_arms(run: Run) -> Match:
-    match = Match()
-    if run.base.clean and run.cand.clean:
-        _opponents(run, match)
-        _versions(run, match)
-        _settings(run, match)
-        _times(run, match)
-        _roles(run, match)
-    _dead_games(run, match)
-    return match
+def is_confounded(found: Sequence[Likeness]) -> bool:
+    return any(likeness.topic in CONFOUNDING and likeness.matched is False for likeness in found)
 
 
-def _seats_a_game(run: Run, games: Indexes, among: Mask) -> dict[str, Fit]:
-    """For each policy among these seats, how many of them it held in each of these games."""
-    seats, held = run.seats, {}
-    for code, group in seats.groups(seats.policy, among).items():
-        counts = np.bincount(seats.episode[group], minlength=len(run.episodes))[games].astype(float)
-        if fitted := stats.fit(np.arange(len(games)), counts, rate=False):
-            held[seats.labels[code]] = fitted
-    return held
+def warnings_of(found: Sequence[Likeness]) -> set[str]:
+    return {WARNED_AS[item.topic] for item in found if item.matched is False and item.topic in WARNED_AS}
 
 
-def _unlike(base: Mapping[str, Fit], cand: Mapping[str, Fit]) -> list[str]:
-    """The policies whose seats a game differ beyond chance."""
-    return [
-        label
-        for label in base.keys() & cand.keys()
-        if comparisons.differs(base[label], cand[label], STRICT_ALPHA / len(base))
-    ]
+def _shares_differ(base: tuple[int, int], cand: tuple[int, int], alpha: float) -> bool:
+    """Each arm is a number of episodes, and the number that they are out of."""
+    return differs(estimates.share(*base), estimates.share(*cand), alpha)
 
 
-def _opponents(run: Run, match: Match) -> None:
-    others = ~run.seats.of(arm.policy for arm in run.arms)
-    base, cand = (_seats_a_game(run, arm.games, others) for arm in run.arms)
-    fixed = all(not fitted.spread for arm in (base, cand) for fitted in arm.values())
-    changed = [label for label in base if base[label].value != cand[label].value]
-    # Among very many opponents each is too rare to test, yet two separate pools are no accident.
-    strangers = [label for label in changed if not (base[label].total and cand[label].total)]
-    apart = min(len(arm.games) for arm in run.arms) >= 2 * FEWEST_TO_TEST and any(
-        2 * sum(arm[label].total for label in strangers) > sum(fitted.total for fitted in arm.values())
-        for arm in (base, cand)
-    )
-    unlike = sorted(changed if fixed else strangers if apart else _unlike(base, cand))
-
-    def roster(held: Mapping[str, Fit]) -> str:
-        shown = sorted((label for label in held if held[label].total), key=lambda label: (label not in unlike, label))
-        return listing([p if held[p].value == 1 else f"{p} ×{held[p].value:.2g}" for p in shown], most=12) or "none"
-
-    def gap(label: str) -> str:
-        if label in strangers:
-            return f"only the {'baseline' if base[label].total else 'candidate'} met {label}"
-        return f"{label}'s seats a game went from {base[label].value:.2g} to {cand[label].value:.2g}"
-
-    gaps = [gap(label) for label in unlike]
-    match.must_match(
-        "Opponents (seats a game)", roster(base), roster(cand), not unlike, f"opponents ({listing(gaps, most=4)})"
-    )
-    if not unlike:
-        _sides(run, match, others)
-
-
-def _sides(run: Run, match: Match, others: Mask) -> None:
-    """With one roster, pinned roles can still give the subject another partner, or other imposters to face."""
-    seats = run.seats
-    for role in ROLES:
-        games = (seats.games(arm.chosen[role]) for arm in run.arms)
-        base, cand = (_seats_a_game(run, chosen, others & seats.imposter) for chosen in games)
-        if unlike := sorted(_unlike(base, cand)):
-            match.warnings["sides"] = (
-                f"Different sides: with the subject as {role}, {listing(unlike, most=4)} played imposter far more "
-                "often in one arm. That alone can move its results."
-            )
-
-
-def _alike(base: Counter[str], cand: Counter[str]) -> bool | None:
-    """Whether the same values occur, in shares that chance explains."""
-    if not base or not cand:
-        return None
-    return base.keys() == cand.keys() and not any(
-        comparisons.differs(
-            stats.share(base[value], base.total()), stats.share(cand[value], cand.total()), STRICT_ALPHA / len(base)
-        )
+def _same_values(topic: LikenessTopic, base: Counter[str], cand: Counter[str], name: str = "") -> Likeness:
+    """Matched if the same values occur in both arms, in shares that chance explains."""
+    matched = base.keys() == cand.keys() and not any(
+        _shares_differ((base[value], base.total()), (cand[value], cand.total()), STRICT_ALPHA / len(base))
         for value in (base if len(base) > 1 else ())
     )
-
-
-def _shares(values: Counter[str]) -> str:
-    if len(values) == 1:
-        return next(iter(values))
-    return listing([f"{value} in {percent(n / values.total())}" for value, n in sorted(values.items())], most=4)
-
-
-def _versions(run: Run, match: Match) -> None:
-    ids = [Counter(e.coworld_id for e in arm.clean if e.coworld_id) for arm in run.arms]
-    numbers = [Counter(e.game_version for e in arm.clean if e.game_version) for arm in run.arms]
-    known = [(pair, _alike(*pair)) for pair in (numbers, ids) if all(pair)] or [(ids, None)]
-    (base, cand), matched = min(known, key=lambda item: bool(item[1]))
-    match.must_match("Game version", _shares(base), _shares(cand), matched)
-    # The scheme changed with the game, so it shows another version even where no file names one.
-    seats = run.seats
-    base, cand = (
-        +Counter({name.replace("_", " "): int(games[arm.games].sum()) for name, games in seats.scored_in.items()})
-        for arm in run.arms
+    return Likeness(
+        topic, dict(sorted(base.items())), dict(sorted(cand.items())), matched if base and cand else None, name
     )
-    match.must_match("Score scheme", _shares(base), _shares(cand), _alike(base, cand))
+
+
+def _versions(pair: Pair) -> Iterator[Likeness]:
+    ids = [Counter(e.coworld_id for e in arm.clean if e.coworld_id) for arm in pair.arms]
+    numbers = [Counter(e.game_version for e in arm.clean if e.game_version) for arm in pair.arms]
+    by_id, by_number = (_same_values("game_version", base, cand) for base, cand in (ids, numbers))
+    known = [likeness for likeness in (by_number, by_id) if likeness.matched is not None]
+    yield min(known, key=lambda likeness: bool(likeness.matched), default=by_id)
+
+    def episodes_with(marks: dict[str, Mask]) -> list[Counter[str]]:
+        return [+Counter({name: int(has[arm.games].sum()) for name, has in marks.items()}) for arm in pair.arms]
+
+    # The scores changed with the game, so they show another version even where no file names one.
+    seats = pair.evidence.seats
+    base, cand = episodes_with({scheme.replace("_", " "): has for scheme, has in seats.scored_in.items()})
+    yield _same_values("score_scheme", base, cand)
     prizes = np.where(seats.imposter & seats.in_win_points, seats["score"], 0)
-    paid = [np.isin(np.arange(len(run.episodes)), seats.episode[prizes == prize]) for prize in (1, 3)]
-    base, cand = (
-        +Counter({"1": int(paid[0][arm.games].sum()), "3": int(paid[1][arm.games].sum())}) for arm in run.arms
-    )
-    if _alike(base, cand) is False:
-        match.must_match("Points for an imposter's win", _shares(base), _shares(cand), False)
+    base, cand = episodes_with({str(prize): seats.per_episode(prizes == prize) > 0 for prize in (1, 3)})
+    if (points := _same_values("imposter_points", base, cand)).matched is False:
+        yield points
 
 
-def _rules(arm: Arm) -> dict[str, Counter[str]]:
-    """Each setting's values, with the number of episodes. The results themselves show the seats and imposters."""
-    rules: dict[str, Counter[str]] = {"seats": Counter(), "imposters": Counter()}
+def _settings(pair: Pair) -> Iterator[Likeness]:
+    base, cand = map(_setting_values, pair.arms)
+    compared = [_same_values("setting", base[name], cand[name], name) for name in sorted(base.keys() & cand.keys())]
+    yield from (likeness for likeness in compared if not likeness.matched)
+    if alike := sum(bool(likeness.matched) for likeness in compared):
+        in_files = len(compared) > len(_COUNTED_BY_RESULTS)
+        facts: dict[str, float] = {"alike": alike, "in_files": int(in_files)}
+        yield Likeness("settings", facts, facts, in_files or None)
+    if base.keys() != cand.keys():
+        only_base, only_cand = (
+            dict.fromkeys(sorted(a.keys() - b.keys()), 1.0) for a, b in ((base, cand), (cand, base))
+        )
+        yield Likeness("lone_settings", only_base, only_cand, None)
+
+
+def _setting_values(arm: Arm) -> dict[str, Counter[str]]:
+    """Each setting's values, with their numbers of episodes. The results themselves show the seats and imposters."""
+    values: dict[str, Counter[str]] = {name: Counter() for name in _COUNTED_BY_RESULTS}
     for roles, episodes in Counter(episode.roles for episode in arm.clean).items():
-        rules["seats"][str(len(roles))] += episodes
-        rules["imposters"][str(roles.count("i"))] += episodes
+        values["seats"][str(len(roles))] += episodes
+        values["imposters"][str(roles.count("i"))] += episodes
     for packed, episodes in Counter([episode.packed_settings for episode in arm.clean]).items():
         for name, value in unpack_settings(packed).items():
-            rules.setdefault(name, Counter())[_setting(value)] += episodes
-    return rules
+            values.setdefault(name, Counter())[_as_written(value)] += episodes
+    return values
 
 
-def _setting(value: Setting) -> str:
+def _as_written(value: Setting) -> str:
     return str(value).lower() if isinstance(value, bool) else value if isinstance(value, str) else f"{value:.12g}"
 
 
-def _settings(run: Run, match: Match) -> None:
-    base, cand = _rules(run.base), _rules(run.cand)
-    compared = sorted(base.keys() & cand.keys())
-    unlike = [name for name in compared if not _alike(base[name], cand[name])]
-    for name in unlike:
-        match.must_match(f"Setting {name}", _shares(base[name]), _shares(cand[name]), False)
-    if alike := len(compared) - len(unlike):
-        same = f"{count(alike, 'setting')} alike" if len(compared) > 2 else "only seats and imposters are in the files"
-        match.must_match("Other settings" if unlike else "Settings", same, same, True if len(compared) > 2 else None)
-    alone = [
-        listing(sorted(own.keys() - other.keys()), most=5) or "none" for own, other in ((base, cand), (cand, base))
+def _times(pair: Pair) -> Likeness:
+    times = ([episode.created for episode in arm.clean if episode.created is not None] for arm in pair.arms)
+    base, cand = ({"first": min(arm), "median": median(arm), "last": max(arm)} if arm else {} for arm in times)
+    matched = abs(base["median"] - cand["median"]) <= STALE_HOURS * 3600 if base and cand else None
+    return Likeness("time", base, cand, matched)
+
+
+def _roles(pair: Pair) -> Likeness:
+    seats = pair.evidence.seats
+    fits = [estimates.fit(seats.episode[a.own], seats.imposter[a.own].astype(float), rate=True) for a in pair.arms]
+    base, cand = ({str(role): float(len(arm.in_role[role])) for role in ROLES} for arm in pair.arms)
+    return Likeness("roles", base, cand, not differs(fits[0], fits[1], STRICT_ALPHA))
+
+
+def _known(pair: Pair) -> Likeness:
+    """What is known of one arm only can hide a regression, and what is known of some games may not be typical."""
+    base, cand = map(_games_with_data, pair.arms)
+    unlike = [
+        name
+        for name in sorted(base | cand)
+        # A user's own metric may be null because of how a policy plays, so only its absence from an arm counts.
+        if (name in ("results", "events") or not (base[name] and cand[name]))
+        and _shares_differ((base[name], base["games"]), (cand[name], cand["games"]), WARNING_ALPHA)
     ]
-    if base.keys() != cand.keys():
-        match.must_match("Settings given in one arm only", alone[0], alone[1], None)
+    return Likeness("known", dict(base), dict(cand), not unlike, unlike=unlike)
 
 
-def _times(run: Run, match: Match) -> None:
-    times = [[e.created for e in arm.clean if e.created is not None] for arm in run.arms]
-    base, cand = (" to ".join(minute(t) for t in (min(arm), max(arm))) if arm else "" for arm in times)
-    hours = abs(median(times[0]) - median(times[1])) / 3600 if all(times) else None
-    gap = count(hours / 24, "day") if hours and hours > 72 else count(math.ceil(hours or 0), "hour")
-    warning = f"Stale: the arms ran {gap} apart, and the field drifts. Run both again together."
-    match.should_match(
-        "Time window (UTC)", base, cand, None if hours is None else hours <= STALE_HOURS, "stale", warning
-    )
+def _games_with_data(arm: Arm) -> Counter[str]:
+    """Its clean `games`, and how many have full `results`, complete `events`, and each of the user's own metrics."""
+    seats = arm.evidence.seats
+    has_results = ~np.isnan(sum(seats[column] for column in _RESULTS))
+    known = Counter({"games": len(arm.games)})
+    for name, has in (("results", has_results), ("events", seats.has_events)):
+        known[name] = len(seats.games((arm.own & has).nonzero()[0]))
+    for key, column in arm.evidence.columns.items():
+        if column.metric.any_scale and not column.empty:
+            known[key] = len(seats.games((arm.own & ~np.isnan(column.num)).nonzero()[0]))
+    return known
 
 
-def _roles(run: Run, match: Match) -> None:
-    seats = run.seats
-    fits = [stats.fit(seats.episode[arm.own], seats.imposter[arm.own].astype(float), rate=True) for arm in run.arms]
-    base, cand = (f"{len(arm.chosen['crew']):,} crew, {len(arm.chosen['imposter']):,} imposter" for arm in run.arms)
-    warning = f"The role mix differs ({base} against {cand}). Each role is compared on its own."
-    match.should_match(
-        "Subject's seats", base, cand, not comparisons.differs(fits[0], fits[1], STRICT_ALPHA), "role_mix", warning
-    )
+def _dead_games(pair: Pair) -> Iterator[Likeness]:
+    def counts(dead: int, arm: Arm) -> tuple[int, int]:
+        return dead, len(arm.games) + len(arm.dead)
 
+    def likeness(topic: LikenessTopic, base: tuple[int, int], cand: tuple[int, int], matched: bool) -> Likeness:
+        return Likeness(topic, {"dead": base[0], "games": base[1]}, {"dead": cand[0], "games": cand[1]}, matched)
 
-def _dead_games(run: Run, match: Match) -> None:
-    dead = [(arm.dead_by_others, len(arm.games) + len(arm.broken)) for arm in run.arms]
-    fits = [stats.share(number, total) for number, total in dead]
-    base, cand = (f"{number:,} of {total:,}" for number, total in dead)
-    warning = (
-        f"Overload: {base} baseline episodes and {cand} candidate episodes died through no fault of the subject alone. "
-        "They are left out, but the platform may have been under load; consider a rerun."
-    )
-    matched = not comparisons.differs(fits[0], fits[1], WARNING_ALPHA)
-    match.should_match("Dead games that others caused", base, cand, matched, "overload", warning)
+    base, cand = (counts(arm.dead_by_others, arm) for arm in pair.arms)
+    yield likeness("dead_games", base, cand, not _shares_differ(base, cand, WARNING_ALPHA))
+    base, cand = (counts(len(arm.unexplained), arm) for arm in pair.arms)
+    if base[0] or cand[0]:
+        has_more = cand[0] * base[1] > base[0] * cand[1]
+        yield likeness("unexplained", base, cand, not (has_more and _shares_differ(base, cand, ALPHA)))

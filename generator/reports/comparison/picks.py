@@ -1,34 +1,84 @@
 """A few episodes from each arm that are worth watching side by side."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+
 from msgspec.structs import replace
 
 from generator.measures.examples import Side, find_examples
-from generator.measures.figures import Flagged, Pick, Scope
+from generator.measures.figures import Example, Flagged, MetricInfo, Pick, Scope
 from generator.measures.watchlist import Marks, failed
-from generator.reports.comparison.arms import Run
+from generator.reports.comparison.arms import Arm
+from generator.reports.comparison.schema import BehaviourChange, Candidate, Delta, Subject
+from generator.stats.estimates import Mask
+
+MOST_BEHAVIOURS = 4
+"""The behaviours of one candidate that get example games. The table of every metric has them all."""
 
 
-def picks(run: Run, focus: list[tuple[str, Scope]]) -> list[Flagged]:
-    """For each arm: its best, a typical and its worst seat on each metric in focus, its rarest flag, and a timeout."""
-    chosen: dict[int, Flagged] = {}
+class Picks:
+    """Collects the episodes that get pages. Each is chosen for one thing, so that its page is about that."""
 
-    def take(options: list[Flagged], pick: Pick, arm: int) -> None:
-        if item := next((item for item in options if item.row not in chosen), None):
-            chosen[item.row] = replace(item, pick=pick, page=True, place=len(chosen) + 1, arm=arm)
+    def __init__(self, arms: Sequence[Arm]) -> None:
+        self._marks = [Marks(arm.evidence.seats, arm.own) for arm in arms]
+        self._chosen: dict[int, Flagged] = {}
+        self._baseline_examples: dict[tuple[Subject, Side], Example | None] = {}
 
-    for number, arm in enumerate(run.arms):
-        marks = Marks(run.seats, arm.own)
+    @property
+    def flagged(self) -> list[Flagged]:
+        return list(self._chosen.values())
+
+    def behaviours(
+        self, base: Arm, cand: Arm, candidate: Candidate, metrics: Mapping[str, MetricInfo], most: int
+    ) -> list[BehaviourChange]:
+        """The behaviours that moved, the largest move first. The first `most` have a game from each arm."""
+        moved = [delta for delta in candidate.deltas if delta.moved and metrics[delta.metric].family == "behaviour"]
+        moved.sort(key=lambda delta: -abs(delta.effect or 0))
+        shown = [self._behaviour(base, cand, delta) for delta in moved[:most]]
+        return shown + [BehaviourChange(delta.metric, delta.role, None, None) for delta in moved[most:]]
+
+    def extremes(self, arm: Arm, focus: Sequence[Subject]) -> None:
+        """The arm's best, typical and worst game on each metric, and its game with the rarest flag."""
         for key, role in focus:
-            column, among = run.columns[key], np.isin(np.arange(len(run.seats)), arm.chosen[role])
-            sides: dict[Pick, Side] = {"best": "high", "typical": "typical", "worst": "low"}
-            if column.metric.sign < 0:
-                sides |= {"best": "low", "worst": "high"}
+            metric = arm.evidence.columns[key].metric
+            best: Side = "high" if metric.sign > 0 else "low"
+            sides: dict[Pick, Side] = {"best": best, "typical": "typical", "worst": _other(best)}
             for pick, side in sides.items():
-                if side != "typical" or not column.metric.rate:
-                    examples = find_examples(run.seats, column, among, side, most=1, skip=chosen)
-                    take([marks.entry(example.row, [example]) for example in examples], pick, number)
-        take([marks.entry(row) for row in marks.rarest_first()[: len(chosen) + 1]], "rarest_flag", number)
-        rows = [row for row, held in zip(arm.rows, arm.episodes, strict=True) if held in arm.own_failures[:1]]
-        take([failed(run.seats.tables, row, [arm.policy]) for row in rows], "own_timeout", number)
-    return list(chosen.values())
+                if pick != "typical" or not metric.rate:
+                    self._example(arm, (key, role), side, pick)
+        marks = self._marks[arm.number]
+        if (number := next((n for n in marks.rarest_first() if n not in self._chosen), None)) is not None:
+            self._add(marks.entry(number), arm, "rarest_flag")
+
+    def own_timeout(self, arm: Arm) -> None:
+        """The first episode that the subject broke, if there is one."""
+        tables = arm.evidence.tables
+        for number, episode in zip(tables.arms[arm.number], arm.episodes, strict=True):
+            if arm.own_failures and episode is arm.own_failures[0] and number not in self._chosen:
+                self._add(failed(tables, number, [arm.policy]), arm, "own_timeout")
+
+    def _behaviour(self, base: Arm, cand: Arm, delta: Delta) -> BehaviourChange:
+        side: Side = "high" if (delta.change or 0) > 0 else "low"
+        key = delta.subject, side
+        if key not in self._baseline_examples:
+            self._baseline_examples[key] = self._example(base, delta.subject, _other(side), "changed", delta.cand)
+        shown = self._example(cand, delta.subject, side, "changed", delta.base)
+        return BehaviourChange(delta.metric, delta.role, self._baseline_examples[key], shown)
+
+    def _example(self, arm: Arm, subject: Subject, side: Side, pick: Pick, par: float | None = None) -> Example | None:
+        seats, column = arm.evidence.seats, arm.evidence.columns[subject[0]]
+        found = find_examples(seats, column, _seats_of(arm, subject[1]), side, par=par, most=1, skip=self._chosen)
+        if not found:
+            return None
+        self._add(self._marks[arm.number].entry(found[0].row, found), arm, pick)
+        return found[0]
+
+    def _add(self, item: Flagged, arm: Arm, pick: Pick) -> None:
+        self._chosen[item.row] = replace(item, pick=pick, arm=arm.number, page=True, place=len(self._chosen) + 1)
+
+
+def _other(side: Side) -> Side:
+    return "low" if side == "high" else "high"
+
+
+def _seats_of(arm: Arm, role: Scope) -> Mask:
+    return arm.own if role == "all" else arm.own & arm.evidence.seats.playing(role)

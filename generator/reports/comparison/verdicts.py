@@ -1,127 +1,113 @@
-"""Each metric's change and verdict, and the run's decision."""
+"""Each metric's verdict, with the tests corrected for their number.
 
-from collections.abc import Mapping
+A candidate's tests fall into families, and each family has an error budget of 5% under Holm's correction. A gain must
+hold up among the same family's tests of *all* the candidates, so that trying more arms does not find a winner by
+chance. A harm need only hold up among its own arm's, so that more arms do not hide it.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from generator.errors import CrewriftError
-from generator.measures.figures import MetricInfo, Scope
-from generator.measures.metrics import OPS, OPS_KEY
-from generator.reports.comparison.arms import Run
-from generator.reports.comparison.matching import Match, match_arms
-from generator.reports.comparison.schema import Decision, Delta
-from generator.stats import comparisons
-from generator.stats import estimates as stats
+from generator.measures.figures import MetricInfo
+from generator.reports.comparison.arms import Pair
+from generator.reports.comparison.deltas import Measured
+from generator.reports.comparison.rules import Rules
+from generator.reports.comparison.schema import Delta, Subject, Verdict
+from generator.stats.comparisons import ALPHA, STRICT_ALPHA, detectable, holm
+from generator.stats.estimates import round_down
 
-POWER = 2.8
-"""Standard errors: a true change of this size is found about four times in five."""
-
-
-@dataclass(frozen=True)
-class Target:
-    metric: str
-    roles: tuple[Scope, ...]
+_Place = tuple[int, Subject]
+"""A candidate's number, and one of its metrics."""
 
 
 @dataclass(frozen=True)
-class Judgement:
-    decision: Decision
-    deltas: list[Delta]
-    deciding: list[Delta]
-    """The target's and the core metrics'."""
-    metrics: dict[str, MetricInfo]
-    target: Target | None
-    match: Match
-    interim: bool
+class Trial:
+    """One candidate against the baseline, measured and waiting for its verdicts."""
+
+    pair: Pair
+    measured: dict[Subject, Measured]
+    confounded: bool
+
+    @property
+    def alpha(self) -> float:
+        """An unfinished run may be looked at again, so it needs far stronger evidence (Haybittle-Peto)."""
+        return STRICT_ALPHA if self.pair.interim else ALPHA
 
 
-def parse_target(text: str, metrics: Mapping[str, MetricInfo]) -> Target:
-    key, _, role = (text, "", "") if text in metrics else text.rpartition(":")
-    if key not in metrics:
-        raise CrewriftError(f"There is no metric for --target {text}. The metrics are {', '.join(metrics)}.")
-    roles = tuple(scope for scope in metrics[key].roles if role in ("", scope))
-    if not roles:
-        raise CrewriftError(f"--target {text}: {key} applies to {' and '.join(metrics[key].roles)}, not to {role}.")
-    return Target(key, roles)
+@dataclass(frozen=True)
+class _Corrected:
+    p: float
+    sharing: int
+    """The tests among which its error budget was split: it and those that found nothing."""
 
 
-def judge(run: Run, target_text: str | None) -> Judgement:
-    metrics = {
-        key: column.metric.info
-        for key, column in run.columns.items()
-        if column.metric.better and column.metric.family != "behaviour"
-    } | {OPS_KEY: OPS}
-    target = parse_target(target_text, metrics) if target_text else None
-    match = match_arms(run)
-    interim = any(arm.interim for arm in run.arms)
+def with_verdicts(trials: Sequence[Trial], rules: Rules, metrics: Mapping[str, MetricInfo]) -> list[list[Delta]]:
+    """Each trial's deltas, with their verdicts and with what the run could have detected."""
+    primary, guarded = rules.subjects("primary"), rules.subjects("guard")
+    in_one_arm: defaultdict[Hashable, list[_Place]] = defaultdict(list)
+    in_all_arms: defaultdict[Hashable, list[_Place]] = defaultdict(list)
+    for number, trial in enumerate(trials):
+        for subject, measured in trial.measured.items():
+            family = _family(subject, trial.pair, rules, metrics[subject[0]])
+            if family and measured.test and not trial.confounded:
+                in_one_arm[number, family].append((number, subject))
+                in_all_arms[family].append((number, subject))
+    as_harm, as_gain = _corrected(in_one_arm, trials), _corrected(in_all_arms, trials)
 
-    deltas = []
-    for key, info in metrics.items():
-        for role in info.roles:
-            aimed = target is not None and key == target.metric and role in target.roles
-            delta = _delta(run, key, role, aimed)
-            if aimed or info.family == "core" or delta.n_base or delta.n_cand:
-                deltas.append(delta)
+    def judged(number: int, subject: Subject) -> Delta:
+        trial, info = trials[number], metrics[subject[0]]
+        delta, test = trial.measured[subject].delta, trial.measured[subject].test
+        delta = replace(delta, target=subject in primary, guarded=subject in guarded)
+        if test is None or (number, subject) not in as_harm:
+            return delta
+        is_descriptive = info.family == "behaviour" and not delta.target
+        is_gain = test.direction == (1 if info.better == "higher" else -1)
+        corrected = (as_gain if is_gain and not is_descriptive else as_harm)[number, subject]
+        moved = corrected.p < trial.alpha
+        verdict: Verdict = "noise" if not moved or trial.pair.same_version else "improved" if is_gain else "regressed"
+        watch = not moved and not is_gain and test.p < ALPHA and (delta.target or info.family == "core")
+        delta = replace(delta, p=corrected.p, verdict="n/a" if is_descriptive else verdict, moved=moved, watch=watch)
+        return _with_power(delta, test.se, corrected.sharing, trial)
 
-    def family(delta: Delta) -> str:
-        return "target" if delta.target else metrics[delta.metric].family
-
-    for name in () if match.confounds else ("target", "core", "exploratory"):
-        tested = [index for index, delta in enumerate(deltas) if family(delta) == name and delta.ci]
-        for index, p in zip(tested, comparisons.holm([deltas[index].p_raw or 0.0 for index in tested]), strict=True):
-            alpha = comparisons.STRICT_ALPHA if interim else comparisons.ALPHA
-            deltas[index] = _with_verdict(deltas[index], p, alpha, metrics[deltas[index].metric], name != "exploratory")
-
-    deciding = [delta for delta in deltas if family(delta) in ("target", "core")]
-    hoped = [d for d in deciding if (d.target if target else d.metric != OPS_KEY)]
-    decision = "confounded" if match.confounds else _decide(hoped, deciding)
-    return Judgement(decision, deltas, deciding, metrics, target, match, interim)
+    return [[judged(number, subject) for subject in trial.measured] for number, trial in enumerate(trials)]
 
 
-def _delta(run: Run, metric: str, role: Scope, target: bool) -> Delta:
-    fits = run.fit(run.base, metric, role), run.fit(run.cand, metric, role)
-    base, cand = map(stats.estimate, fits)
-    delta = Delta(
-        metric,
-        role,
-        base.value,
-        cand.value,
-        base.episodes,
-        cand.episodes,
-        None,
-        None,
-        None,
-        None,
-        "n/a",
-        (base, cand),
-        target,
-    )
-    gap = comparisons.difference(*fits, paired=bool(run.shared) and metric != OPS_KEY)
-    if gap is None or delta.change is None:
+def _family(subject: Subject, pair: Pair, rules: Rules, info: MetricInfo) -> Hashable | None:
+    """The family in which a metric is tested. None if it gets no test."""
+    metric, _ = subject
+    for rule in rules.primaries:
+        if subject in rule.subjects:
+            return rule
+    # Where the subject plays itself, one side's gain is the other side's loss. Both are one test.
+    is_mirror = metric in ("win_rate", "score_mean") and any(rule.metric == metric for rule in rules.primaries)
+    if is_mirror and pair.base.plays_itself and pair.cand.plays_itself:
+        return subject
+    return None if info.family == "shown" or subject in rules.subjects("guard") else info.family
+
+
+def _corrected(families: Mapping[Hashable, list[_Place]], trials: Sequence[Trial]) -> dict[_Place, _Corrected]:
+    found = {}
+    for places in families.values():
+        adjusted = holm([trials[number].measured[subject].delta.p_raw or 0.0 for number, subject in places])
+        moved = [p < trials[number].alpha for p, (number, _) in zip(adjusted, places, strict=True)]
+        for place, p, has_moved in zip(places, adjusted, moved, strict=True):
+            found[place] = _Corrected(p, moved.count(False) + has_moved)
+    return found
+
+
+def _with_power(delta: Delta, se: float, sharing: int, trial: Trial) -> Delta:
+    """What the test could detect at the level that it was really made at, and what a smaller change would need."""
+    if not se:
         return delta
-    delta = replace(delta, ci=gap.ci, p_raw=gap.p, effect=delta.change / gap.sd if gap.sd else None, sd=gap.sd)
-    if not gap.se:
-        return delta
-    detectable = POWER * gap.se
-    smaller = stats.round_down(0.6 * detectable)
-    episodes = 2 / sum(1 / max(len(arm.games), 1) for arm in run.arms) * (detectable / smaller) ** 2
-    return replace(delta, detectable=detectable, smaller=smaller, episodes_for_smaller=int(float(f"{episodes:.2g}")))
+    size = detectable(se, trial.alpha / sharing)
+    smaller = round_down(0.6 * size)
+    episodes = about(trial.pair.size * (detectable(se, ALPHA / sharing) / smaller) ** 2)
+    return replace(delta, detectable=size, smaller=smaller, episodes_for_smaller=episodes)
 
 
-def _with_verdict(delta: Delta, p: float, alpha: float, info: MetricInfo, guarded: bool) -> Delta:
-    assert delta.ci is not None
-    assert delta.p_raw is not None
-    good = (sum(delta.ci) > 0) == (info.better == "higher")
-    if p < alpha:
-        return replace(delta, p=p, verdict="improved" if good else "regressed")
-    return replace(delta, p=p, verdict="noise", watch=guarded and not good and delta.p_raw < comparisons.ALPHA)
-
-
-def _decide(hoped: list[Delta], deciding: list[Delta]) -> Decision:
-    regressed = any(delta.verdict == "regressed" for delta in deciding)
-    if any(delta.verdict == "improved" for delta in hoped):
-        return "mixed" if regressed else "better"
-    if regressed:
-        return "worse"
-    return "noise" if any(delta.verdict == "noise" for delta in hoped) else "insufficient"
+def about(episodes: float) -> int:
+    """To two digits, since every estimate of the episodes needed is rough."""
+    return int(float(f"{episodes:.2g}"))

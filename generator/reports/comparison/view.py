@@ -4,67 +4,125 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import ClassVar
 
+from generator.model.episode import policy_name
+from generator.rendering import paths
 from generator.rendering.spreadsheet import Cells
-from generator.reports.comparison import chart_data
-from generator.reports.comparison.schema import ComparisonFigures
+from generator.reports.comparison import chart_data, likeness_wording, wording
+from generator.reports.comparison.schema import Candidate, ComparisonFigures, Delta, Sample, Subject
 from generator.reports.episode.entry import Entry
 from generator.reports.view import Report
+
+_MOST_COLUMNS = 8
+"""In the table of arms by metrics."""
+_USUAL_TARGETS = ("win_rate", "tasks_mean", "kills_mean")
+_COLUMNS = "metric role base cand n_base n_cand change low high p_raw p effect verdict candidate"
 
 
 class ComparisonReport(Report):
     templates: ClassVar[str] = "comparison"
     charts = chart_data
+    wording = wording
+    likeness_wording = likeness_wording
 
     @property
     def figures(self) -> ComparisonFigures:
         assert isinstance(self.record.figures, ComparisonFigures)
         return self.record.figures
 
+    @property
+    def is_sweep(self) -> bool:
+        return len(self.figures.arms) > 1
+
+    @property
+    def headlines(self) -> list[str]:
+        return wording.headlines(self.figures)
+
+    @property
+    def notes(self) -> list[str]:
+        """Those on the leading candidate. In a sweep, each other arm's are beside its own decision."""
+        figures = self.figures
+        notes = likeness_wording.notes(figures, figures.leader)
+        if not self.is_sweep:
+            return notes
+        waiting = [self.name_of(arm) for arm in figures.arms if "interim" in arm.warnings]
+        if waiting and "interim" not in figures.leader.warnings:
+            notes.insert(0, f"Interim: there is no winner until {', '.join(waiting)} has finished too.")
+        return notes
+
     def subjects_in(self, arm: int) -> list[str]:
-        return [self.record.head.card.versions[arm]]
+        return [self.figures.samples[arm].policy]
+
+    def name_of(self, arm: Candidate) -> str:
+        return wording.arm_name(self.figures, arm)
+
+    def policy_page(self, sample: Sample) -> str | None:
+        """The address of its policy's page from the report's. A policy with no clean game may have none."""
+        return f"../../policies/{paths.policy_file(policy_name(sample.policy))}" if sample.clean else None
+
+    def headline_deltas(self, arm: Candidate) -> list[Delta]:
+        """The primary metrics, or the win rates when there are none."""
+        played = [delta for delta in arm.deltas if delta.n_base or delta.n_cand]
+        return [d for d in arm.deltas if d.target] or [d for d in played if d.subject in self.figures.focus]
+
+    def tested(self, arm: Candidate, role: str) -> list[Delta]:
+        """The metrics in this role whose verdict could have been `regressed`, which is all that decide."""
+        return [delta for delta in arm.deltas if delta.role == role and delta.verdict != "n/a"]
+
+    def tested_behaviours(self, arm: Candidate) -> list[Delta]:
+        metrics = self.figures.metrics
+        return [delta for delta in arm.deltas if delta.p is not None and metrics[delta.metric].family == "behaviour"]
+
+    def notable(self, arm: Candidate) -> list[tuple[str, Delta]]:
+        """What the terminal lists, each under a word for it: harms, targets that no check shows, gains and watches."""
+        unchecked = [] if self.figures.plan else [delta for delta in arm.deltas if delta.target]
+        kinds = {
+            "Regressed": [delta for delta in arm.deltas if delta.verdict == "regressed"],
+            "Target": [d for d in unchecked if d.verdict != "regressed" and d.change is not None],
+            "Improved": [delta for delta in arm.deltas if delta.verdict == "improved" and not delta.target],
+            "Watch": [delta for delta in arm.deltas if delta.watch and delta not in unchecked],
+        }
+        return [(kind, delta) for kind, deltas in kinds.items() for delta in deltas]
+
+    def tone(self, arm: Candidate, delta: Delta) -> str:
+        """`good` for a gain, and `bad` for a regression or a failed guard."""
+        guards = [c for c in arm.checks if c.kind == "guard" and (c.metric, c.role) == delta.subject and c.measured]
+        if delta.verdict == "regressed" or not all(guard.passed for guard in guards):
+            return "bad"
+        return "good" if delta.verdict == "improved" else ""
+
+    def powered(self, arm: Candidate) -> list[Delta]:
+        """The rows of the table of what the run could detect."""
+        rows = [delta for delta in arm.deltas if delta.detectable and (delta.target or delta.metric in _USUAL_TARGETS)]
+        return sorted(rows, key=lambda delta: not delta.target)
+
+    @property
+    def sweep_columns(self) -> list[Subject]:
+        """The metrics that are checked, then those that regressed in some arm, then the win rates."""
+        deltas = [delta for arm in self.figures.arms for delta in arm.deltas if delta.n_base or delta.n_cand]
+        checked = [(check.metric, check.role) for arm in self.figures.arms for check in arm.checks]
+        regressed = [delta.subject for delta in deltas if delta.verdict == "regressed"]
+        wins = [delta.subject for delta in deltas if delta.metric == "win_rate"]
+        return list(dict.fromkeys([*checked, *regressed, *wins]))[: max(_MOST_COLUMNS, len(set(checked)))]
+
+    def baseline_delta(self, subject: Subject) -> Delta | None:
+        """Any candidate's delta on this metric, for the baseline's figures in it."""
+        return next(filter(None, (arm.delta(*subject) for arm in self.figures.arms)), None)
 
     @property
     def side_by_side(self) -> list[tuple[str, tuple[Entry | None, ...]]]:
-        """The shortlist in pairs, one from each arm, by what they were chosen as."""
+        """The shortlist in pairs by what they were chosen as: the baseline's, then a candidate's.
+
+        The games that show a behaviour are in the section on behaviours, and here only if someone wrote about them.
+        """
         picks: dict[str, tuple[list[Entry], list[Entry]]] = {}
         for entry in self.shortlist:
-            pick = entry.pick_label or "Written about"
-            picks.setdefault(pick, ([], []))[entry.arm].append(entry)
+            if entry.reason or not (entry.flagged and entry.flagged.pick == "changed"):
+                picks.setdefault(entry.pick_label or "Written about", ([], []))[entry.arm > 0].append(entry)
         return [(pick, pair) for pick, arms in picks.items() for pair in zip_longest(*arms)]
 
-    @property
-    def core_metrics(self) -> list[str]:
-        return [key for key, info in self.figures.metrics.items() if info.family == "core"]
-
     def spreadsheet(self) -> Iterator[Cells]:
-        yield [
-            "metric",
-            "role",
-            "base",
-            "cand",
-            "n_base",
-            "n_cand",
-            "change",
-            "low",
-            "high",
-            "p_raw",
-            "p",
-            "effect",
-            "verdict",
-        ]
-        for d in self.figures.deltas:
-            ends = d.ci or (None, None)
-            yield [
-                d.metric,
-                d.role,
-                d.base,
-                d.cand,
-                d.n_base,
-                d.n_cand,
-                d.change,
-                *ends,
-                d.p_raw,
-                d.p,
-                d.effect,
-                d.verdict,
-            ]
+        yield _COLUMNS.split()
+        for arm in self.figures.arms:
+            for d in arm.deltas:
+                values = d.base, d.cand, d.n_base, d.n_cand, d.change, *(d.ci or (None, None))
+                yield [d.metric, d.role, *values, d.p_raw, d.p, d.effect, d.verdict, arm.policy]

@@ -1,10 +1,11 @@
 """Verdicts, the decision and the gate."""
 
 import json
+from statistics import NormalDist
 
 import pytest
 
-from tests.reports.cases import NEW, OLD, column, delta, play, verdicts
+from tests.reports.cases import NEW, OLD, column, delta, headline, play, verdicts
 from tests.support.games import RIVALS, dead_game
 
 
@@ -43,7 +44,7 @@ def test_the_decision_and_the_gate(work, base, cand, wins, tasks, target, decisi
     aim = ("--target", target) if target else ()
     record = work.report("ab", base, cand, *aim, "--gate", status=int(decision != "better"))
     assert record["decision"] == decision
-    assert record["headlines"][0].startswith(f"{decision.capitalize()}. ")
+    assert headline(work).startswith(f"{decision.capitalize()}. ")
     assert (f"the decision is {decision}" in work.last.err) == (decision != "better")
 
 
@@ -91,7 +92,7 @@ def test_a_target_without_a_role_shows_the_broken_role_and_no_penalty_is_invente
         play(arm, imposter, 50 - imposter, "imposter", policy=policy)
     record = work.report("ab", base, cand, "--target", "win_rate")
     assert verdicts(record) == {("win_rate", "imposter"): "regressed"}
-    assert "win rate as imposter regressed from 70% to 40%" in record["headlines"][0]
+    assert "win rate as imposter regressed from 70% to 40%" in headline(work)
     imposter = delta(record, "win_rate", "imposter")
     assert (imposter["p"], delta(record, "win_rate")["target"]) == (pytest.approx(2 * imposter["p_raw"]), True)
     assert "penalty_mean" not in {d["metric"] for d in record["deltas"]}
@@ -101,7 +102,7 @@ def test_an_imposter_only_run_leads_with_the_imposter_and_names_the_crew_as_unch
     play(base, 10, 10, "imposter")
     play(cand, 12, 8, "imposter", policy=NEW)
     record = work.report("ab", base, cand, "--target", "win_rate")
-    assert "win rate as imposter went from 50% to 60% (95% interval" in record["headlines"][0]
+    assert "win rate as imposter went from 50% to 60% (95% interval" in headline(work)
     assert record["warnings"] == ["unchecked"]
     assert "The crew role is unchecked" in work.page(record)
 
@@ -144,9 +145,9 @@ def test_an_interim_run_needs_stronger_evidence_and_counts_no_running_game_as_fa
     run = "ab", base, cand, "--target", "win_rate:crew", "--planned"
     early = work.report(*run, 34)
     assert (early["decision"], early["warnings"][0]) == ("noise", "interim")
-    assert "30 of 34" in early["notes"][0]
-    assert (delta(early, "ops_fail_rate", "all")["cand"], early["arms"][1]["dead_by_others"]) == (0, 0)
-    assert work.report(*run, 30, "--gate")["decision"] == "better"
+    assert "30 of 34" in work.last.out
+    assert (delta(early, "ops_fail_rate", "all")["cand"], early["arms"][0]["sample"]["dead_by_others"]) == (0, 0)
+    assert work.report(*run, 30, "--gate", status=1)["warnings"][0] == "interim"  # four may yet get results
 
 
 def test_a_fetched_request_plans_the_run_and_an_interim_better_fails_the_gate(work, base, cand):
@@ -154,7 +155,8 @@ def test_a_fetched_request_plans_the_run_and_an_interim_better_fails_the_gate(wo
     play(cand, 20, 0, policy=NEW)
     (cand / "xreq_1.request.json").write_text(json.dumps({"id": "xreq_1", "episode_count": 50}))
     record = work.report("ab", base, cand, "--gate", status=1)
-    assert record["headlines"][0].startswith("Better (interim).")
+    assert headline(work).startswith(f"Unfinished. {NEW} is ahead of {OLD} so far")
+    assert (record["decision"], record["winner"]) == ("better", None)
 
 
 def test_what_a_run_could_detect_comes_from_its_clean_games(work, base, cand):
@@ -162,11 +164,27 @@ def test_what_a_run_could_detect_comes_from_its_clean_games(work, base, cand):
         play(arm, 10, 10, policy=policy)
         for _ in range(37):
             dead_game(arm, 3, policies=(policy, *RIVALS))
-    record = work.report("ab", base, cand)
+    record = work.report("ab", base, cand, "--target", "win_rate:crew")
     wins, detectable = delta(record, "win_rate"), 2.8 * (2 * 0.25 / 22) ** 0.5
-    assert [(arm["found"], arm["clean"]) for arm in record["arms"]] == [(57, 20)] * 2
-    assert wins["detectable"] == pytest.approx(detectable)
+    assert (record["arms"][0]["sample"]["found"], record["arms"][0]["sample"]["clean"]) == (57, 20)
+    assert wins["detectable"] == pytest.approx(detectable, rel=1e-3)
     assert wins["episodes_for_smaller"] == pytest.approx(20 * (detectable / wins["smaller"]) ** 2, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("options", "level"),
+    [
+        (("--target", "win_rate:crew", "--planned", 40), 0.001),
+        ((), 0.05 / 5),  # crew wins, tasks, low tasks, missed votes and own timeouts share the budget
+        (("--planned", 40), 0.001 / 5),
+    ],
+)
+def test_what_a_run_could_detect_follows_the_level_that_it_was_tested_at(work, base, cand, options, level):
+    play(base, 10, 10)
+    play(cand, 10, 10, policy=NEW)
+    errors = NormalDist().inv_cdf(1 - level / 2) + NormalDist().inv_cdf(0.8)
+    wins = delta(work.report("ab", base, cand, *options), "win_rate")
+    assert wins["detectable"] == pytest.approx(errors * (2 * 0.25 / 22) ** 0.5)
 
 
 def test_the_effect_is_in_pooled_standard_deviations(work, base, cand):
@@ -179,9 +197,59 @@ def test_the_effect_is_in_pooled_standard_deviations(work, base, cand):
 def test_a_target_that_no_episode_measures_does_not_ask_for_more_episodes(work, base, cand):
     play(base, 6, 6)
     play(cand, 6, 6, policy=NEW)
-    record = work.report("ab", base, cand, "--target", "vote_accuracy")
-    assert record["decision"] == "insufficient"
-    assert "no episode has a value for it" in record["headlines"][0]
+    assert work.report("ab", base, cand, "--target", "penalty_mean")["decision"] == "insufficient"
+    assert "no episode has a value for it" in headline(work)
+
+
+def test_a_target_that_needs_events_is_refused_without_them(work, base, cand):
+    play(base, 6, 6)
+    play(cand, 6, 6, policy=NEW)
+    assert "killed_rate needs events" in work.run("ab", base, cand, "--target", "killed_rate", status=2).err
+    assert not list(work.root.iterdir())
+
+
+@pytest.mark.parametrize(("tasks", "decision"), [(7, "better"), (6, "noise"), (5, "mixed")])
+def test_a_second_target_must_improve_too(work, base, cand, tasks, decision):
+    play(base, 4, 16)
+    play(cand, 18, 2, policy=NEW, tasks={0: tasks})
+    record = work.report("ab", base, cand, "--target", "win_rate:crew", "--target", "tasks_mean")
+    assert (record["target"], record["decision"]) == ("win_rate:crew, tasks_mean", decision)
+    assert f"# {NEW} against {OLD}, on win_rate:crew, tasks_mean" in work.page(record)
+
+
+def test_a_regression_in_an_event_metric_counts(work, recordings):
+    league = recordings / "league"
+    named = "--baseline", "crewborg", "--candidate", "hothead", "--target", "kills_mean"
+    record = work.report("ab", league, league, *named, "--gate", status=1)
+    accuracy = delta(record, "vote_accuracy")
+    assert (record["decision"], accuracy["verdict"]) == ("mixed", "regressed")
+    assert (round(accuracy["base"], 2), round(accuracy["cand"], 2)) == (0.83, 0.43)
+    assert "**Regressed:** vote accuracy as crew went from 83% to 43%" in work.page(record)
+
+
+def test_a_rerun_to_add_a_verdict_is_still_interim(work, base, cand):
+    play(base, 0, 20)
+    play(cand, 20, 0, policy=NEW)
+    first = work.report("ab", base, cand, "--planned", 80, "--target", "win_rate:crew")
+    again = work.report("ab", base, cand, "--verdict", "Promising.", "--gate", status=1)
+    assert (again["name"], again["target"], again["warnings"][0]) == (first["name"], "win_rate:crew", "interim")
+    assert "beats" not in work.page(again)
+
+
+@pytest.mark.parametrize(("first", "second"), [(2, 18), (18, 2)])
+def test_one_version_against_itself_is_chance_or_drift(work, base, cand, first, second):
+    play(base, first, 20 - first)
+    play(cand, second, 20 - second)
+    record = work.report("ab", base, cand, "--baseline", OLD, "--candidate", OLD, "--gate", status=1)
+    assert (record["decision"], record["winner"], verdicts(record)) == ("noise", None, {})
+    assert "by chance or drift" in headline(work)
+
+
+def test_in_self_play_a_gain_for_one_side_is_a_loss_for_the_other(work, base, cand):
+    play(base, 14, 26, held=8)
+    play(cand, 24, 16, held=8, policy=NEW)
+    record = work.report("ab", base, cand, "--target", "win_rate:crew")
+    assert verdicts(record) == {("win_rate", "crew"): "improved", ("win_rate", "imposter"): "regressed"}
 
 
 @pytest.mark.parametrize(
@@ -196,8 +264,8 @@ def test_a_wrong_target_lists_what_there_is(work, base, cand, target, cure):
 def test_each_arm_offers_its_best_and_worst_game(work, base, cand):
     expected = {}
     for number, (arm, policy) in enumerate(((base, OLD), (cand, NEW))):
-        for kind, kills in (("Worst", 0), ("Typical", 2), ("Best", 4)):
-            expected[number, f"{kind} as imposter"] = play(arm, 1, 0, "imposter", policy=policy, kills={0: kills})[0]
+        for kind, kills in (("worst", 0), ("typical", 2), ("best", 4)):
+            expected[number, kind] = play(arm, 1, 0, "imposter", policy=policy, kills={0: kills})[0]
     picks = work.report("ab", base, cand, "--target", "kills_mean")["flagged"]
     assert {(p.get("arm", 0), p["pick"]): p["episode_dir"] for p in picks} == {k: f.name for k, f in expected.items()}
-    assert picks[0]["draft"].startswith(f"{OLD} as imposter won with 4 kills, where its arm averaged 2.00.")
+    assert picks[0]["draft"].startswith(f"{OLD} as imposter made 4 kills")

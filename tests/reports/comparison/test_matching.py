@@ -1,11 +1,12 @@
 """Arms that differ in more than the subject: rosters, settings, time and dead games."""
 
 import random
+import shutil
 from datetime import timedelta
 
 import pytest
 
-from tests.reports.cases import NEW, OLD, column, delta, play, verdicts
+from tests.reports.cases import NEW, OLD, column, delta, headline, play, verdicts
 from tests.support.games import RIVALS, START, dead_game, game
 
 
@@ -32,7 +33,7 @@ def test_unlike_arms_show_their_figures_but_get_no_verdict(work, base, cand, cha
     play(cand, 12, 0, "imposter", policy=NEW, **change)
     record = work.report("ab", base, cand, "--candidate", NEW, "--gate", status=1)
     assert record["decision"] == "confounded"
-    assert named in record["headlines"][0]
+    assert named in headline(work)
     assert {d["verdict"] for d in record["deltas"]} == {"n/a"}
     assert delta(record, "win_rate", "imposter")["cand"] == 1
 
@@ -62,13 +63,6 @@ def test_a_game_without_scores_is_in_no_other_scheme(work, base, cand):
     assert work.report("ab", base, cand)["decision"] == "noise"
 
 
-def test_another_partner_from_the_same_roster_is_a_warning(work, base, cand):
-    play(base, 6, 6, "imposter")
-    play(cand, 6, 6, "imposter", policy=NEW, imposters=(0, 2))
-    record = work.report("ab", base, cand)
-    assert (record["decision"], record["warnings"]) == ("noise", ["sides", "unchecked"])
-
-
 def test_another_mix_of_roles_is_a_warning(work, base, cand):
     for arm, policy, crew in ((base, OLD, 40), (cand, NEW, 10)):
         play(arm, crew, 0, policy=policy)
@@ -80,9 +74,9 @@ def test_another_mix_of_roles_is_a_warning(work, base, cand):
 def test_arms_over_a_day_apart_are_stale_and_fail_the_gate(work, base, cand, hours, said):
     play(base, 0, 12, request={"created_at": START.isoformat()})
     play(cand, 12, 0, policy=NEW, request={"created_at": (START + timedelta(hours=hours)).isoformat()})
-    record = work.report("ab", base, cand, "--gate", status=int(bool(said)))
-    assert record["headlines"][0].startswith("Better (stale)." if said else "Better.")
-    assert not said or said in record["notes"][0]
+    work.report("ab", base, cand, "--gate", status=int(bool(said)))
+    assert headline(work).startswith("Stale." if said else "Better.")
+    assert not said or (said in work.last.out and "beats" not in headline(work))
 
 
 @pytest.mark.parametrize("target", ["win_rate", "ops_fail_rate"])
@@ -99,7 +93,11 @@ def test_dead_games_that_others_caused_move_nothing_but_warn_of_overload(work, b
     stormy = work.report("ab", base, cand, "--target", target)
     assert (stormy["deltas"], stormy["decision"]) == (calm["deltas"], "noise")
     assert (calm["warnings"], stormy["warnings"]) == ([], ["overload"])
-    assert stormy["arms"][1]["excluded"] == {"connect_timeout": 20, "disconnect_timeout": 12, "roles_missing": 4}
+    assert stormy["arms"][0]["sample"]["excluded"] == {
+        "connect_timeout": 20,
+        "disconnect_timeout": 12,
+        "roles_missing": 4,
+    }
 
 
 def test_cleaning_does_not_hide_a_candidate_that_crashes(work, base, cand):
@@ -126,10 +124,60 @@ def test_pooled_requests_are_listed_and_must_agree(work, base, cand, wins, agree
     play(base / "tuesday", wins, 20 - wins)
     play(cand, 10, 10, policy=NEW)
     record = work.report("ab", base, cand, "--target", "win_rate:crew")
-    pools = {pool["name"]: pool["values"][0]["value"] for pool in record["arms"][0]["pools"]}
+    pools = {pool["name"]: pool["values"][0]["value"] for pool in record["baseline_sample"]["pools"]}
     assert pools == {"monday": 3 / 20, "tuesday": wins / 20}
     assert delta(record, "win_rate")["base"] == (3 + wins) / 40
     assert ("requests_disagree" not in record["warnings"]) == agree
+
+
+def test_pooled_requests_disagree_only_on_what_they_measured(work, base, cand):
+    play(base / "monday", 3, 17)
+    play(base / "tuesday", 18, 2)
+    play(cand, 10, 10, policy=NEW)
+    assert "disagree beyond chance on win rate as crew." in work.page(work.report("ab", base, cand))
+
+
+def test_one_arm_with_episodes_still_running_is_interim_without_being_told(work, base, cand):
+    play(base, 0, 20)
+    play(cand, 20, 0, policy=NEW)
+    [running] = play(base, 1, 0, request={"status": "running"})
+    (running / "results.json").unlink()
+    record = work.report("ab", base, cand, "--gate", status=1)
+    assert (record["warnings"][0], record["winner"], headline(work)[:11]) == ("interim", None, "Unfinished.")
+
+
+def failed_without_blame(into, times):
+    for folder in play(into, times, 0, policy=NEW, request={"status": "failed"}):
+        (folder / "results.json").unlink()
+
+
+def aborted_with_rewards_only(into, times):
+    league = {"round_id": "round_1", "participant_scores": [{"position": slot, "score": 6} for slot in range(8)]}
+    for folder in play(into, times, 0, policy=NEW, request=league):
+        (folder / "results.json").unlink()
+
+
+@pytest.mark.parametrize("fail", [failed_without_blame, aborted_with_rewards_only])
+def test_failures_that_may_be_the_candidates_own_close_the_gate(work, base, cand, fail):
+    play(base, 5, 25)
+    play(cand, 18, 2, policy=NEW)
+    fail(cand, 10)
+    record = work.report("ab", base, cand, "--gate", status=1)
+    assert ("unexplained" in record["warnings"], record["winner"], headline(work)[:11]) == (True, None, "Unverified.")
+
+
+def test_results_known_only_in_part_in_one_arm_close_the_gate(work, base, cand):
+    play(base, 2, 18)
+    play(cand, 18, 2, policy=NEW, results={"tasks": ...})
+    record = work.report("ab", base, cand, "--gate", status=1)
+    assert record["warnings"] == ["partial", "unchecked"]
+    assert "the candidate has full results for 0 of 20 games" in work.last.out
+
+
+def test_events_in_one_arm_only_close_the_gate(work, recordings, cand):
+    shutil.copytree(recordings / "ab-cand", cand, ignore=shutil.ignore_patterns("events*", "*replay*"))
+    record = work.report("ab", recordings / "ab-base", cand, "--target", "kills_mean", "--gate", status=1)
+    assert record["warnings"] == ["partial"]
 
 
 def test_versions_in_the_same_games_are_compared_as_pairs(work, batch):
@@ -138,6 +186,6 @@ def test_versions_in_the_same_games_are_compared_as_pairs(work, batch):
         tasks = {0: number % 7, 1: number % 7 + bool(number % 4)}
         game(batch, policies=(OLD, NEW, *RIVALS[:6]), tasks=tasks, winner="crew" if number % 2 else "imposter")
     record = work.report("ab", batch, batch, "--baseline", OLD, "--candidate", NEW, "--target", "tasks_mean")
-    assert (record["shared"], record["episodes"]["found"]) == (20, 20)
+    assert (record["arms"][0]["shared"], record["episodes"]["found"]) == (20, 20)
     assert verdicts(record) == {("tasks_mean", "crew"): "improved"}
     assert delta(record, "win_rate")["p_raw"] == 1

@@ -1,0 +1,64 @@
+"""Which policy each arm of a comparison is about."""
+
+from collections.abc import Sequence
+
+from generator.errors import CrewriftError
+from generator.measures.subject import choices, seated, versions
+from generator.model.episode import UNKNOWN_POLICY, Episode, policy_name
+from generator.text import listing
+
+
+def arm_subjects(
+    arms: Sequence[Sequence[Episode]], baseline: str | None, candidates: Sequence[str | None]
+) -> list[str]:
+    """Each arm's version, the baseline's first: the one named, else the one that the other folder lacks."""
+    base, *others = ([label for label in seated(arm) if label != UNKNOWN_POLICY] for arm in arms)
+    baseline = _named_version(baseline, base, "--baseline")
+    named = [_named_version(asked, labels, "--candidate") for asked, labels in zip(candidates, others, strict=True)]
+
+    def readings(baseline: str | None) -> list[list[tuple[str, str]]]:
+        return [_possible_pairs(base, labels, baseline, name) for labels, name in zip(others, named, strict=True)]
+
+    # One folder that leaves no doubt about the baseline settles it for the others.
+    baseline = baseline or next((pairs[0][0] for pairs in readings(None) if len(pairs) == 1), None)
+    found = readings(baseline)
+    for number, (pairs, labels) in enumerate(zip(found, others, strict=True), 1):
+        if len(pairs) != 1:
+            raise CrewriftError(_undecided(base, labels, f"candidate {number}" if len(others) > 1 else "the candidate"))
+    return [found[0][0][0], *(pairs[0][1] for pairs in found)]
+
+
+def _possible_pairs(
+    base: list[str], cand: list[str], baseline: str | None, candidate: str | None
+) -> list[tuple[str, str]]:
+    baselines = [baseline] if baseline else [label for label in base if label not in cand]
+    candidates = [candidate] if candidate else [label for label in cand if label not in base]
+    pairs = [(a, b) for a in baselines for b in candidates]
+    if len(pairs) > 1:
+        return [(a, b) for a, b in pairs if policy_name(a) == policy_name(b)]
+    if not pairs and (named := baseline or candidate):
+        # Nothing is new in the other folder, so the named policy meets its other version there, or else itself.
+        same_name = versions(policy_name(named), cand if baseline else base)
+        return [(baseline or other, candidate or other) for other in [p for p in same_name if p != named] or same_name]
+    return pairs
+
+
+def _named_version(asked: str | None, labels: list[str], option: str) -> str | None:
+    if asked is None:
+        return None
+    found = versions(asked, labels)
+    if not found:
+        there = choices(asked, labels)
+        raise CrewriftError(f"{option} {asked} did not play in its folder. The policies there are {there}.")
+    if len(found) > 1:
+        raise CrewriftError(f"{option} {asked} covers {listing(found)} in its folder. Name one version.")
+    return found[0]
+
+
+def _undecided(base: list[str], cand: list[str], which: str) -> str:
+    return (
+        "The arms do not differ in exactly one policy version, so name them with --baseline and --candidate.\n"
+        f"Only in the baseline's folder: {listing([p for p in base if p not in cand]) or 'none'}.\n"
+        f"Only in {which}'s folder: {listing([p for p in cand if p not in base]) or 'none'}.\n"
+        f"In both: {listing([p for p in base if p in cand]) or 'none'}."
+    )
