@@ -11,7 +11,21 @@ import click
 from generator.cli.console import tell
 from generator.errors import CrewriftError
 
-COMMANDS = ["batch", "ab", "episode", "fetch", "init", "render", "check", "list", "show", "query", "rm", "export"]
+COMMANDS = [
+    "batch",
+    "ab",
+    "plan",
+    "episode",
+    "fetch",
+    "init",
+    "render",
+    "check",
+    "list",
+    "show",
+    "query",
+    "rm",
+    "export",
+]
 
 
 class _Commands(click.Group):
