@@ -148,6 +148,7 @@ class Topic(Struct, frozen=True):
     decision: str | None = None
     warnings: list[str] = []
     plan: str | None = None
+    winner: str | None = None
 
 
 class Figures(Struct, frozen=True, kw_only=True):

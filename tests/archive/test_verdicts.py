@@ -60,3 +60,16 @@ def test_a_verdict_stands_while_the_decision_does(work, grow):
     grow(30, "--verdict", "Do not ship.")
     assert REMARK not in work.page(grow(5))
     work.run("check")
+
+
+def test_another_winner_of_a_sweep_is_another_decision(work, tmp_path):
+    def play(version, won, lost):
+        for winner, count in (("crew", won), ("imposter", lost)):
+            games(tmp_path / f"v{version}", count, policies=(f"crewborg:v{version}", *RIVALS), winner=winner)
+
+    command = "ab", tmp_path / "v70", tmp_path / "v71", tmp_path / "v72", "--target", "win_rate:crew"
+    play(70, 2, 28), play(71, 28, 2), play(72, 24, 6)
+    assert work.report(*command, "--verdict", "Ship v71.")["winner"] == "crewborg:v71"
+    play(71, 10, 10), play(72, 20, 0)
+    assert work.report(*command)["winner"] == "crewborg:v72"
+    assert "`better for crewborg:v71`, and it is now `better for crewborg:v72`" in work.run("check", status=1).out

@@ -23,7 +23,7 @@ def verdict_problem(card: Card, reasons: Reasons) -> BadFile | None:
     if written_under is None:
         return None
     problem = (
-        f"the verdict was written when the decision was `{written_under}`, and it is now `{card.decision}`. "
+        f"the verdict was written when the decision was `{written_under}`, and it is now `{_decision(card)}`. "
         "Rewrite it, or confirm it: add a few words to it, or give it again with --verdict"
     )
     return BadFile(reasons.path, problem, next(entry.line for entry in reasons.entries if entry.key == "verdict"))
@@ -34,12 +34,17 @@ def note_for_update(earlier: Card, card: Card, standing: str, given: str | None)
     if not standing or (given is not None and _checksum(given) != _checksum(standing)):
         return None
     # A command that is simply run again repeats its --verdict before anyone has seen the new decision.
-    if given is not None and earlier.decision == card.decision:
+    if given is not None and _decision(earlier) == _decision(card):
         return None
-    written_under = outdated_verdict(earlier, standing) or earlier.decision
-    if written_under is None or written_under == card.decision:
+    written_under = outdated_verdict(earlier, standing) or _decision(earlier)
+    if written_under is None or written_under == _decision(card):
         return None
     return EarlierVerdict(_checksum(standing), written_under)
+
+
+def _decision(card: Card) -> str | None:
+    """Among several candidates, another winner is another decision."""
+    return f"{card.decision} for {card.winner}" if card.winner and len(card.subjects) > 2 else card.decision
 
 
 def _checksum(verdict: str) -> int:

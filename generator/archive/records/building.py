@@ -39,6 +39,7 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         warnings=topic.warnings,
         headlines=figures.headlines,
         plan=topic.plan,
+        winner=topic.winner,
         folders=folders,
         first=min(times, default=None),
         last=max(times, default=None),

@@ -45,6 +45,7 @@ class Card(Struct, frozen=True):
     """For each arm. An episode in several counts in the first."""
     marks: list[int]
     """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
+    winner: str | None = None
     earlier_verdict: EarlierVerdict | None = None
     plan: str | None = None
     """The name of the plan that judged it."""

@@ -284,9 +284,8 @@ class ComparisonFigures(Figures, frozen=True, kw_only=True):
     @property
     def topic(self) -> Topic:
         policies = [sample.policy for sample in self.samples]
-        return Topic(
-            policies, policies, self.target, self.decision, self.warnings, self.plan.name if self.plan else None
-        )
+        plan = self.plan.name if self.plan else None
+        return Topic(policies, policies, self.target, self.decision, self.warnings, plan, self.winner)
 
     @classmethod
     def upgrade_format_1(cls, record: dict[str, Any]) -> dict[str, Any]:
