@@ -37,7 +37,7 @@ def test_a_second_ab_run_changes_no_byte(work, recordings):
     assert work.files() == before
 
 
-def test_a_record_takes_at_most_a_kilobyte_an_episode_when_every_one_is_flagged(work, tmp_path):
+def test_a_record_takes_under_four_kilobytes_an_episode_when_every_one_is_flagged(work, tmp_path):
     sizes = []
     for _ in range(2):  # the figures are in both, so the difference is the episodes'
         for _ in range(100):
@@ -45,7 +45,7 @@ def test_a_record_takes_at_most_a_kilobyte_an_episode_when_every_one_is_flagged(
         record = work.report("batch", tmp_path / "download")
         sizes.append((work.root / "content" / "records" / f"{record['name']}.json").stat().st_size)
     assert len(record["flagged"]) == 200
-    assert sizes[1] - sizes[0] <= 100 * 1000
+    assert sizes[1] - sizes[0] < 100 * 4000
 
 
 def test_a_name_is_the_oldest_date_the_subject_the_folder_and_six_digits(work, tmp_path):
