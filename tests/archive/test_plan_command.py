@@ -1,5 +1,6 @@
 """`crewrift-gen plan`, and a plan's own metrics in `ab --plan`."""
 
+import html
 import json
 import re
 
@@ -104,6 +105,7 @@ def test_a_plan_is_judged_on_its_own_metrics_and_stored_without_its_path(work, t
     record = work.report("ab", tmp_path / "base", tmp_path / "cand", "--plan", plan)
     nearly_done = delta(record, "nearly_done")
     assert (nearly_done["base"], nearly_done["cand"], record["decision"]) == (0, 1, "better")
+    assert "`nearly_done` is tasks >= 7 for each seat." in html.unescape(work.page(record))
     assert str(tmp_path) not in json.dumps(record)
 
 
