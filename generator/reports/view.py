@@ -45,13 +45,16 @@ class Report(ABC):
 
     @property
     def title(self) -> str:
+        """The title that a person wrote, or else the kind's own."""
         return self.text("title") or default_title(self.record.head)
 
     @property
     def census(self) -> str:
+        """How many episodes were found, and why any were excluded."""
         return census_in_words(self.record.figures.episodes)
 
     def text(self, key: str) -> str:
+        """What a person wrote under one of the report's own keys, such as `verdict`."""
         return self.words.reasons.text(key)
 
     def entry(self, index: int) -> Entry:
@@ -66,6 +69,7 @@ class Report(ABC):
 
     @cached_property
     def flagged(self) -> dict[int, Flagged]:
+        """The episodes that the report chose, by number."""
         return {item.row: item for item in self.record.figures.listed}
 
     @cached_property
@@ -82,12 +86,13 @@ class Report(ABC):
         if self.single_file or self.trimmed:
             return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
         stored = self.record.stored
-        told = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]
+        with_tracks = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]
         flagged = [index for index, item in self.flagged.items() if item.page]
-        return dict.fromkeys([*shortlist, *flagged, *told, *self.prose.linked_episodes])
+        return dict.fromkeys([*shortlist, *flagged, *with_tracks, *self.prose.linked_episodes])
 
     @cached_property
     def others(self) -> list[int]:
+        """The episodes that are listed or have pages, but are not on the shortlist."""
         listed = {entry.index for entry in self.shortlist}
         return [index for index in dict.fromkeys([*self.paged, *self.flagged]) if index not in listed]
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Protocol
 
 from generator.measures.figures import Norms
 from generator.model.seat_events import EventKind
@@ -36,6 +35,7 @@ def _own_values(game: WatchedGame) -> dict[str, float | None]:
 
 
 def norms(game: WatchedGame, usual: Norms) -> Drawing:
+    """This game's values beside the policy's range, each scaled from 0 to 1."""
     rows, values = [], _own_values(game)
     for key, s in usual.spreads.items():
         if (value := values[key]) is not None:
@@ -51,6 +51,7 @@ def norms(game: WatchedGame, usual: Norms) -> Drawing:
 
 
 def norms_text(game: WatchedGame, usual: Norms) -> str:
+    """The first rows of that chart in words."""
     values = _own_values(game)
     known = [(MEASURES[key], values[key], spread.median) for key, spread in usual.spreads.items()]
     return " ".join(
@@ -59,6 +60,7 @@ def norms_text(game: WatchedGame, usual: Norms) -> str:
 
 
 def _over_play(name: str, timeline: Timeline, params: dict[str, object], **tables: list[Sequence[object]]) -> Drawing:
+    """A chart whose x axis is time played, labelled with the replay's clock, and with a line at each meeting."""
     length = max(timeline.played(timeline.end), 1)
     step = 30 * TICKS_A_SECOND * math.ceil(length / (30 * TICKS_A_SECOND * 8))
     meetings = [
@@ -74,6 +76,7 @@ def _over_play(name: str, timeline: Timeline, params: dict[str, object], **table
 
 
 def lanes(game: WatchedGame, timeline: Timeline) -> Drawing:
+    """Each seat's life, tasks, kills and death, and the moments of the subject's seats."""
     names = [f"{seat.slot} {game.name(seat.slot)}" for seat in game.seats]
     seats, tasks, points, spans = [], [], [], []
     for seat, its_story in zip(game.seats, timeline.seats, strict=True):
@@ -117,6 +120,7 @@ def _stretches_of_play(timeline: Timeline) -> list[tuple[int, int, int, int]]:
 
 
 def race(game: WatchedGame, timeline: Timeline) -> Drawing:
+    """Two lines over time: the tasks done (0) and the crew alive (1)."""
     crew = [timeline.seats[seat.slot] for seat in game.crew]
     done = sorted(tick for seat in crew for tick in seat.tasks)
     dead = sorted(seat.tick for seat in crew if seat.tick is not None)
@@ -142,21 +146,21 @@ def _room_of_body(timeline: Timeline, victim: int) -> str:
 
 def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -> Drawing:
     """The map opens at `opening_tick`, or else at the first kill that the page's seat made or suffered."""
-    deaths = [told.room for told in timeline.seats if told.room]
+    deaths = [its_story.room for its_story in timeline.seats if its_story.room]
     index, plan = floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
     start, columns = timeline.start or 0, math.ceil(math.sqrt(2 * len(game.seats)))
     lines = math.ceil(len(game.seats) / columns)
     seats, visits, bodies = [], [], []
-    for seat, told in zip(game.seats, timeline.seats, strict=True):
+    for seat, its_story in zip(game.seats, timeline.seats, strict=True):
         across, down = (seat.slot % columns + 0.5) / columns, 0.22 + 0.76 * (seat.slot // columns + 0.5) / lines
         own = int(seat.slot in game.own_slots)
         seats.append((seat.slot, game.name(seat.slot), seat.role or "crew", round(across, 2), round(down, 2), own))
-        for room, first, last in stays(told.track, timeline.end if told.tick is None else told.tick - 1):
+        for room, first, last in stays(its_story.track, timeline.end if its_story.tick is None else its_story.tick - 1):
             if last > start:
                 visits.append((seat.slot, index[CORRIDORS if room == CORRIDOR else timeline.rooms[room]], first, last))
-        if told.fate == "killed" and told.tick is not None:  # a meeting clears the bodies
-            cleared = next((m.end for m in timeline.meetings if m.end > told.tick), timeline.end + 1)
-            bodies.append((seat.slot, index[_room_of_body(timeline, seat.slot)], told.tick, cleared))
+        if its_story.fate == "killed" and its_story.tick is not None:  # a meeting clears the bodies
+            cleared = next((m.end for m in timeline.meetings if m.end > its_story.tick), timeline.end + 1)
+            bodies.append((seat.slot, index[_room_of_body(timeline, seat.slot)], its_story.tick, cleared))
     own_events = game.events(game.own_slots[0]) if game.own else []
     kills = [event.tick for event in own_events if event.kind in ("kill", "death")]
     plan["params"]["tick"] = opening_tick or next(iter(kills), start)
@@ -168,14 +172,3 @@ def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -
         "bodies": table("slot room start end", bodies),
     }
     return plan | {"name": "positions", "moments": moments}
-
-
-class Place(Protocol):
-    """A room, and how many of a policy's deaths and kills were there."""
-
-    @property
-    def room(self) -> str: ...
-    @property
-    def deaths(self) -> int: ...
-    @property
-    def kills(self) -> int: ...
