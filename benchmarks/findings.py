@@ -22,10 +22,10 @@ from generator.measures.seats import Seats
 from generator.model.episode import Episode
 from generator.model.tabulating import tabulate
 from generator.model.timeline import Role
-from generator.reports.batch.findings import POWER, FieldTests
+from generator.reports.batch.findings import FieldTests
 from generator.sources.loading import load
 from generator.stats import estimates
-from generator.stats.comparisons import ALPHA, difference
+from generator.stats.comparisons import ALPHA, POWER, difference
 from generator.stats.estimates import Fit
 from generator.workers import in_processes
 

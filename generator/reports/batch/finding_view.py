@@ -47,9 +47,10 @@ class FindingView:
 
     @property
     def title(self) -> str:
-        """Such as `Time stalled as crew`, with the version if the subject has several."""
+        """Such as `As crew: time stalled`, with the version if the subject has several."""
         finding = self.finding
-        title = "Win rates added up" if finding.role == "all" else f"{self.info.label} as {finding.role}"
+        name = numbers.name(self.info, "all")
+        title = "Its two win rates added up" if finding.role == "all" else f"As {finding.role}: {name}"
         return f"{title} ({finding.policy})" if len(self.figures.versions) > 1 else title
 
     @property
@@ -72,9 +73,11 @@ class FindingView:
 
     @cached_property
     def best_rival(self) -> str | None:
-        """The other policy that does best on the metric, among those with enough games to tell."""
-        rivals = (label for label in self.estimates if policy_name(label) != policy_name(self.finding.policy))
-        return next((label for label in rivals if self.estimates[label].episodes >= FEWEST_TO_TEST), None)
+        """The other policy that does best on the metric, leaving out those with far too few games."""
+        name = policy_name(self.finding.policy)
+        games = {label: found.episodes for label, found in self.estimates.items() if policy_name(label) != name}
+        enough = min(FEWEST_TO_TEST, max(games.values(), default=0) / 2)
+        return next((label for label in games if games[label] >= enough), None)
 
     @property
     def chart(self) -> Drawing:
@@ -88,8 +91,7 @@ class FindingView:
     def caption(self) -> str:
         total = len(self.estimates)
         which = "each policy" if total <= MOST_CHARTED else f"{MOST_CHARTED} of {total:,} policies"
-        name = numbers.name(self.info, self.finding.role)
-        return f"{name[:1].upper()}{name[1:]} for {which}, the best first, with 95% intervals."
+        return f"{self.info.label} for {which}, the best first, with 95% intervals."
 
     def room_map(self, game_map: GameMap | None) -> RoomMap | None:
         """Where it happens, for the metrics in which place matters."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 from generator.measures.columns import Column
 from generator.measures.field import Field
@@ -14,12 +13,11 @@ from generator.model.episode import ROLES
 from generator.model.timeline import Role
 from generator.reports.batch.schema import Finding, FindingKind, WinSum
 from generator.stats import estimates
-from generator.stats.comparisons import ALPHA, Difference, difference, holm
+from generator.stats.comparisons import ALPHA, Difference, detectable, difference, holm
 from generator.stats.types import FEWEST_TO_TEST
 
 KINDS: dict[Family, FindingKind] = {"behaviour": "behaviour", "core": "outcome", "exploratory": "outcome"}
 """The families of metric that are tested, and the kind of finding that each gives."""
-POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -67,13 +65,12 @@ class FieldTests:
         return findings
 
     def detectable(self, policy: str) -> dict[Role, dict[str, float]]:
-        """By role and metric, the gap that would be found with a chance of POWER if it were its family's only one."""
+        """By role and metric, the gap that would be found four times in five if it were its family's only one."""
         gaps: dict[Role, dict[str, float]] = {}
-        for tests in filter(None, self._families.values()):
-            errors = NormalDist().inv_cdf(1 - ALPHA / len(tests) / 2) + NormalDist().inv_cdf(POWER)
+        for tests in self._families.values():
             for test in tests:
                 if test.policy == policy and test.role != "all":
-                    gaps.setdefault(test.role, {})[test.metric.key] = errors * test.gap.se
+                    gaps.setdefault(test.role, {})[test.metric.key] = detectable(test.gap.se, ALPHA / len(tests))
         return gaps
 
     def _tests_in_role(self, role: Role, versions: Sequence[str]) -> Iterator[_Test]:

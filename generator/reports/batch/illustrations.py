@@ -17,7 +17,7 @@ from generator.reports.question import Evidence
 from generator.stats.estimates import Indexes, Mask
 
 EXAMPLES = 3
-"""For each finding."""
+"""For a bad finding. A good one gets one, which leaves the shortlist to what needs work."""
 
 
 def illustrate(
@@ -57,8 +57,9 @@ def _examples(
         return find_examples(seats, column, among, side, par=par, room=room, most=most) if most else []
 
     in_taken = np.isin(seats.episode, list(taken))
-    fresh = best(own & ~in_taken, int(min(EXAMPLES, spare_pages)))
-    return fresh + best(own & in_taken, EXAMPLES - len(fresh))
+    wanted = 1 if finding.good else EXAMPLES
+    fresh = best(own & ~in_taken, int(min(wanted, spare_pages)))
+    return fresh + best(own & in_taken, wanted - len(fresh))
 
 
 def _stall_rooms(evidence: Evidence, field: Field, policy: str) -> list[RoomShare]:

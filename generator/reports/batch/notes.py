@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from generator.measures.figures import SMALL_SAMPLE
 from generator.model.episode import ROLES, policy_name
 from generator.reports.batch.schema import BatchFigures
+from generator.reports.batch.wording import versions_by_importance
 from generator.text import count, listing
 
 MOST_NAMED = 3
@@ -49,7 +50,7 @@ def _rewards_only(figures: BatchFigures) -> Iterator[str]:
 
 
 def _small_samples(figures: BatchFigures) -> Iterator[str]:
-    for label in figures.topic.versions:
+    for label in (version.policy for version in versions_by_importance(figures)):
         seats = {role: figures.policies[label].role(role).seats for role in ROLES}
         if few := [f"{number} as {role}" for role, number in seats.items() if number < SMALL_SAMPLE]:
             yield f"Small sample: {label} has under {SMALL_SAMPLE} appearances in a role ({listing(few)})."

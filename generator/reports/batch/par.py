@@ -11,9 +11,10 @@ from generator.stats.types import FEWEST_TO_TEST, Estimate
 
 
 class Par:
-    """Par in one role is the win rate of the policy's field, so a policy that sat in every game has none.
+    """Par is the whole batch's win rate in a role, or in both weighted by how often the policy played each.
 
-    Over both roles it is the whole batch's win rate in each, weighted by how often the policy played it.
+    A policy's own play in one role moves par in the other. So a rate in one role must also be clear of its field's, and
+    a policy that sat in every game is marked only over both roles.
     """
 
     def __init__(self, figures: BatchFigures) -> None:
@@ -37,7 +38,5 @@ class Par:
             games = games or {role: own.role(role).metrics["win_rate"].over for role in ROLES}
             par = sum(number * self.in_batch.get(role, 0) for role, number in games.items()) / sum(games.values())
             return numbers.tone(wins.ci, par)
-        field = own.role(role).field_wins
-        # The field's rate is an estimate too, so each of the two must lie outside the other's interval.
-        is_firm = field.episodes >= FEWEST_TO_TEST and numbers.tone(field.ci, wins.value)
-        return numbers.tone(wins.ci, field.value) if is_firm else ""
+        field, tone = own.role(role).field_wins, numbers.tone(wins.ci, self.in_batch[role])
+        return tone if field.episodes >= FEWEST_TO_TEST and tone == numbers.tone(wins.ci, field.value) else ""

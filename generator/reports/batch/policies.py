@@ -17,7 +17,7 @@ from generator.reports.batch.schema import PolicyFigures, RoleFigures
 from generator.reports.question import Evidence
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes
-from generator.stats.types import FEWEST_TO_TEST
+from generator.stats.types import FEWEST_TO_TEST, UNKNOWN
 
 
 def role_figures(columns: Mapping[str, Column], role: Scope, chosen: Indexes) -> RoleFigures:
@@ -49,6 +49,7 @@ def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, Polic
     broken = [episode for episode in evidence.episodes if episode.cause and episode.ran]
     broken_games = Counter(label for episode in broken for label in set(episode.policies))
     failures = Counter(label for episode in broken for label in {episode.policies[slot] for slot in episode.at_fault})
+    only_rewards = all(episode.results_from == "rewards" for episode in evidence.episodes if not episode.cause)
     rated, field_of = ratings(seats), cache(partial(Field, seats))
 
     def in_role(label: str, role: Role, own: Indexes) -> RoleFigures:
@@ -62,6 +63,8 @@ def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, Polic
     for label in labels:
         own = seats.by_policy.get(label, NO_SEATS)
         ops = estimates.estimate(estimates.share(failures[label], broken_games[label] + len(seats.games(own))))
+        if only_rewards and not failures[label]:
+            ops = UNKNOWN  # rewards seldom say whose seat broke a game
         by_role = in_role(label, "crew", own), in_role(label, "imposter", own), role_figures(columns, "all", own)
         figures[label] = PolicyFigures(failures[label], ops, *by_role)
     return figures

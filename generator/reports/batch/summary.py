@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-MOST_BYTES = 3_400
-"""The rest is left for the paths of the reasons file and of the page."""
+MOST_BYTES = 3_200
+"""The rest is left for what the run did to the archive, and for the paths of the reasons file and of the page."""
 
 
 @dataclass(frozen=True)

@@ -154,7 +154,8 @@ class BatchReport(Report):
     @property
     def plan_command(self) -> str:
         """The command that starts a plan to test the first finding."""
-        return f"crewrift-gen plan {slug(self.findings[0].title.lower())} --from {self.record.head.name}"
+        name = slug(self.findings[0].finding.metric).replace("_", "-")
+        return f"crewrift-gen plan {name} --from {self.record.head.name}"
 
     def spreadsheet(self) -> Iterator[Cells]:
         figures = self.figures

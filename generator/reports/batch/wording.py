@@ -39,11 +39,12 @@ def headlines(figures: BatchFigures) -> list[Headline]:
     for version in told:
         paragraphs = _about(figures, version, briefly=True)
         lines.append(Headline(" ".join(paragraph.text for paragraph in paragraphs), paragraphs[0].finding))
+    closing = _no_field_for_wins(figures)
     if untold:
         differing = len({finding.policy for finding in figures.findings} - {version.policy for version in told})
         found = f", and {differing:,} of them {'differs' if differing == 1 else 'differ'} from the field"
-        lines.append(Headline(f"{count(len(untold), 'more version')} played{found if differing else ''}."))
-    return lines
+        closing.insert(0, f"{count(len(untold), 'more version')} played{found if differing else ''}.")
+    return [*lines, Headline(" ".join(closing))] if closing else lines
 
 
 def versions_by_importance(figures: BatchFigures) -> list[SubjectFigures]:
@@ -93,7 +94,10 @@ def _about(figures: BatchFigures, version: SubjectFigures, *, briefly: bool = Fa
     paragraphs: list[Headline] = []
     for topic, indexes in topics.items():
         who = "it" if paragraphs else policy
-        text = _wins(figures, version, who) if topic == "wins" else _role_findings(figures, indexes, who, briefly)
+        if topic == "wins":
+            text = " ".join([_wins(figures, version, who), *([] if briefly else _no_field_for_wins(figures))])
+        else:
+            text = _role_findings(figures, indexes, who, briefly)
         paragraphs.append(Headline(text, indexes[0] if indexes else None))
     quiet = [role for role in ROLES if role not in topics and figures.policies[policy].role(role).seats]
     if quiet and not figures.from_format_1 and not (briefly and paragraphs[0].finding is not None):
@@ -115,20 +119,34 @@ def _role_findings(figures: BatchFigures, indexes: list[int], who: str, briefly:
 
 def _wins(figures: BatchFigures, version: SubjectFigures, who: str) -> str:
     """Its wins in each role, against the field's if enough games were without it."""
-    field_games = max(side.metrics["win_rate"].episodes for side in figures.field.values())
-    by_role = field_games >= FEWEST_TO_TEST and not figures.from_format_1
+    by_role = _games_without_subject(figures) >= FEWEST_TO_TEST and not figures.from_format_1
     crew, imposter = (_wins_in_role(figures, version, role, by_role) for role in ROLES)
     text = f"{'It' if who == 'it' else who} {crew}{'. It' if by_role else ', and'} {imposter}."
-    if version.win_sum:
-        side = _side(figures, version.policy, "all")
-        those = "Without draws and games against itself, those" if version.win_sum.left_out else "Those"
-        return f"{text} {those} add up to {percent(version.win_sum.value)}, {side} an average policy's 100%."
-    has_rivals = any(side.seats for side in figures.field.values())
-    if by_role or figures.from_format_1 or not has_rivals or figures.policies[version.policy].both.wins is None:
+    if not version.win_sum:
         return text
-    sitter = "It" if len(versions(policy_name(version.policy), figures.policies)) == 1 else "One of its versions"
-    games = f"all but {field_games} of the games" if field_games else "every game"
-    return f"{text} {sitter} sat in {games}, so there is no field to compare its wins with."
+    those = "Without draws and games against itself, those" if version.win_sum.left_out else "Those"
+    side = _side(figures, version.policy, "all")
+    return f"{text} {those} add up to {percent(version.win_sum.value)}, {side} an average policy's 100%."
+
+
+def _games_without_subject(figures: BatchFigures) -> int:
+    return max(side.metrics["win_rate"].episodes for side in figures.field.values())
+
+
+def _no_field_for_wins(figures: BatchFigures) -> list[str]:
+    """Why no headline compares the subject's wins with anything, where that needs saying."""
+    games, own = _games_without_subject(figures), figures.topic.versions
+    if (
+        games >= FEWEST_TO_TEST
+        or figures.from_format_1
+        or any(version.win_sum for version in figures.versions)
+        or not any(side.seats for side in figures.field.values())  # there is no field for anything, as is said
+        or not any(figures.policies[label].both.metrics["win_rate"].episodes for label in own)
+    ):
+        return []
+    who = "It" if len(versions(policy_name(own[0]), figures.policies)) == 1 else f"A version of {policy_name(own[0])}"
+    sat_in = f"all but {games} of the games" if games else "every game"
+    return [f"{who} sat in {sat_in}, so there is no field to compare its wins with."]
 
 
 def _wins_in_role(figures: BatchFigures, version: SubjectFigures, role: Role, against_field: bool) -> str:

@@ -42,7 +42,7 @@ def test_the_page_leads_with_the_finding_and_its_examples_open_at_the_stall(work
     lead = "As crew, crewborg:v101 is stalled for 21% of its life, against the field's 3%, mostly in Storage Deck."
     assert lead in page.partition("## ")[0]
     assert work.last.out.splitlines()[2].startswith(lead)
-    assert f"crewrift-gen plan time-stalled-as-crew --from {record['name']}" in page
+    assert f"crewrift-gen plan stall-share --from {record['name']}" in page
     assert "because" not in page
 
     links = re.findall(r"\((\w+)\.md\?t=(\d+)&seat=0\)", page.partition("## ")[0])

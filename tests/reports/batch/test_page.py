@@ -90,7 +90,7 @@ def heat_map(page):
 
 
 def test_a_win_rate_is_coloured_only_when_clear_of_par_for_its_role(work, batch):
-    play(batch, 60, 140, policy="usual:v1")  # par is about 30% as crew and 70% as imposter
+    play(batch, 80, 320, policy="usual:v1")  # par is about 28% as crew and 72% as imposter
     play(batch, 45, 55)
     play(batch, 55, 45, "imposter")
     play(batch, 2, 0, policy="lucky:v1")
@@ -130,7 +130,9 @@ def test_a_rival_in_half_of_the_seats_is_pointed_out_but_the_subject_is_not(work
 def test_it_says_why_tasks_and_kills_are_unknown_from_rewards(work, batch):
     scores = [{"position": slot, "score": 108 if slot < 6 else 10} for slot in range(8)]
     (game(batch, request={"participant_scores": scores}) / "results.json").unlink()
-    page = work.page(work.report("batch", batch))
+    record = work.report("batch", batch)
+    page = work.page(record)
+    assert record["policies"][OLD]["ops"]["value"] is None
     assert "Tasks, kills and votes are unknown in 1 episode that came with no results file" in page
 
 
