@@ -1,5 +1,6 @@
 """What the commands that make or show a report share: turning options into a run, and printing its result."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,9 @@ from generator.reports.view import Report, report_summary
 
 if TYPE_CHECKING:
     from generator.reports.question import Question
+
+_MOST_BYTES = 4_000
+"""Of standard output, which is all that a coding agent reads."""
 
 
 def run_report(question: "Question", given: SharedOptions, words: Mapping[str, str | None] | None = None) -> Report:
@@ -52,11 +56,10 @@ def print_report(archive: Archive, report: Report, json_file: Path | None, outco
     """Print the summary, which ends with the page's path, and write the record to `json_file` if there is one."""
     if json_file:
         write_json(json_file, storage.encode(report.record))
-    say(report_summary(report, Templates(archive.templates)))
-    if outcome:
-        say("\n" + "\n".join(outcome))
     page = archive.content / paths.report_page(report.record.head)
-    say(f"\nReasons: {shown(report.words.reasons.path)}\n\n{shown(page)}")
+    paragraphs = ["\n".join(outcome), f"Reasons: {shown(report.words.reasons.path)}", shown(page)]
+    ending = "".join(f"\n\n{paragraph}" for paragraph in paragraphs if paragraph)
+    say(report_summary(report, Templates(archive.templates), _MOST_BYTES - len(os.fsencode(ending))) + ending)
 
 
 def write_export(archive: Archive, report: Report, path: Path) -> None:

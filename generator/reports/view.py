@@ -166,6 +166,6 @@ def report_pages(report: Report, templates: Templates) -> Pages:
     return {path: render_page(report, path, templates) for path in page_paths(report)}
 
 
-def report_summary(report: Report, terminal: Templates) -> str:
-    """The few lines that a command prints about a report."""
-    return terminal.render(f"{report.templates}/summary.md.j2", report=report).strip()
+def report_summary(report: Report, terminal: Templates, most_bytes: int) -> str:
+    """The few lines that a command prints about a report. Its template is told how much room it has."""
+    return terminal.render(f"{report.templates}/summary.md.j2", report=report, most_bytes=most_bytes).strip()

@@ -1,10 +1,7 @@
-"""How much the terminal's summary of a batch shows, so that all of standard output stays within 4 KB."""
+"""How much the terminal's summary of a batch shows, by the room that it has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-
-MOST_BYTES = 3_200
-"""The rest is left for what the run did to the archive, and for the paths of the reasons file and of the page."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +35,9 @@ SIZES = (
 )
 
 
-def fitting(render: Callable[[Size], str]) -> str:
-    """The fullest summary that is short enough."""
+def fitting(render: Callable[[Size], str], most_bytes: int) -> str:
+    """The fullest summary that is short enough, or else the shortest."""
     for size in SIZES:
-        if len((text := render(size)).encode()) <= MOST_BYTES:
+        if len((text := render(size)).encode()) <= most_bytes:
             break
     return text

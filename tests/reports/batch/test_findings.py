@@ -43,6 +43,7 @@ def test_the_page_leads_with_the_finding_and_its_examples_open_at_the_stall(work
     assert lead in page.partition("## ")[0]
     assert work.last.out.splitlines()[2].startswith(lead)
     assert f"crewrift-gen plan stall-share --from {record['name']}" in page
+    work.run("plan", "stall-share", "--from", record["name"])
     assert "because" not in page
 
     links = re.findall(r"\((\w+)\.md\?t=(\d+)&seat=0\)", page.partition("## ")[0])
