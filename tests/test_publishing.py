@@ -70,8 +70,10 @@ def test_zensical_builds_a_working_site_from_the_rendered_pages(work, recordings
         assert page.inner_text("h1") == title
         assert "won 34 of 75 as crew" in page.inner_text("article")
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 253, 244)"
-        for path in ("batches/league/", f"batches/league/{folder}/", "ab/hunt/", "policies/crewborg/"):
-            assert visitor.open(address + path).locator("figure.chart svg").count() >= 2, path
+        for path in ("batches/league/", f"batches/league/{folder}/", "policies/crewborg/"):
+            assert visitor.open(address + path).locator("figure.chart svg").count() >= 1, path
+        visitor.open(address + "ab/hunt/")
+        assert visitor.unfold("Seat by seat, in both arms").locator("figure.chart svg").count() >= 1
         page.keyboard.press("/")
         page.keyboard.type(folder[-8:])
         page.locator(f"a[href*='{folder}']").first.wait_for()

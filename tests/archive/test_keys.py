@@ -113,7 +113,7 @@ def test_an_annotated_episode_has_a_page_and_a_place_beyond_the_cap(work, downlo
     (work.root / "given.yml").write_text("quiet: Look at quiet.\ndead: Look at dead.\npending: Look at pending.\n")
     record = work.report("batch", download, "--max-pages", 0, "--reasons", "given.yml")
     assert {path.stem for path in work.folder(record).glob("*.md")} == {"index", "quiet", "dead", "pending"}
-    shortlist = work.page(record).split("Shortlist")[1].split("###")[0]
+    shortlist = work.page(record).split("\n## Episodes to watch")[1].split("\n## ")[0]
     for folder in (download / "quiet", dead, pending):
         assert is_about(work, record, f"Look at {folder.name}.", id_of(folder))
         assert f"Look at {folder.name}." in shortlist
