@@ -4,18 +4,22 @@ export NO_MKDOCS_2_WARNING := 1
 
 .PHONY: demo reports test snapshots lint bench calibrate
 
+# The demo has an archive of its own, which git ignores.
 demo: reports
-	$(BIN)/mkdocs serve
+	$(BIN)/mkdocs serve --config-file demo/mkdocs.yml
 
-reports: .venv/installed sample/episodes
-	$(BIN)/crewrift-gen batch sample/episodes/league --reasons sample/league.yml
-	$(BIN)/crewrift-gen ab sample/episodes/ab-base sample/episodes/ab-cand --target kills_mean --reasons sample/ab.yml
+SAMPLE := sample/episodes
+reports: .venv/installed $(SAMPLE)
+	$(BIN)/crewrift-gen batch $(SAMPLE)/league --reasons sample/league.yml --archive demo
+	$(BIN)/crewrift-gen ab $(SAMPLE)/ab-base $(SAMPLE)/ab-cand --target kills_mean --reasons sample/ab.yml --archive demo
+	$(BIN)/crewrift-gen batch $(SAMPLE)/case-01 --reasons sample/stalls.yml --archive demo
+	$(BIN)/crewrift-gen ab $(SAMPLE)/sweep-v8? --plan sample/plan.yml --reasons sample/sweep.yml --archive demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
 
 snapshots: .venv/installed-dev
-	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py tests/test_tutorial.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
