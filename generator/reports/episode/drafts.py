@@ -80,7 +80,7 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
     counts = game.counts(seat.slot)
 
     def life(ticks: int | None) -> str:
-        return f"{percent((ticks or 0) / (counts.ticks_alive or 1))} of its life"
+        return f"{percent(ticks / (counts.ticks_alive or 1)) if ticks else 'none'} of its life"
 
     match metric:
         case "win_rate" | "crew_lost_nearly_won_rate":
@@ -126,7 +126,7 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
         case "ghost_task_rate":
             return story.as_ghost(counts)
         case "stall_share":
-            return f"was stalled for {life(counts.stall_ticks)}"
+            return f"was stalled for {life(counts.stall_ticks)}" if counts.stall_ticks else "never stalled"
         case "report_rate":
             bodies = count(counts.bodies_seen or 0, "body", "bodies")
             return f"shared a room with {bodies}, and reported {counts.bodies_reported or 'none'}"

@@ -297,7 +297,7 @@ def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
         return sentences if seat.kills else [*sentences, f"Its kill was never ready in its {life}."]
     ready = f"Its kill was ready for {duration(counts.ready_ticks)} of its {life}"
     if (counts.passed_up_ticks or 0) >= (TICKS_A_SECOND if seat.kills else 1):  # a kill takes a moment alone
-        ready += f", and for {duration(counts.passed_up_ticks)} of that it was alone in a room with a crewmate"
+        ready += f", and for {duration(counts.passed_up_ticks or 0)} of that it was alone in a room with a crewmate"
     elif counts.passed_up_ticks == 0 and not seat.kills:
         ready += ", but in that time it was never alone in a room with a crewmate"
     return [*sentences, f"{ready}."]
