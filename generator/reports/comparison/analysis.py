@@ -118,7 +118,7 @@ def _candidate(
     disagree = [s for s, (_, p) in by_roster.items() if p is not None and p < matching.WARNING_ALPHA / len(focus)]
     applies = {
         "interim": pair.interim,
-        "unverified": bool(rosters and rosters.unverified),
+        "unverified": bool(rosters and rosters.opponents.matched is None),
         "same_version": pair.same_version,
         "unchecked": any(games < FEWEST_TO_TEST for sample in both for games in sample.by_role.values()),
         "requests_disagree": any(sample.pools_disagree for sample in both),

@@ -55,8 +55,8 @@ class Arm:
 
     @cached_property
     def plays_itself(self) -> bool:
-        """Whether the subject sat on both sides in most of its games."""
-        return 2 * len(np.intersect1d(self.games_as("crew"), self.games_as("imposter"))) > len(self.games)
+        """Whether the subject sat on both sides in all of its games, or as good as all."""
+        return len(np.intersect1d(self.games_as("crew"), self.games_as("imposter"))) > 0.98 * len(self.games)
 
     def fit(self, metric: str, role: Scope) -> Fit | None:
         if metric == OPS_KEY:

@@ -81,9 +81,8 @@ def changes_by_roster(pair: Pair, rosters: Rosters, subject: Subject) -> tuple[l
             for arm, lineups in zip(pair.arms, group.lineups, strict=True)
         )
         test = difference(base, cand, paired=bool(pair.shared))
-        opponents, imposters = (None if names is None else list(names) for names in (group.opponents, group.imposters))
         estimates = estimate(base), estimate(cand)
         ci, p = (test.ci, test.p) if test else (None, None)
-        changes.append(RosterChange(metric, role, opponents, imposters, estimates, ci, p))
+        changes.append(RosterChange(metric, role, group.opponents, group.rotates, group.imposters, estimates, ci, p))
         tests += [(test.gap, test.se**2)] if test else []
     return changes, cochran(tests)

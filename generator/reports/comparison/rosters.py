@@ -2,12 +2,12 @@
 
 A *roster* is a game's policies other than the subject, in any order. A roster that both arms met often is *fixed*, and
 the arms are compared within it. The other games *rotate*: they are compared as one group, if they look like draws
-from one pool of opponents.
+from one pool of opponents, or pool by pool where both arms met several that have no policy in common.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -50,9 +50,10 @@ Lineups = tuple[list[Lineup], list[Lineup]]
 class Group:
     """Games of both arms that were alike in everything but the subject."""
 
-    opponents: Names | None
-    """None for the games whose rosters rotate."""
+    opponents: Names
     lineups: Lineups
+    rotates: bool = False
+    """Whether `opponents` are a pool from which each game drew some."""
     imposters: Names | None = None
     """Set where one roster was pinned in several ways."""
 
@@ -64,16 +65,17 @@ class Rosters:
         self._pair = pair
         self.lineups = _lineups(pair)
         fixed, rotating = _split_off_fixed(self.lineups)
+        pools, rotating = _split_off_pools(rotating)
         alike = all(rotating) and not _met_unlike_opponents(rotating)
         few = all(
             len(part) <= NEGLIGIBLE_SHARE * len(whole) for part, whole in zip(rotating, self.lineups, strict=True)
         )
         self.left_out = (len(rotating[0]), len(rotating[1])) if few and not alike else (0, 0)
-        self.unverified = alike and _strangers_share(self.lineups) > NEGLIGIBLE_SHARE
-        """Whether so many opponents were rare that two separate pools could pass for one."""
-        self.opponents = self._opponents(None if self.unverified else alike or few)
+        # With so many rare opponents, two separate pools could pass for one.
+        cannot_tell = (alike or bool(pools)) and _strangers_share(self.lineups) > NEGLIGIBLE_SHARE
+        self.opponents = self._opponents((alike or few) and (None if cannot_tell else True))
 
-        groups = [*fixed, *([Group(None, rotating)] if alike else [])] if alike or few else []
+        groups = [*fixed, *pools, *([_pool(rotating)] if alike else [])] if alike or few else []
         self.groups: dict[Role, list[Group]] = {role: self._groups_as(role, groups) for role in ROLES}
         self.group_numbers = {role: self._group_numbers(role) for role in ROLES}
         """Each episode's place in `groups[role]`, or -1. None if one group holds every game, or none can be formed."""
@@ -106,10 +108,10 @@ class Rosters:
         for group in groups:
             base, cand = ([g for g in arm if g.game in games] for arm, games in zip(group.lineups, played, strict=True))
             pinnings = _by_key((base, cand), "imposters")
-            if group.opponents and 1 < len(pinnings) <= MOST_PINNINGS and all(map(_met_often, pinnings.values())):
-                found += [Group(group.opponents, lineups, imposters) for imposters, lineups in pinnings.items()]
+            if not group.rotates and 1 < len(pinnings) <= MOST_PINNINGS and all(map(_met_often, pinnings.values())):
+                found += [replace(group, lineups=games, imposters=names) for names, games in pinnings.items()]
             elif base or cand:
-                found.append(Group(group.opponents, (base, cand)))
+                found.append(replace(group, lineups=(base, cand)))
         return found
 
     def _sides(self, role: Role) -> Likeness | None:
@@ -188,6 +190,30 @@ def _split_off_fixed(lineups: Lineups) -> tuple[list[Group], Lineups]:
             for arm, part in zip(rotating, games, strict=True):
                 arm.extend(part)
     return fixed, rotating
+
+
+def _split_off_pools(lineups: Lineups) -> tuple[list[Group], Lineups]:
+    """The separate pools that both arms drew from alike, if there are several, and the games that are left."""
+    pools: list[set[str]] = []
+    for roster in dict.fromkeys(lineup.opponents for lineup in chain(*lineups)):
+        if not any(pool.issuperset(roster) for pool in pools):
+            joined = set(roster).union(*(pool for pool in pools if not pool.isdisjoint(roster)))
+            pools = [*(pool for pool in pools if pool.isdisjoint(roster)), joined]
+    found = []
+    for pool in pools if len(pools) > 1 else ():
+        base, cand = ([lineup for lineup in arm if not pool.isdisjoint(lineup.opponents)] for arm in lineups)
+        if _met_often((base, cand)) and not _met_unlike_opponents((base, cand)):
+            found.append(_pool((base, cand)))
+    if len(found) < 2:
+        return [], lineups
+    taken = set(chain.from_iterable(group.opponents for group in found))
+    base, cand = ([lineup for lineup in arm if taken.isdisjoint(lineup.opponents)] for arm in lineups)
+    return found, (base, cand)
+
+
+def _pool(lineups: Lineups) -> Group:
+    opponents = set(chain.from_iterable(lineup.opponents for lineup in chain(*lineups)))
+    return Group(tuple(sorted(opponents)), lineups, rotates=True)
 
 
 def _met_unlike_opponents(lineups: Lineups) -> bool:

@@ -134,9 +134,10 @@ class RosterChange(Struct, frozen=True):
 
     metric: str
     role: Role
-    opponents: list[str] | None
-    """None for the games whose rosters rotate."""
-    imposters: list[str] | None
+    opponents: tuple[str, ...]
+    rotates: bool
+    """Whether `opponents` are a pool from which each game drew some."""
+    imposters: tuple[str, ...] | None
     """The opponents who were imposters, where one roster was pinned in several ways."""
     estimates: tuple[Estimate, Estimate]
     ci: Interval | None

@@ -35,14 +35,14 @@ def headlines(figures: ComparisonFigures) -> list[str]:
         decisions = listing([f"{times} {'is' if times == 1 else 'are'} {word}" for word, times in tally.items()])
         return [
             f"{opening}: of {arms}, {decisions}.",
-            f"{name} did best on {_first_primary(figures)}. {decision_sentence(figures, leader)}",
+            f"{name} did best on {_first_primary(figures)}. {decision_sentence(figures, leader, 'It')}",
         ]
     remarks = [_against_runner_up(figures, figures.runner_up)] if figures.runner_up else []
     if ahead := [figures.arms[place] for place in figures.ranking[: figures.ranking.index(figures.leading)]]:
         barred = listing([f"{arm_name(figures, arm)} is {standing(arm)}" for arm in ahead], most=_MOST_MOVES)
         remarks.append(f"{count(len(ahead), 'arm')} did better on {_first_primary(figures)}, but {barred}.")
     return [
-        f"Better. The winner of {arms} is {name}. {decision_sentence(figures, leader)}",
+        f"Better. The winner of {arms} is {name}. {decision_sentence(figures, leader, 'It')}",
         " ".join([*remarks, "The best of several arms is partly lucky, so its gain is likely overstated."]),
     ]
 
@@ -67,11 +67,11 @@ def _opening(arm: Candidate, warnings: Sequence[str]) -> str:
     return "Unverified." if arm.decision == "better" and arm.holds else f"{arm.decision.capitalize()}."
 
 
-def decision_sentence(figures: ComparisonFigures, arm: Candidate) -> str:
-    """Why one candidate got its decision."""
+def decision_sentence(figures: ComparisonFigures, arm: Candidate, called: str = "") -> str:
+    """Why one candidate got its decision. The sentence opens with its name, or with what it is `called`."""
     if figures.format_1 and arm.decision in ("confounded", "insufficient"):
         return figures.format_1.headline.partition(". ")[2]
-    cand, base = arm_name(figures, arm), figures.baseline
+    cand, base = called or arm_name(figures, arm), figures.baseline
     if cand == base:
         cand, base = f"The second run of {cand}", "the first"
     so_far = " so far" if "interim" in figures.warnings else ""
@@ -150,7 +150,7 @@ def _moves(figures: ComparisonFigures, arm: Candidate, verdict: str) -> str:
 
 def _harms(figures: ComparisonFigures, arm: Candidate) -> str:
     failed = [_unmet(figures, check) for check in _checks(arm, "guard") if check.measured and not check.passed]
-    guards = f"{'a guard' if len(failed) == 1 else f'{len(failed)} guards'} failed ({listing(failed, most=2)})"
+    guards = f"{'a guard' if len(failed) == 1 else f'{len(failed)} guards'} failed ({'; '.join(failed[:2])})"
     return ", and ".join(filter(None, [guards if failed else "", _moves(figures, arm, "regressed")]))
 
 
@@ -241,6 +241,17 @@ def check_result(check: Check) -> str:
     return result if check.firm or not check.measured else f"{result}, close"
 
 
+def to_settle(check: Check) -> str:
+    """What would make a close check firm."""
+    if check.episodes_to_settle:
+        return f"about {check.episodes_to_settle:,} episodes an arm"
+    if check.firm or not check.measured:
+        return say.NONE
+    if check.ci is None:
+        return "more episodes"
+    return "no sign of it so far" if check.limit is None else "too near the bound"
+
+
 def plan_history(figures: ComparisonFigures, first_episode: int | None) -> str:
     """Which plan judged the run, and whether it was fixed before the first episode, which has this time."""
     assert figures.plan is not None
@@ -256,8 +267,8 @@ def plan_history(figures: ComparisonFigures, first_episode: int | None) -> str:
 
 def roster_name(roster: RosterChange) -> str:
     """Its opponents, and which of them were imposters where that tells it from another."""
-    if roster.opponents is None:
-        return "Rotating rosters"
+    if roster.rotates:
+        return f"Rotating, from {listing(roster.opponents, most=4)}"
     seats = [name if times == 1 else f"{name} ×{times}" for name, times in Counter(roster.opponents).items()]
     pinned = f"; as imposter, {listing(roster.imposters) or 'none of them'}" if roster.imposters is not None else ""
     return f"{listing(seats, most=8) or 'Itself alone'}{pinned}"

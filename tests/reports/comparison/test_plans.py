@@ -1,5 +1,7 @@
 """Judging a run by a written plan."""
 
+import re
+
 import pytest
 
 from tests.reports.cases import NEW, check, delta, headline, play
@@ -62,7 +64,7 @@ def test_a_close_check_says_how_many_episodes_would_settle_it(work, judged):
     # With a deviation of 1 in each arm, 2.8 standard errors come to 0.2 at 2 × (2.8 / 0.2)² episodes.
     needed = check(record, "tasks_mean", "guard")["episodes_to_settle"]
     assert needed == pytest.approx(392, rel=0.1)
-    assert f"pass, close</span> *about {needed} episodes an arm would settle it*" in work.page(record)
+    assert re.search(f"pass, close.*about {needed} episodes an arm", work.page(record))
 
 
 def test_a_failed_guard_without_a_gain_is_worse(judged):

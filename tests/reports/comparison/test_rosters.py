@@ -87,6 +87,15 @@ def test_more_easy_games_are_no_gain(work, base, cand):
     assert "from 33% to 33% on the same mix of rosters" in headline(work)
 
 
+def test_more_games_against_an_easy_pool_are_no_gain(work, base, cand):
+    rng = random.Random(1)
+    for arm, policy, (easy, hard) in ((base, OLD, (40, 60)), (cand, NEW, (60, 40))):
+        rotate(arm, policy, easy, easy * 9 // 10, lambda _: rng.sample(pool("easy", 0, 14, 14), 7))
+        rotate(arm, policy, hard, 0, lambda _: rng.sample(pool("hard", 0, 14, 14), 7))
+    record = work.report("ab", base, cand, "--target", "win_rate:crew")
+    assert (record["decision"], delta(record, "win_rate")["change"]) == ("noise", pytest.approx(0))
+
+
 def test_more_hard_games_hide_no_gain(work, base, cand):
     two_rosters(base, OLD, (36, 60), (1, 20))
     two_rosters(cand, NEW, (18, 20), (21, 60))

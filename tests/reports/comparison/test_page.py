@@ -1,0 +1,81 @@
+"""What a comparison's page and its summary in the terminal show."""
+
+import re
+
+import pytest
+
+from tests.reports.cases import NEW, OLD, delta, play
+from tests.support.browser import Visitor
+from tests.support.cli import Workplace
+
+
+@pytest.fixture(scope="module")
+def stuck(planted, tmp_path_factory):
+    """A version with no planted fault against one that gets stuck in Storage Deck, with a finding and an export."""
+    work = Workplace(tmp_path_factory.mktemp("stuck") / "archive")
+    (work.root / "finding.md").write_text("It waits by the crates.")
+    record = work.report("ab", planted / "case-03", planted / "case-01", "--finding", "finding.md", "--out", "run.html")
+    return work, record
+
+
+def section(page, heading):
+    return page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
+def test_the_planted_fault_is_what_changed_and_each_arm_has_a_game_at_the_moment(stuck):
+    work, record = stuck
+    first = section(work.page(record), "What changed in its play").strip().split("\n\n")[0]
+    assert first.startswith("- **Time stalled as crew** rose")
+    links = dict(re.findall(r"\[The (\w+)'s game\]\((\S+)\)", first))
+    assert links.keys() == {"baseline", "candidate"}
+    stem, tick, seat = re.fullmatch(r"(.+)\.md\?t=(\d+)&seat=(\d)", links["candidate"]).groups()
+    stalls = work.query(
+        f"SELECT room FROM moments JOIN episodes USING (episode) "
+        f"WHERE episode_dir = '{stem}' AND kind = 'stall' AND tick = {tick} AND slot = {seat}"
+    )
+    assert stalls == [{"room": "Storage Deck"}]
+
+
+def test_the_terminal_names_the_behaviour_and_a_game_within_4_kb(stuck):
+    out = stuck[0].run("show", stuck[1]["name"]).out
+    assert re.search(r"Its play changed: time stalled as crew went from .* Watch \S+, seat 0, from tick \d+", out)
+    assert ("\nNext: " in out, len(out.encode()) <= 4096) == (True, True)
+
+
+def test_the_persons_finding_is_the_first_section(stuck):
+    page = stuck[0].page(stuck[1])
+    assert re.search(r"\n## (.*)", page)[1] == "Finding"
+    assert "It waits by the crates." in section(page, "Finding")
+
+
+def test_a_behaviour_decides_only_as_the_target(stuck, work, planted):
+    assert (delta(stuck[1], "stall_share")["verdict"], delta(stuck[1], "stall_share")["moved"]) == ("n/a", True)
+    aimed = work.report("ab", planted / "case-03", planted / "case-01", "--target", "stall_share")
+    assert (delta(aimed, "stall_share")["verdict"], aimed["decision"]) == ("regressed", "worse")
+
+
+def test_a_phone_shows_each_change_and_its_verdict_without_scrolling(stuck, chromium):
+    visitor = Visitor(chromium, viewport={"width": 375, "height": 800})
+    page = visitor.open((stuck[0].root / "run.html").as_uri())
+    for table in (page.locator("table").first, visitor.unfold("As crew").locator("table")):
+        for heading in ("Change", "Verdict"):
+            box = table.locator("th", has_text=heading).bounding_box()
+            assert box["x"] + 60 <= 375
+    assert visitor.faults == []
+
+
+def test_the_page_links_to_each_arms_policy(work, base, cand):
+    play(base, 1, 1)
+    play(cand, 1, 1, policy="probe:v1")
+    page = work.page(work.report("ab", base, cand))
+    assert f"[{OLD}](../../policies/crewborg.md)" in page
+    assert "[probe:v1](../../policies/probe.md)" in page
+
+
+def test_the_record_holds_none_of_the_pages_sentences(work, base, cand):
+    play(base, 0, 12)
+    play(cand, 12, 0, policy=NEW)
+    record = work.report("ab", base, cand, "--planned", 80)
+    stored = (work.root / "content" / "records" / f"{record['name']}.json").read_text()
+    sentences = "is ahead of", "episodes have finished", "role is unchecked", "settings alike"
+    assert [(words in work.page(record), words in stored) for words in sentences] == [(True, False)] * 4
