@@ -110,3 +110,11 @@ def test_its_reports_render_with_their_reasons_and_timelines(archive, recordings
     run = archive.page({"kind": "ab", "name": "ab"})
     assert "Run more games first." in run
     assert "Kills <strong>rose</strong>." in run
+
+
+def test_its_kills_are_where_the_events_put_them(archive, work, recordings):
+    work.run("batch", recordings / "league")
+    sql = "SELECT episode, tick, killer_slot, victim_slot, room FROM kills"
+    kills, from_events = archive.query(sql, "--report", "batch"), work.query(sql)
+    assert any(kill["room"] is None for kill in kills)
+    assert [kill for kill in kills if kill not in from_events] == []

@@ -12,7 +12,7 @@ from generator.model.episode import Cause, Episode, Results, Source
 from generator.model.restoring import Details
 from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
-from generator.model.timeline import GameMap, Timeline
+from generator.model.timeline import CORRIDOR, GameMap, Timeline
 
 _Counts = tuple[int | None, ...] | None
 
@@ -93,13 +93,15 @@ def _episode(row: _Row, old: _Record) -> Episode:
         tasks_per_player=row.tasks_per_player,
         coworld_id=row.coworld_id,
         replay_url=row.replay_url,
-        timeline=_with_counts(kept.timeline) if kept and len(kept.timeline.seats) == len(row.policies) else None,
+        timeline=_upgraded(kept.timeline) if kept and len(kept.timeline.seats) == len(row.policies) else None,
         results_from="results" if row.roles else None,
     )
 
 
-def _with_counts(timeline: Timeline) -> Timeline:
-    return replace(timeline, counts=tuple(SeatCounts(reward=s.reward, chats=s.chats) for s in timeline.seats))
+def _upgraded(timeline: Timeline) -> Timeline:
+    """With the counts that it stored. For a death in a corridor it named the nearest room, which its track corrects."""
+    seats = tuple(replace(seat, room=None) if seat.track[-1:] == (CORRIDOR,) else seat for seat in timeline.seats)
+    return replace(timeline, seats=seats, counts=tuple(SeatCounts(reward=s.reward, chats=s.chats) for s in seats))
 
 
 def _arms(old: _Record, episodes: list[Episode]) -> list[list[int]]:
