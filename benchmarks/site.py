@@ -83,7 +83,7 @@ class Bench:
         def changed(data: bytes) -> bytes:
             data = _ID_START.sub(lambda id: b"%08x" % (int(id[0], 16) ^ mask), data)
             data = re.sub(rb"crewborg:v(\d+)", lambda name: b"crewborg:v%d" % (int(name[1]) + later), data)
-            data = re.sub(rb'(?<="marks":)\[[\d,]*]', lambda marks: _other_marks(marks[0], mask), data)
+            data = re.sub(rb'(?<=marks":)\[[\d,]*]', lambda marks: _other_marks(marks[0], mask), data)
             return data.replace(source.encode(), _name(number).encode())
 
         for pattern in (f"content/records/{source}.json", f"reasons/{source}.yml", f"content/*/{source}/*"):

@@ -1,13 +1,21 @@
 """`crewrift-gen list`"""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from generator.cli.console import markdown_table, say, warn
 from generator.cli.options import archive_option, json_option
 from generator.errors import shown
-from generator.text import day
+from generator.text import day, one_line
+
+if TYPE_CHECKING:
+    from generator.site.listed import Listed
+
+_HEADINGS = ["Name", "Kind", "Date", "Clean", "Decision", "Title", "Verdict"]
+_LONGEST_VERDICT = 160
+"""Characters in the table. The JSON has it whole."""
 
 
 @click.command("list")
@@ -16,37 +24,45 @@ from generator.text import day
 def command(json_file: Path | None, folder: Path | None) -> None:
     """List the reports, the latest first."""
     from generator.archive.layout import Archive
-    from generator.archive.reasons.matching import titles
     from generator.archive.records.storage import heads
     from generator.cli.paths import check_json_output, write_json
     from generator.files import readable_json
-    from generator.rendering.paths import report_page
-    from generator.reports.kinds import default_title
+    from generator.site.listed import list_reports
 
     archive = Archive.open(folder)
     check_json_output(archive, json_file)
-    reports = heads(archive, warn)
-    written = titles(archive, reports, warn)
-    rows, items = [["Name", "Kind", "Date", "Clean", "Decision", "Title"]], []
-    for head in reports:
-        card, title = head.card, written.get(head.name) or default_title(head)
-        rows.append([head.name, head.kind, day(card.last), f"{card.clean} of {card.found}", card.standing, title])
-        items.append(
-            {
-                "format": head.format,
-                "kind": head.kind,
-                "name": head.name,
-                "title": title,
-                "date": None if card.last is None else day(card.last),
-                "subjects": card.subjects,
-                "target": card.target,
-                "decision": card.decision,
-                "warnings": card.warnings,
-                "found": card.found,
-                "clean": card.clean,
-                "page": shown(archive.content / report_page(head)),
-            }
-        )
+    reports = list(list_reports(archive, heads(archive, warn), warn).values())
     if json_file:
-        write_json(json_file, readable_json(items))
-    say(markdown_table(rows) if reports else "No reports yet. Make one with `crewrift-gen batch DIR`.")
+        write_json(json_file, readable_json([_as_json(report, archive.content) for report in reports]))
+    table = markdown_table([_HEADINGS, *map(_as_row, reports)])
+    say(table if reports else "No reports yet. Make one with `crewrift-gen batch DIR`.")
+
+
+def _as_row(report: "Listed") -> list[str]:
+    head, card = report.head, report.card
+    outdated = f"Outdated (written under {report.verdict_written_under}): " if report.verdict_written_under else ""
+    verdict = one_line(report.verdict)
+    verdict = outdated + (verdict if len(verdict) <= _LONGEST_VERDICT else f"{verdict[:_LONGEST_VERDICT]}…")
+    return [head.name, head.kind, day(card.last), f"{card.clean} of {card.found}", card.standing, report.title, verdict]
+
+
+def _as_json(report: "Listed", content: Path) -> dict[str, object]:
+    head, card = report.head, report.card
+    return {
+        "format": head.format,
+        "kind": head.kind,
+        "name": head.name,
+        "title": report.title,
+        "date": None if card.last is None else day(card.last),
+        "subjects": card.subjects,
+        "target": card.target,
+        "hypothesis": card.hypothesis or None,
+        "decision": card.decision,
+        "warnings": card.warnings,
+        "winner": next((judgement.policy for judgement in report.judgements if judgement.wins), None),
+        "verdict": report.verdict or None,
+        "verdict_outdated": report.verdict_written_under is not None,
+        "found": card.found,
+        "clean": card.clean,
+        "page": shown(content / report.path),
+    }

@@ -3,14 +3,15 @@
 This module imports nothing slow: listing and rendering need the types but not the arithmetic.
 """
 
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
 from generator.model.episode import Cause
 from generator.model.seat_events import EventKind
 from generator.model.timeline import Role
-from generator.stats.types import Interval
+from generator.stats.types import Estimate, Interval
 
 Scope = Literal["crew", "imposter", "all"]
 Family = Literal["core", "shown", "exploratory", "behaviour"]
@@ -35,13 +36,59 @@ class MetricInfo(Struct, frozen=True):
     family: Family
 
 
-class Tally(Struct, frozen=True, array_like=True, gc=False):
-    wins: int = 0
-    seats: int = 0
-    games: int = 0
+class Wins(Struct, frozen=True, array_like=True):
+    """A policy version's wins in one role, in a form that adds up over reports and still gives the right interval."""
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.wins + other.wins, self.seats + other.seats, self.games + other.games)
+    games: list[tuple[int, int, int]] = []
+    """Its seats in a game, how many of them won, and the number of such games."""
+    field_wins: int = 0
+    field_seats: int = 0
+
+    @property
+    def field(self) -> float | None:
+        """The field's win rate, or None if there is no field."""
+        return self.field_wins / self.field_seats if self.field_seats else None
+
+
+class Played(Struct, frozen=True, array_like=True):
+    """What one policy version played in a set of episodes."""
+
+    games: int = 0
+    """The clean episodes that it was in, however many seats it had."""
+    crashes: int = 0
+    """The excluded episodes in which its seat timed out or was blamed."""
+    first: int | None = None
+    """The time of the oldest of those episodes, in seconds since 1970."""
+    last: int | None = None
+    crew: Wins = Wins()
+    imposter: Wins = Wins()
+
+    def wins(self, role: Role) -> Wins:
+        return self.crew if role == "crew" else self.imposter
+
+
+class Judgement(Struct, frozen=True, array_like=True):
+    """The tool's decision on one candidate."""
+
+    policy: str
+    decision: str
+    holds: list[str]
+    """The warnings that keep it from being acted on."""
+    leads: bool = False
+    """Whether it is its run's winner, or else did best on the first primary metric."""
+    wins: bool = False
+
+    @property
+    def standing(self) -> str:
+        """Such as `better (interim)`."""
+        return f"{self.decision} ({', '.join(self.holds)})" if self.holds else self.decision
+
+    @property
+    def tone(self) -> str:
+        """`good`, `bad` or empty."""
+        if self.decision in ("worse", "mixed"):
+            return "bad"
+        return "good" if self.decision == "better" and not self.holds else ""
 
 
 class Rating(Struct, frozen=True):
@@ -149,14 +196,21 @@ class Topic(Struct, frozen=True):
     warnings: list[str] = []
     plan: str | None = None
     winner: str | None = None
+    hypothesis: str = ""
+    judgements: list[Judgement] = []
+
+
+class StoredEstimate(NamedTuple):
+    metric: str
+    role: Scope
+    estimate: Estimate
+    field: float | None = None
+    """The field's value, where the report has it."""
 
 
 class Figures(Struct, frozen=True, kw_only=True):
     """What every kind of report stores. Each kind's schema adds its own."""
 
-    headlines: list[str] = []
-    notes: list[str] = []
-    """Cautions, each a sentence."""
     episodes: Counts
     score_scheme: ScoreScheme
     metrics: dict[str, MetricInfo]
@@ -175,6 +229,10 @@ class Figures(Struct, frozen=True, kw_only=True):
 
     @property
     def topic(self) -> Topic:
+        raise NotImplementedError
+
+    def estimates(self, policy: str, arm: int) -> Iterator[StoredEstimate]:
+        """Every metric that it stores for a policy version in an arm."""
         raise NotImplementedError
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The charts of reports and histories, in Altair. Each is compiled once; a page carries only its rows.
+"""The charts that several kinds of page share, in Altair. Each is compiled once; a page carries only its rows.
 
 Colours are the theme's CSS variables, so one drawing serves the light scheme, the dark one and print.
 """
@@ -84,23 +84,4 @@ def histogram() -> Chart:
     )
 
 
-def history() -> Chart:
-    x = (
-        alt.X("time:T", title=None)
-        .scale(type="utc", padding=24)
-        .axis(format="%-d %b", tickCount="day", labelOverlap=True, grid=False)
-    )
-
-    def y(field: str) -> Any:
-        return alt.Y(field, title="Win rate").scale(domain=[0, 1]).axis(format="%", tickCount=4)
-
-    base = data().encode(x=x, tooltip="tip:N")
-    legend = names_legend()
-    color = alt.Color("version:N", title=None, sort=None, legend=legend).scale(range=[CREW, IMPOSTER, GOLD, GOOD, INK])
-    field = base.mark_tick(color=MUTED, orient="horizontal", size=16, thickness=2).encode(y=y("field:Q"))
-    bars = base.mark_rule(opacity=0.45).encode(y=y("low:Q"), y2="high:Q", color=color)
-    points = base.mark_point(filled=True, size=60, opacity=1).encode(y=y("value:Q"), color=color)
-    return (field + bars + points).properties(height=190)
-
-
-CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (histogram, history)}
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (histogram,)}

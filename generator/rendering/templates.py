@@ -32,12 +32,6 @@ def _signed(value: float) -> str:
     return text.decimals(value, 2, "+")
 
 
-def _won(tally: figures.Tally) -> Markup:
-    return Markup(
-        f"{text.percent(tally.wins / tally.seats)} ({tally.wins}/{tally.seats})" if tally.seats else numbers.NONE
-    )
-
-
 class Templates:
     """The installed templates and an archive's own, with the filters and names that they may use."""
 
@@ -78,7 +72,7 @@ class Templates:
             text.moment,
         ):
             environment.filters[helper.__name__] = helper
-        environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed, "won": _won}
+        environment.filters |= {"amount": _amount, "signed": _signed, "fixed": _fixed}
         environment.globals |= {
             "LISTED": LISTED,
             "CONTENTS_MARK": Markup(headings.CONTENTS_MARK),

@@ -10,7 +10,7 @@ from generator.archive.reasons.matching import Words
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
-from generator.measures.figures import Flagged, Norms
+from generator.measures.figures import Figures, Flagged, Norms
 from generator.model.timeline import Role
 from generator.rendering import paths
 from generator.rendering.paths import Pages
@@ -107,12 +107,17 @@ class Report(ABC):
     @property
     def headlines(self) -> list[str]:
         """What the report found, in a sentence or two. The page, the home page and the terminal lead with it."""
-        return self.record.figures.headlines
+        return self.headlines_of(self.record.figures)
+
+    @staticmethod
+    @abstractmethod
+    def headlines_of(figures: Figures) -> list[str]:
+        """The headlines, from the figures alone: the home page loads no more than those."""
 
     @property
+    @abstractmethod
     def notes(self) -> list[str]:
         """What the reader should beware of."""
-        return self.record.figures.notes
 
     def subjects_in(self, arm: int) -> list[str]:
         """The policy versions that the report is about in this arm."""

@@ -30,8 +30,11 @@ def _compile() -> str:
     from generator.reports.batch import charts as batch_charts
     from generator.reports.comparison import charts as comparison_charts
     from generator.reports.episode import charts as game_charts
+    from generator.site.ledger import charts as ledger_charts
 
-    every_chart = charts.CHARTS | batch_charts.CHARTS | comparison_charts.CHARTS | game_charts.CHARTS
+    every_chart = (
+        charts.CHARTS | batch_charts.CHARTS | comparison_charts.CHARTS | game_charts.CHARTS | ledger_charts.CHARTS
+    )
     specs = {name: charts.styled(chart()).to_dict() for name, chart in every_chart.items()}
     vega_lite = ".".join(altair.SCHEMA_VERSION.split(".")[:2])
     vega = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]

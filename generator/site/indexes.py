@@ -1,45 +1,76 @@
 """The pages that span reports: the home page, the indexes and the glossary."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from generator.archive.layout import Archive
-from generator.archive.records.schema import Head
 from generator.measures import flags, metrics
-from generator.model.episode import policy_name
+from generator.measures.figures import Wins
+from generator.measures.played import win_rate
+from generator.model.episode import ROLES, policy_name
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.templates import Templates
+from generator.reports.comparison.schema import WARNINGS
+from generator.reports.kinds import KINDS, load_figures
+from generator.site.listed import Listed
+from generator.stats import estimates
+from generator.stats.types import UNKNOWN, Estimate
+
+ON_HOME_PAGE = 6
+"""Reports of each kind."""
 
 
-@dataclass(frozen=True)
-class Listed:
-    head: Head
-    title: str
+class SubjectWins(NamedTuple):
+    """The wins of a batch's subject in one role."""
 
-    @cached_property
-    def path(self) -> str:
-        return paths.report_page(self.head)
-
-    @property
-    def filters(self) -> dict[str, list[str]]:
-        card = self.head.card
-        played = {label for arm in card.tallies for label in arm}
-        policies = sorted({*played, *map(policy_name, played)})
-        return {"policy": policies, "flag": card.flags, "decision": [card.standing] if card.decision else []}
+    own: Estimate
+    with_field: Wins = Wins()
 
 
 def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templates) -> Pages:
     """`listed` has the latest report first."""
-    kinds = {kind: [item for item in listed.values() if item.head.kind == kind] for kind in paths.FOLDERS}
-    pages: dict[str, tuple[str, dict[str, object]]] = {
-        "index.md": ("indexes/home.md.j2", {"batches": kinds["batch"], "runs": kinds["ab"]}),
-        paths.GLOSSARY: (
-            "indexes/glossary.md.j2",
-            {"metrics": metrics, "flags": flags, "own": archive.config.settings.metrics},
-        ),
+    kinds = {kind: [report for report in listed.values() if report.head.kind == kind] for kind in paths.FOLDERS}
+    latest = {
+        kind: [(report, _headlines(archive, report)) for report in reports[:ON_HOME_PAGE]]
+        for kind, reports in kinds.items()
     }
-    for kind, folder in paths.FOLDERS.items():
-        pages[f"{folder}/index.md"] = "indexes/reports.md.j2", {"kind": kind, "reports": kinds[kind]}
-    return {path: templates.page(template, path, **values) for path, (template, values) in pages.items()}
+    own_metrics = archive.config.settings.metrics
+    pages: dict[str, tuple[str, dict[str, object]]] = {
+        "index.md": ("home", {"batches": kinds["batch"], "runs": kinds["ab"], "latest": latest}),
+        paths.GLOSSARY: ("glossary", {"metrics": metrics, "flags": flags, "own": own_metrics, "warnings": WARNINGS}),
+    }
+    for kind, reports in kinds.items():
+        values = {"kind": kind, "reports": reports, "filters": list(map(_filters, reports)), "wins": _subject_wins}
+        pages[f"{paths.FOLDERS[kind]}/index.md"] = "reports", values
+    return {path: templates.page(f"indexes/{name}.md.j2", path, **values) for path, (name, values) in pages.items()}
+
+
+def _headlines(archive: Archive, report: Listed) -> list[str]:
+    return KINDS[report.head.kind].view().headlines_of(load_figures(archive.record_path(report.head.name)))
+
+
+def _filters(report: Listed) -> dict[str, list[str]]:
+    """The values of each filter that select this report. A run that is held back is never found as `better`."""
+    card = report.card
+    labels = set(card.versions).union(*card.played, *card.tallies)
+    decision = [] if card.decision is None or (card.decision == "better" and card.holds) else [card.decision]
+    policies = sorted({*labels, *map(policy_name, labels)})
+    return {"policy": policies, "flag": card.flags, "decision": decision + card.holds}
+
+
+def _subject_wins(report: Listed) -> list[SubjectWins]:
+    """For the latest version of a batch's subject, as crew and as imposter."""
+    card, version = report.card, report.card.versions[-1] if report.card.versions else ""
+    if card.played and (played := card.played[0].get(version)):
+        return [SubjectWins(win_rate([wins]), wins) for wins in map(played.wins, ROLES)]
+    if card.tallies and (tallies := card.tallies[0].get(version)):
+        # Format 1 kept only totals, which give the report's interval only if the subject had one seat a game.
+        return [SubjectWins(_from_totals(*tally)) for tally in tallies]
+    return [SubjectWins(UNKNOWN)] * len(ROLES)
+
+
+def _from_totals(wins: int, seats: int, games: int) -> Estimate:
+    if seats == games:
+        return estimates.estimate(estimates.share(wins, games))
+    return Estimate(wins / seats, None, wins, seats, games)

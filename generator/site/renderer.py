@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.matching import titles, words_for
+from generator.archive.reasons.matching import words_for
 from generator.archive.reasons.parsing import Reasons, read_reasons
 from generator.archive.records import storage
 from generator.archive.records.schema import Head, Record
@@ -15,10 +15,11 @@ from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.templates import Templates
-from generator.reports.kinds import KINDS, default_title, load_record
+from generator.reports.kinds import KINDS, load_record
 from generator.reports.view import Report, report_pages
-from generator.site.indexes import Listed, front_pages
-from generator.site.policies import policy_pages
+from generator.site.indexes import front_pages
+from generator.site.ledger.pages import policy_pages
+from generator.site.listed import Listed, list_reports
 from generator.site.size import trimmed_reports
 
 _PageMaker = Callable[[Archive, Mapping[str, Listed], Templates], Pages]
@@ -89,13 +90,13 @@ class Renderer:
         """The home page, the indexes of reports and the glossary."""
         return self._spanning(heads, front_pages)
 
-    def policy_pages(self, heads: Sequence[Head]) -> Pages:
-        """Each policy's page, and their index."""
-        return self._spanning(heads, policy_pages)
+    def policy_pages(self, heads: Sequence[Head], only: str | None = None) -> Pages:
+        """Each policy's page and their index, or `only` the one at this path."""
+        return self._spanning(heads, partial(policy_pages, only=only))
 
     def _spanning(self, heads: Sequence[Head], *makers: _PageMaker) -> Pages:
         """Pages that span reports load some records in full. One that turns out to be gone or broken is left out."""
-        listed = self._listed(heads)
+        listed = list_reports(self.archive, heads, self._warn)
         while True:
             try:
                 made = [make(self.archive, listed, self.templates) for make in makers]
@@ -105,10 +106,6 @@ class Renderer:
                 if file.parent != self.archive.records or not listed.pop(file.stem, None):
                     raise
                 self._survive(error)
-
-    def _listed(self, heads: Sequence[Head]) -> dict[str, Listed]:
-        written = titles(self.archive, heads, self._warn)
-        return {h.name: Listed(h, written.get(h.name) or default_title(h)) for h in storage.latest_first(heads)}
 
     def _survive(self, error: BadFile) -> None:
         if not Path(error.path).exists():  # `rm` took it after it was listed

@@ -56,6 +56,7 @@ class Website:
         self._renderer = Renderer(archive, warn, preview=preview)
         self._reports = ReportBundles(archive, directory_urls, preview)
         self._report_paths: dict[str, set[str]] = {}
+        self._policies: dict[str, Bundle] = {}
 
     def has(self, path: str) -> bool:
         """Whether this path within content/ is one of our pages or files."""
@@ -75,7 +76,10 @@ class Website:
             return self._reports.one(job)
         if path == assets.PATH:
             return self._chart_script
-        return self._policies if f"{path}/".startswith("policies/") else self._front
+        folder, name, *_ = f"{path}/".split("/")
+        if folder == "policies":
+            return self._policy(f"policies/{name.removesuffix('.html').removesuffix('.md') or 'index'}.md")
+        return self._front
 
     def search_bundle(self) -> Bundle:
         """The search index alone. Reports that are not in the cache must be made for it."""
@@ -125,7 +129,7 @@ class Website:
         with self._reports.many(jobs) as reports:
             if with_chart_script:
                 yield self._chart_script
-            yield self._policies
+            yield spanning_bundle(self._renderer.policy_pages(self._heads), self._directory_urls)
             yield self._front
             yield from reports
 
@@ -162,9 +166,11 @@ class Website:
     def _front(self) -> Bundle:
         return spanning_bundle(self._renderer.front_pages(self._heads), self._directory_urls)
 
-    @cached_property
-    def _policies(self) -> Bundle:
-        return spanning_bundle(self._renderer.policy_pages(self._heads), self._directory_urls)
+    def _policy(self, path: str) -> Bundle:
+        """One policy's page alone, or their index: there can be hundreds."""
+        if path not in self._policies:
+            self._policies[path] = spanning_bundle(self._renderer.policy_pages(self._heads, path), self._directory_urls)
+        return self._policies[path]
 
     @property
     def _chart_script(self) -> Bundle:

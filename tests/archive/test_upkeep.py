@@ -16,8 +16,8 @@ def test_list_shows_the_latest_first_with_written_titles(work, record, tmp_path)
     arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
     work.run("ab", tmp_path / "base", tmp_path / "cand", "--name", "trial")
     rows = [[cell.strip() for cell in line[1:-1].split(" | ")] for line in work.run("list").out.splitlines()[2:]]
-    assert rows[0] == ["later", "batch", "2026-09-03", "1 of 1", "", "A \\| B C"]
-    assert ["trial", "ab", "2026-09-01", "6 of 6", "insufficient", "crewborg:v71 against crewborg:v70"] in rows
+    assert rows[0] == ["later", "batch", "2026-09-03", "1 of 1", "", "A \\| B C", ""]
+    assert ["trial", "ab", "2026-09-01", "6 of 6", "insufficient", "crewborg:v71 against crewborg:v70", ""] in rows
     assert len(rows) == 3
 
 

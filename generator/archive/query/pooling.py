@@ -6,10 +6,8 @@ from itertools import accumulate, chain, repeat
 import numpy as np
 from msgspec.structs import replace
 
-from generator.model.rows import EpisodeRow
+from generator.archive.sameness import copy_that_counts
 from generator.model.tables import Columns, Tables
-
-_BY_DETAIL = (None, "rewards", "events", "results")
 
 
 def pool(reports: Sequence[Tables]) -> tuple[Tables, list[list[str]]]:
@@ -19,7 +17,7 @@ def pool(reports: Sequence[Tables]) -> tuple[Tables, list[list[str]]]:
     first report's counts.
     """
     rows = [row for tables in reports for row in tables.episodes]
-    counted = _copy_that_counts(rows)
+    counted = copy_that_counts(rows)
     episodes = [
         row if counted[number] == number else replace(row, cause="duplicate") for number, row in enumerate(rows)
     ]
@@ -31,23 +29,6 @@ def pool(reports: Sequence[Tables]) -> tuple[Tables, list[list[str]]]:
         for start, tables in zip(starts, reports, strict=False)
     ]
     return Tables(episodes, [list(range(len(rows)))], others), identities
-
-
-def _copy_that_counts(rows: Sequence[EpisodeRow]) -> list[int]:
-    # One report may know an episode by its request's id alone, and another by the game's too.
-    game_of = {row.id: row.identity for row in rows if row.id and row.id != row.identity}
-    games = [game_of.get(row.identity, row.identity) for row in rows]
-    best: dict[str, int] = {}
-    for number, game in enumerate(games):
-        if game not in best or _detail(rows[number]) > _detail(rows[best[game]]):
-            best[game] = number
-    return [best[game] for game in games]
-
-
-def _detail(row: EpisodeRow) -> tuple[bool, bool, int, bool]:
-    # Format 1 has no endings, and its timelines have no counts.
-    has_events = row.timeline == "complete"
-    return row.cause != "duplicate", has_events, _BY_DETAIL.index(row.results_from), row.ended_by is not None
 
 
 def _of_every_copy(own_metrics: Columns, counted: Sequence[int]) -> Columns:

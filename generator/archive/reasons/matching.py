@@ -1,14 +1,12 @@
 """A reasons file read against its record: which words are about which episode."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from generator.archive.layout import Archive
 from generator.archive.reasons.keys import Keys
-from generator.archive.reasons.parsing import Reasons, read_title
+from generator.archive.reasons.parsing import Reasons
 from generator.archive.reasons.verdicts import outdated_verdict
-from generator.archive.records.schema import Head, Record
-from generator.errors import BadFile, Warn
+from generator.archive.records.schema import Record
+from generator.errors import BadFile
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,3 @@ def words_for(record: Record, reasons: Reasons) -> Words:
         elif complaint := keys.complaint(entry.key):
             words.problems.append(BadFile(reasons.path, complaint, entry.line))
     return words
-
-
-def titles(archive: Archive, reports: Iterable[Head], warn: Warn) -> dict[str, str]:
-    """The titles that people wrote, by report."""
-    found = {}
-    for head in reports:
-        try:
-            found[head.name] = read_title(archive.reasons_path(head.name))
-        except BadFile as error:
-            warn(str(error))
-    return found

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -53,10 +54,17 @@ def read_reasons(path: Path) -> Reasons:
     return parse(read_text(path, "utf-8"), path) if path.exists() else Reasons(path)
 
 
-def read_title(path: Path) -> str:
-    """Indexes need every report's title, and most files have none to parse for."""
-    source = read_text(path, "utf-8") if path.exists() else ""
-    return parse(source, path).text("title") if re.search(r"""title["']?\s*:""", source) else ""
+def read_title_and_verdict(path: Path) -> tuple[str, str]:
+    """Lists of reports need these of every report. Each is empty if it is not written."""
+    return _title_and_verdict(read_text(path, "utf-8"), path) if path.exists() else ("", "")
+
+
+@lru_cache(maxsize=4096)  # `mkdocs serve` asks again after every save
+def _title_and_verdict(source: str, path: Path) -> tuple[str, str]:
+    if not re.search(r"""(?:title|verdict)["']?\s*:""", source):  # most files have neither to parse for
+        return "", ""
+    reasons = parse(source, path)
+    return reasons.text("title"), reasons.text("verdict")
 
 
 def read_given(path: Path) -> Reasons:

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from generator.archive.records.schema import FORMAT, Card, Head, Record, Stored
 from generator.errors import Warn
 from generator.measures.figures import Figures
+from generator.measures.played import crashes, played_by_arm
 from generator.measures.seats import Seats
-from generator.measures.tally import tally
 from generator.model.episode import Episode
 from generator.model.restoring import Details
+from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.model.thinning import fit
 from generator.text import day, slug
@@ -37,7 +38,6 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         target=topic.target,
         decision=topic.decision,
         warnings=topic.warnings,
-        headlines=figures.headlines,
         plan=topic.plan,
         winner=topic.winner,
         folders=folders,
@@ -46,11 +46,22 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         found=len(tables.episodes),
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
-        tallies=[
-            tally(seats, [n for n in numbers if tables.first_arm[n] == arm]) for arm, numbers in enumerate(tables.arms)
-        ],
-        marks=[mark(row.identity) for row in clean] + [mark(r.id) for r in clean if r.id and r.id != r.identity],
+        marks=_marks(clean),
+        crash_marks=crash_marks(tables),
+        played=played_by_arm(seats),
+        hypothesis=topic.hypothesis,
+        judgements=topic.judgements,
     )
+
+
+def crash_marks(tables: Tables) -> list[int]:
+    """The checksums of the excluded episodes in which a policy was at fault."""
+    crashed = {number for numbers in crashes(tables, range(len(tables.episodes))).values() for number in numbers}
+    return _marks([tables.episodes[number] for number in sorted(crashed)])
+
+
+def _marks(rows: Sequence[EpisodeRow]) -> list[int]:
+    return [mark(row.identity) for row in rows] + [mark(row.id) for row in rows if row.id and row.id != row.identity]
 
 
 def mark(identity: str) -> int:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from generator.measures.figures import HOLDS, Figures, Tally
+from generator.measures.figures import HOLDS, Figures, Judgement, Played
 from generator.model.episode import Episode
 from generator.model.restoring import Details, restore_episode, restore_timeline
 from generator.model.rows import EpisodeRow
@@ -24,7 +24,7 @@ class EarlierVerdict(Struct, frozen=True):
 
 
 class Card(Struct, frozen=True):
-    """What indexes and history need. It is on a record's first line, so they read no further."""
+    """What indexes and the ledger need. It is on a record's first line, so they read no further."""
 
     subjects: list[str]
     """The batch's subject, if it has one, or each arm's policy."""
@@ -32,7 +32,6 @@ class Card(Struct, frozen=True):
     target: str | None
     decision: str | None
     warnings: list[str]
-    headlines: list[str]
     folders: list[str]
     """The names of the folders that it was made from, without their paths."""
     first: int | None
@@ -41,19 +40,31 @@ class Card(Struct, frozen=True):
     found: int
     clean: int
     flags: list[str]
-    tallies: list[dict[str, tuple[Tally, Tally]]]
-    """For each arm. An episode in several counts in the first."""
     marks: list[int]
     """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
     winner: str | None = None
+    crash_marks: list[int] = []
+    """The same for the excluded episodes in which a policy was at fault."""
+    played: list[dict[str, Played]] = []
+    """For each arm, by policy version. An episode in several arms counts in the first."""
+    tallies: list[dict[str, list[tuple[int, int, int]]]] = []
+    """Only from format 1, in place of `played`: the wins, seats and games as crew, and then as imposter."""
+    hypothesis: str = ""
+    judgements: list[Judgement] = []
+    """Each candidate's own decision. Format 1 has none."""
     earlier_verdict: EarlierVerdict | None = None
     plan: str | None = None
     """The name of the plan that judged it."""
 
     @property
+    def holds(self) -> list[str]:
+        """The warnings that keep the decision from being acted on."""
+        return [key for key in HOLDS if key in self.warnings]
+
+    @property
     def standing(self) -> str:
         """The decision, with whatever keeps it from being acted on."""
-        return ", ".join([self.decision or "", *(key for key in HOLDS if key in self.warnings)])
+        return ", ".join([self.decision or "", *self.holds])
 
 
 class Head(Struct, frozen=True):

@@ -1,10 +1,12 @@
 """What a batch's record stores. A change here is a change of the record format."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from generator.measures.figures import Example, Figures, Rating, Scope, Topic
+from generator.measures.figures import Example, Figures, Rating, Scope, StoredEstimate, Topic
+from generator.model.episode import ROLES
 from generator.model.rows import Winner
 from generator.model.timeline import Ending, Role
 from generator.reports.batch import format_1
@@ -173,6 +175,13 @@ class BatchFigures(Figures, frozen=True, kw_only=True):
     @property
     def topic(self) -> Topic:
         return Topic([self.subject] if self.subject else [], [version.policy for version in self.versions])
+
+    def estimates(self, policy: str, arm: int) -> Iterator[StoredEstimate]:
+        # Only the subject's field is stored, and format 1 defined it otherwise.
+        has_field = not self.from_format_1 and any(version.policy == policy for version in self.versions)
+        for role in ROLES if policy in self.policies else ():
+            for key, estimate in self.policies[policy].role(role).metrics.items():
+                yield StoredEstimate(key, role, estimate, self.field[role].metrics[key].value if has_field else None)
 
     def version(self, policy: str) -> SubjectFigures:
         return next(version for version in self.versions if version.policy == policy)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from generator.measures.figures import RATING_GAMES, MetricInfo
+from generator.measures.figures import RATING_GAMES, Figures, MetricInfo
 from generator.model.episode import ROLES
 from generator.model.timeline import GameMap, Role
 from generator.rendering.spreadsheet import Cells
@@ -60,9 +60,10 @@ class BatchReport(Report):
         """The headlines, each with the finding that it opens with."""
         return wording.headlines(self.figures)
 
-    @property
-    def headlines(self) -> list[str]:
-        return [headline.text for headline in self.lead]
+    @staticmethod
+    def headlines_of(figures: Figures) -> list[str]:
+        assert isinstance(figures, BatchFigures)
+        return [headline.text for headline in wording.headlines(figures)]
 
     @property
     def notes(self) -> list[str]:

@@ -1,11 +1,12 @@
 """What a comparison's record stores. A change here is a change of the record format."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from generator.archive.plans.schema import Plan
-from generator.measures.figures import HOLDS, Example, Figures, Scope, Spread, Topic
+from generator.measures.figures import HOLDS, Example, Figures, Judgement, Scope, Spread, StoredEstimate, Topic
 from generator.model.episode import Cause
 from generator.model.timeline import Role
 from generator.reports.comparison import format_1
@@ -285,8 +286,20 @@ class ComparisonFigures(Figures, frozen=True, kw_only=True):
     @property
     def topic(self) -> Topic:
         policies = [sample.policy for sample in self.samples]
-        plan = self.plan.name if self.plan else None
-        return Topic(policies, policies, self.target, self.decision, self.warnings, plan, self.winner)
+        judgements = [
+            Judgement(arm.policy, arm.decision, arm.holds, leads, wins=leads and self.winner is not None)
+            for arm in self.arms
+            for leads in [arm is self.leader]
+        ]
+        plan, hypothesis = (self.plan.name, self.plan.hypothesis) if self.plan else (None, "")
+        return Topic(
+            policies, policies, self.target, self.decision, self.warnings, plan, self.winner, hypothesis, judgements
+        )
+
+    def estimates(self, policy: str, arm: int) -> Iterator[StoredEstimate]:
+        if self.samples[arm].policy == policy:
+            for delta in self.arms[max(arm - 1, 0)].deltas:
+                yield StoredEstimate(delta.metric, delta.role, delta.estimates[arm > 0])
 
     @classmethod
     def upgrade_format_1(cls, record: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import ClassVar
 
+from generator.measures.figures import Figures
 from generator.model.episode import policy_name
 from generator.rendering import paths
 from generator.rendering.spreadsheet import Cells
@@ -33,9 +34,10 @@ class ComparisonReport(Report):
     def is_sweep(self) -> bool:
         return len(self.figures.arms) > 1
 
-    @property
-    def headlines(self) -> list[str]:
-        return wording.headlines(self.figures)
+    @staticmethod
+    def headlines_of(figures: Figures) -> list[str]:
+        assert isinstance(figures, ComparisonFigures)
+        return wording.headlines(figures)
 
     @property
     def notes(self) -> list[str]:
@@ -55,9 +57,9 @@ class ComparisonReport(Report):
     def name_of(self, arm: Candidate) -> str:
         return wording.arm_name(self.figures, arm)
 
-    def policy_page(self, sample: Sample) -> str | None:
-        """The address of its policy's page from the report's. A policy with no clean game may have none."""
-        return f"../../policies/{paths.policy_file(policy_name(sample.policy))}" if sample.clean else None
+    def policy_page(self, sample: Sample) -> str:
+        """The address of its policy's page from the report's."""
+        return f"../../policies/{paths.policy_file(policy_name(sample.policy))}"
 
     def headline_deltas(self, arm: Candidate) -> list[Delta]:
         """The primary metrics, or the win rates when there are none."""

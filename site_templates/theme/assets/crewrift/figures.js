@@ -94,7 +94,7 @@ crewrift.figures = (() => {
   }
 
   /** A figure's chart with its rows and parameters filled in. `figure.marked` is the moment that the address names. */
-  function specOf(figure, { name, params, tables, minWidth = 0, aspect, moments }) {
+  function specOf(figure, { name, params, tables, minWidth = 0, aspect, moments, choices = {} }) {
     const spec = structuredClone(window.crewriftCharts[name]);
     const width = Math.max(figure.clientWidth, minWidth);
     Object.assign(spec, { width, datasets: {} }, aspect && { height: Math.round(width * aspect) });
@@ -110,6 +110,8 @@ crewrift.figures = (() => {
     }
     for (const param of spec.params) {
       if (param.name in values) param.value = values[param.name];
+      const labels = choices[param.name]; // of a selector, whose values are their places in this list
+      if (labels) Object.assign(param.bind, { labels, options: [...labels.keys()] });
       if (param.name === "tick") Object.assign(param.bind, { min: moments[0], max: moments.at(-1) });
     }
     return spec;
@@ -134,7 +136,7 @@ crewrift.figures = (() => {
     addTooltips(canvas);
     if (spec.width > figure.clientWidth) canvas.before(element("div", { className: "more-columns", textContent: "Scroll sideways for more →" }));
     if (drawing.moments) addStepper(figure.embedded.view, controls, drawing.moments);
-    if (!controls.querySelector("input")) controls.remove();
+    if (!controls.querySelector("input, select")) controls.remove();
     figure.style.minHeight = "";
   }
 

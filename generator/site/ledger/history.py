@@ -1,0 +1,131 @@
+"""Where each policy version played, across all the reports. An episode counts once, however many of them hold it.
+
+Cards say nearly everything. Records are opened only for reports that share episodes, and for those in format 1.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from generator.archive.layout import Archive
+from generator.archive.records import storage
+from generator.archive.records.building import crash_marks
+from generator.archive.records.schema import Head
+from generator.archive.sameness import copy_that_counts
+from generator.measures.figures import Played
+from generator.measures.played import episodes_by_first_arm, played, played_by_arm, win_rate
+from generator.measures.seats import Seats
+from generator.model.episode import policy_name
+from generator.model.rows import EpisodeRow
+from generator.model.timeline import Role
+from generator.site.ledger.remembering import Memory
+from generator.stats.types import Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """One version in one batch, or in one arm of an A/B run."""
+
+    report: Head
+    arm: int
+    version: str
+    played: Played
+    """As the report has it."""
+    counted: Played
+    """`played`, less the episodes that count in another report."""
+    repeats: list[int]
+    """The numbers of the report's episodes that count in another."""
+
+    def win_rate(self, role: Role) -> Estimate:
+        """As the report has it."""
+        return win_rate([self.played.wins(role)])
+
+
+class _Share(Struct, frozen=True):
+    """What counts of a report that has episodes in common with others."""
+
+    repeats: list[int]
+    counted: list[dict[str, Played]]
+
+
+class History:
+    """The appearances of every policy in an archive's reports."""
+
+    def __init__(self, archive: Archive, memory: Memory) -> None:
+        self._archive, self._memory = archive, memory
+
+    def by_policy(self, reports: Sequence[Head]) -> dict[str, list[Appearance]]:
+        """By policy name, in the order in which the games were played."""
+        oldest_first = sorted(map(self._completed, reports), key=lambda h: (h.card.last or 0, h.card.clean, h.name))
+        sharing = _may_share_episodes(oldest_first)
+        names = [head.name for head in sharing]
+        shares = self._memory.recall("shares", names, list[_Share], lambda: self._shares(sharing)) if sharing else []
+        share_of, nothing = dict(zip(names, shares, strict=True)), Played()
+        found = defaultdict(list)
+        for head in oldest_first:
+            share = share_of.get(head.name) or _Share([], head.card.played)
+            for arm, (everyone, counted) in enumerate(zip(head.card.played, share.counted, strict=True)):
+                for version, own in everyone.items():
+                    appearance = Appearance(head, arm, version, own, counted.get(version, nothing), share.repeats)
+                    found[policy_name(version)].append(appearance)
+            # A subject with no game of its own yet, such as one whose crashes nobody was blamed for.
+            for version in dict.fromkeys(head.card.versions):
+                if not any(version in everyone for everyone in head.card.played):
+                    idle = Played(first=head.card.first, last=head.card.last)
+                    found[policy_name(version)].append(Appearance(head, 0, version, idle, idle, []))
+        return {name: sorted(found[name], key=lambda each: each.played.last or 0) for name in sorted(found)}
+
+    def _completed(self, head: Head) -> Head:
+        """A format 1 card lacks what its policies played, but its record has the seats to work that out from."""
+        if head.card.played:
+            return head
+
+        def from_seats() -> tuple[list[dict[str, Played]], list[int]]:
+            seats = self._seats(head)
+            return played_by_arm(seats), crash_marks(seats.tables)
+
+        arms, marks = self._memory.recall("card", [head.name], tuple[list[dict[str, Played]], list[int]], from_seats)
+        return replace(head, card=replace(head.card, played=arms, crash_marks=marks))
+
+    def _shares(self, reports: Sequence[Head]) -> list[_Share]:
+        episodes = [self._episodes(head) for head in reports]
+        counts_as = copy_that_counts([row for rows in episodes for row in rows])
+        shares = []
+        for head, rows, start in zip(reports, episodes, accumulate(map(len, episodes), initial=0), strict=False):
+            repeats = [
+                n for n, row in enumerate(rows) if counts_as[start + n] != start + n and row.cause != "duplicate"
+            ]
+            shares.append(_Share(repeats, self._without(head, repeats) if repeats else head.card.played))
+        return shares
+
+    def _episodes(self, head: Head) -> list[EpisodeRow]:
+        path = self._archive.record_path(head.name)
+        return self._memory.recall(
+            "episodes", [head.name], list[EpisodeRow], lambda: storage.load_tables(path, []).episodes
+        )
+
+    def _without(self, head: Head, repeats: list[int]) -> list[dict[str, Played]]:
+        def from_seats() -> list[dict[str, Played]]:
+            seats = self._seats(head)
+            return [played(seats, sorted(set(arm) - set(repeats))) for arm in episodes_by_first_arm(seats.tables)]
+
+        return self._memory.recall(("without", repeats), [head.name], list[dict[str, Played]], from_seats)
+
+    def _seats(self, head: Head) -> Seats:
+        return Seats(storage.load_tables(self._archive.record_path(head.name), ["seats"]))
+
+
+def _may_share_episodes(reports: Sequence[Head]) -> list[Head]:
+    """The reports with a checksum of an episode that another has too, in their order."""
+    holder: dict[int, str] = {}
+    sharing: set[str] = set()
+    for head in reports:
+        marks = dict.fromkeys(head.card.marks + head.card.crash_marks, head.name)
+        if shared := holder.keys() & marks.keys():
+            sharing |= {head.name, *(holder[mark] for mark in shared)}
+        holder |= marks
+    return [head for head in reports if head.name in sharing]

@@ -1,0 +1,121 @@
+"""A policy's version log: a row for each version, with what was tried, decided and written about it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from generator.measures.figures import Judgement
+from generator.measures.played import win_rate
+from generator.model.episode import ROLES, policy_name, policy_order
+from generator.model.timeline import Role
+from generator.rendering import paths
+from generator.site.ledger.history import Appearance
+from generator.site.listed import Listed
+from generator.stats.types import Estimate
+
+
+class LogEntry(NamedTuple):
+    """A report in the version log, with its decision if it judged the version, or a probe against it."""
+
+    report: Listed
+    judgement: Judgement | None = None
+
+    @property
+    def file(self) -> str:
+        """The page of the judged candidate's policy."""
+        assert self.judgement
+        return paths.policy_file(policy_name(self.judgement.policy))
+
+
+@dataclass(frozen=True)
+class Version:
+    label: str
+    appearances: list[Appearance]
+    """The oldest first."""
+    entries: list[LogEntry]
+    """The runs that judged it and the other reports on it with a verdict, the latest first. Never empty."""
+    probes: list[LogEntry]
+    """Candidates under other names that were compared with it, the latest first."""
+
+    @property
+    def games(self) -> int:
+        return sum(each.counted.games for each in self.appearances)
+
+    @property
+    def crashes(self) -> int:
+        return sum(each.counted.crashes for each in self.appearances)
+
+    @cached_property
+    def wins(self) -> dict[Role, Estimate]:
+        return {role: win_rate(each.counted.wins(role) for each in self.appearances) for role in ROLES}
+
+    @property
+    def first(self) -> int | None:
+        """The time of its oldest game."""
+        return min((each.played.first for each in self.appearances if each.played.first is not None), default=None)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """All the versions of one name."""
+
+    name: str
+    appearances: list[Appearance]
+    """The oldest first."""
+    listed: Mapping[str, Listed]
+
+    @property
+    def file(self) -> str:
+        return paths.policy_file(self.name)
+
+    @property
+    def last_seen(self) -> int | None:
+        return self.appearances[-1].played.last
+
+    @cached_property
+    def reports(self) -> list[Listed]:
+        """The reports that it is in, the latest first."""
+        return self._reports_of(self.appearances)
+
+    @cached_property
+    def own_reports(self) -> list[Listed]:
+        """Those that are about it."""
+        return [report for report in self.reports if self.name in map(policy_name, report.card.versions)]
+
+    @property
+    def runs(self) -> list[Listed]:
+        """The A/B runs in which it is the baseline or a candidate."""
+        return [report for report in self.own_reports if report.judgements]
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        """The highest first."""
+        appearances = defaultdict(list)
+        for each in self.appearances:
+            appearances[each.version].append(each)
+        return [self._version(label, appearances[label]) for label in sorted(appearances, key=policy_order)[::-1]]
+
+    @cached_property
+    def has_log(self) -> bool:
+        """Whether anything was decided or written about it. A rival has only figures."""
+        return any(report.judgements or report.verdict for report in self.own_reports)
+
+    def _reports_of(self, appearances: list[Appearance]) -> list[Listed]:
+        names = dict.fromkeys(each.report.name for each in reversed(appearances))
+        return sorted((self.listed[name] for name in names), key=lambda report: -(report.card.last or 0))
+
+    def _version(self, label: str, appearances: list[Appearance]) -> Version:
+        reports = self._reports_of(appearances)
+        about_it = [report for report in reports if label in report.card.versions]
+        judged = [(report, judgement) for report in about_it for judgement in report.judgements]
+        entries = [LogEntry(report, judgement) for report, judgement in judged if judgement.policy == label]
+        entries += [LogEntry(report) for report in about_it if report.verdict and not report.judgements]
+        entries.sort(key=lambda entry: -(entry.report.card.last or 0))
+        probes = [
+            LogEntry(report, judgement)
+            for report, judgement in judged
+            if report.baseline == label and policy_name(judgement.policy) != self.name
+        ]
+        return Version(label, appearances, entries or [LogEntry((about_it or reports)[0])], probes)
