@@ -8,12 +8,14 @@ from generator.text import count
 
 
 def census(episodes: Sequence[Episode]) -> Counts:
+    """Count the episodes found, the clean ones, and the clean ones with a timeline."""
     excluded = [Excluded(episode.source.name, episode.cause) for episode in episodes if episode.cause]
     complete = [e.timeline.complete for e in episodes if e.timeline and not e.cause]
     return Counts(len(episodes), len(episodes) - len(excluded), excluded, sum(complete), complete.count(False))
 
 
 def census_in_words(counts: Counts) -> str:
+    """Such as `112 of 120 episodes are clean. Excluded: connect timeout (8).`"""
     sentence = f"{counts.clean:,} of {count(counts.found, 'episode')} {'is' if counts.clean == 1 else 'are'} clean"
     causes = by_cause(item.cause for item in counts.excluded)
     return f"{sentence}. Excluded: {causes_in_words(causes)}." if causes else f"{sentence}."

@@ -59,6 +59,7 @@ def _evaluate(formula: Formula, seats: Seats) -> Floats:
 
 
 def is_whole(values: Floats) -> bool:
+    """Whether every value is a whole number."""
     return bool((values == np.rint(values)).all())
 
 

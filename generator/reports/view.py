@@ -155,7 +155,7 @@ def page_paths(report: Report) -> list[str]:
 def render_page(report: Report, path: str, templates: Templates) -> str:
     """One of the report's `page_paths`."""
     if path == paths.report_page(report.record.head):
-        return templates.page(report.template, path, report=report, game_charts=game_charts)
+        return templates.page(report.template, path, report=report)
     if path not in report.episode_pages:
         return report.csv
     return render_episode(path, templates, *report.episode_pages[path])

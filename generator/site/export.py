@@ -13,7 +13,6 @@ from generator.files import readable_json
 from generator.rendering import paths
 from generator.rendering.prose.links import Links, Target
 from generator.rendering.templates import Templates
-from generator.reports.episode import chart_data as game_charts
 from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
 from generator.site.markup import to_html
@@ -55,7 +54,7 @@ def export_page(report: Report, templates: Templates) -> str:
     return templates.render(
         "shared/export.html.j2",
         report=report,
-        body=section(templates.page(report.template, "", report=report, game_charts=game_charts), ""),
+        body=section(templates.page(report.template, "", report=report), ""),
         episodes=episodes,
         style=Markup(asset("style.css")),
         scripts=[

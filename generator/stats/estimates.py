@@ -29,11 +29,16 @@ class Fit:
     step: float
     """The least by which a seat's value can differ: 1 for counts, 0 where there is no such unit."""
     episodes: Indexes
+    """The numbers of the episodes that have a value."""
     residuals: Floats
+    """For each of those, its total less what the overall value predicts for it."""
     total: float
     over: float
+    """The value is `total / over`."""
     centre: float
+    """The value as tests use it: for a rate, with one success and one failure added."""
     variance: float
+    """Of `centre`."""
     size: float
     """How many independent observations the seats are worth."""
     seats: int
@@ -48,6 +53,7 @@ class Fit:
 
     @property
     def n(self) -> int:
+        """How many episodes have a value."""
         return len(self.episodes)
 
 
@@ -96,6 +102,7 @@ def share(times: int, episodes: int) -> Fit | None:
 
 
 def wilson(rate: float, trials: float) -> Interval:
+    """Wilson's 95% interval for a rate. `trials` may be an effective size, and so not whole."""
     middle = (rate + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
     half = Z * math.sqrt(rate * (1 - rate) / trials + Z**2 / (4 * trials**2)) / (1 + Z**2 / trials)
     return (0.0 if rate == 0 else middle - half, 1.0 if rate == 1 else middle + half)

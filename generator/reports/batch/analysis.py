@@ -53,6 +53,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
 
 
 def _versions(evidence: Evidence, field: Field, tests: FieldTests, labels: Sequence[str]) -> list[SubjectFigures]:
+    """Each version's cuts, and what its tests could and could not tell."""
     seats, breakdowns = evidence.seats, Breakdowns(evidence, labels)
     figures = []
     for label in labels:

@@ -49,6 +49,7 @@ def rooms(game_map: GameMap | None, figures: Sequence[tuple[str, float, str, str
 
 
 def win_rates(figures: BatchFigures, labels: Sequence[str]) -> Drawing:
+    """These policies' win rates in each role."""
     rows = []
     for label in labels:
         for role in ROLES:
@@ -61,6 +62,7 @@ def win_rates(figures: BatchFigures, labels: Sequence[str]) -> Drawing:
 
 
 def ratings(figures: BatchFigures, labels: Sequence[str]) -> Drawing:
+    """These policies' ratings in each role."""
     rows = [
         (label, role, r.value, *r.ci, f"{label} as {role}: {r.value:+.2f} ({r.ci[0]:+.2f} to {r.ci[1]:+.2f})")
         for label in labels
@@ -88,6 +90,7 @@ def wins_in(matchups: Sequence[Matchup]) -> Estimate:
 
 
 def matchups(figures: BatchFigures, labels: Sequence[str], par: Par) -> Drawing:
+    """A cell for each pair of these policies that met: one for each role, and one for both."""
     rows, shown = [], set(labels)
     for (policy, opponent, role), played in head_to_head(figures, labels).items():
         if opponent in shown:

@@ -12,7 +12,6 @@ from generator.rendering.charts import (
     MUTED,
     PAPER,
     ROLES,
-    RULE,
     SHORT_LABEL,
     TINT,
     Chart,
@@ -92,7 +91,7 @@ def matchups() -> Chart:
             tooltip="tip:N",
         )
     )
-    shades = {"bad": "var(--heat-0)", "good": "var(--heat-4)", "": RULE, "few": TINT}
+    shades = {"bad": "var(--heat-bad)", "good": "var(--heat-good)", "": "var(--heat-par)", "few": TINT}
     color = alt.Color("tone:N", legend=None).scale(domain=list(shades), range=list(shades.values()))
     ink = alt.when("datum.tone == 'few'").then(alt.value(MUTED)).otherwise(alt.value(INK))
     cells = base.mark_rect(stroke=PAPER, strokeWidth=2).encode(color=color)

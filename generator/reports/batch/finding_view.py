@@ -42,6 +42,13 @@ class FindingView:
         return self.figures.illustrations[self.index].examples
 
     @property
+    def worth_watching(self) -> list[Example]:
+        """The examples that a headline links to. A game shows little of a win rate, or of a fault that is absent."""
+        if self.finding.metric == "win_rate":
+            return []
+        return [example for example in self.examples if example.moment or not self.finding.good]
+
+    @property
     def tone(self) -> str:
         return "good" if self.finding.good else "bad"
 

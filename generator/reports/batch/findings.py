@@ -70,7 +70,8 @@ class FieldTests:
         for tests in self._families.values():
             for test in tests:
                 if test.policy == policy and test.role != "all":
-                    gaps.setdefault(test.role, {})[test.metric.key] = detectable(test.gap.se, ALPHA / len(tests))
+                    gap = detectable(test.gap.se, ALPHA / len(tests))
+                    gaps.setdefault(test.role, {})[test.metric.key] = min(gap, 1.0) if test.metric.rate else gap
         return gaps
 
     def _tests_in_role(self, role: Role, versions: Sequence[str]) -> Iterator[_Test]:
