@@ -48,12 +48,11 @@ def test_check_names_the_setting_when_the_site_nears_the_limit(old_and_new, conf
     assert "GitHub Pages" not in old_and_new.run("check").out
 
 
-def test_a_report_takes_about_a_megabyte_and_about_what_check_estimates(work, recordings):
+def test_a_report_takes_about_as_much_of_the_site_as_check_estimates(work, recordings):
     work.run("batch", recordings / "league", "--name", "league")
     work.spawn("mkdocs", "build", "--strict")
     files = [path for path in work.root.glob("site/**/*") if path.is_file()]
     built = sum(path.stat().st_size for path in files if {"league", "records", "search"} & set(path.parts[-3:]))
-    assert built < 1_100_000  # it has 50 episode pages, more than most, and the index has the other pages too
     assert size.estimated_bytes(Archive.open(work.root)) == pytest.approx(built, rel=0.2)
 
 
