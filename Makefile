@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: demo reports test snapshots lint bench calibrate
+.PHONY: demo reports test test-spawn snapshots lint bench calibrate
 
 # The demo has an archive of its own, which git ignores.
 demo: reports
@@ -17,6 +17,10 @@ reports: .venv/installed $(SAMPLE)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The command line's tests again, with every batch read by worker processes that start as they do on macOS.
+test-spawn: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist loadfile --start-method spawn tests/sources tests/reports tests/archive
 
 snapshots: .venv/installed-dev
 	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py tests/test_tutorial.py

@@ -36,6 +36,7 @@ def test_a_layer_imports_only_from_those_below_it():
 
 SLOW = {
     "numpy",
+    "duckdb",
     "scipy.special",
     "scipy.stats",
     "jinja2",
@@ -56,12 +57,15 @@ SLOW = {
         ("list", set()),
         ("check", set()),
         ("batch games", {"numpy", "scipy.special", "jinja2"}),
+        ("query SELECT(1)", {"numpy", "duckdb"}),
         ("rm first", {"numpy", "jinja2"}),
     ],
 )
 def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, allowed):
     games(work.root / "games", 2)
     work.run("batch", "games", "--name", "first")
-    start = "from generator.cli.main import main; main()"
-    log = work.spawn(sys.executable, "-X", "importtime", "-c", start, *command.split()).err
-    assert {line.rpartition("|")[2].strip() for line in log.splitlines()} & SLOW == allowed
+    start = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from generator.cli.main import main; main()"
+    )
+    loaded = work.spawn(sys.executable, "-c", start, *command.split()).out.splitlines()[-1].split()
+    assert set(loaded) & SLOW == allowed

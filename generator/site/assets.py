@@ -1,6 +1,8 @@
 """What draws the charts in a browser: Vega, and each kind of chart compiled once."""
 
 import json
+from importlib import import_module
+from pathlib import Path
 
 from generator.cache import Cache
 from generator.files import cache_folder
@@ -27,14 +29,11 @@ def _compile() -> str:
     import vl_convert
 
     from generator.rendering import charts
-    from generator.reports.batch import charts as batch_charts
-    from generator.reports.comparison import charts as comparison_charts
-    from generator.reports.episode import charts as game_charts
-    from generator.site.ledger import charts as ledger_charts
 
-    every_chart = (
-        charts.CHARTS | batch_charts.CHARTS | comparison_charts.CHARTS | game_charts.CHARTS | ledger_charts.CHARTS
-    )
+    # Each kind of page keeps its charts in a charts.py of its own.
+    package = Path(__file__).parents[1]
+    modules = (".".join(path.relative_to(package.parent).with_suffix("").parts) for path in package.rglob("charts.py"))
+    every_chart = {name: chart for module in sorted(modules) for name, chart in import_module(module).CHARTS.items()}
     specs = {name: charts.styled(chart()).to_dict() for name, chart in every_chart.items()}
     vega_lite = ".".join(altair.SCHEMA_VERSION.split(".")[:2])
     vega = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from generator.measures.figures import Norms
 from generator.model.seat_events import EventKind
-from generator.model.timeline import CORRIDOR, CORRIDORS, Timeline, stays, unpack
+from generator.model.timeline import CORRIDOR, CORRIDORS, Timeline, stays
 from generator.rendering.chart_data import Drawing, drawing, table
 from generator.rendering.floor_plan import floor_plan
 from generator.reports.episode import story
@@ -136,14 +136,6 @@ def race(game: WatchedGame, timeline: Timeline) -> Drawing:
     return _over_play("race", timeline, {}, rows=table("line at tick count of stated", rows))
 
 
-def _room_of_body(timeline: Timeline, victim: int) -> str:
-    """Where the victim's track was. For a kill in a corridor, format 1 stored the nearest room."""
-    its_story = timeline.seats[victim]
-    entered = [room for tick, room in unpack(its_story.track) if tick <= (its_story.tick or 0)]
-    in_corridor = entered[-1:] == [CORRIDOR] and not timeline.thinned
-    return CORRIDORS if in_corridor else its_story.room or CORRIDORS
-
-
 def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -> Drawing:
     """The map opens at `opening_tick`, or else at the first kill that the page's seat made or suffered."""
     deaths = [its_story.room for its_story in timeline.seats if its_story.room]
@@ -160,7 +152,7 @@ def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -
                 visits.append((seat.slot, index[CORRIDORS if room == CORRIDOR else timeline.rooms[room]], first, last))
         if its_story.fate == "killed" and its_story.tick is not None:  # a meeting clears the bodies
             cleared = next((m.end for m in timeline.meetings if m.end > its_story.tick), timeline.end + 1)
-            bodies.append((seat.slot, index[_room_of_body(timeline, seat.slot)], its_story.tick, cleared))
+            bodies.append((seat.slot, index[its_story.room or CORRIDORS], its_story.tick, cleared))
     own_events = game.events(game.own_slots[0]) if game.own else []
     kills = [event.tick for event in own_events if event.kind in ("kill", "death")]
     plan["params"]["tick"] = opening_tick or next(iter(kills), start)
