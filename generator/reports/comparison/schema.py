@@ -119,9 +119,9 @@ class Likeness(Struct, frozen=True):
     """One way in which a candidate's games should be like the baseline's."""
 
     topic: LikenessTopic
-    base: dict[str, float]
+    base: dict[str, int | float]
     """What the arm had, by name: each opponent's seats a game, say, or the episodes with each value of a setting."""
-    cand: dict[str, float]
+    cand: dict[str, int | float]
     matched: bool | None
     """None when the episodes cannot tell."""
     name: str = ""
