@@ -8,6 +8,7 @@ from one pool of opponents, or pool by pool where both arms met several that hav
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from generator.model.episode import ROLES, Episode
 from generator.model.timeline import Role
-from generator.reports.comparison.arms import Pair
+from generator.reports.comparison.arms import Arm, Pair
 from generator.reports.comparison.schema import Likeness
 from generator.stats.comparisons import STRICT_ALPHA
 from generator.stats.compositions import Names, compositions_differ
@@ -130,7 +131,7 @@ def _lineups(pair: Pair) -> Lineups:
 
     So a baseline that also sits among the candidate's opponents is fair: in its own arm it meets itself there.
     """
-    versions = {arm.policy for arm in pair.arms}
+    versions = frozenset(arm.policy for arm in pair.arms)
     episodes = pair.evidence.episodes
     met_apart = all(
         any(other.policy in episodes[game].policies for game in arm.games.tolist() if game not in pair.shared)
@@ -139,14 +140,17 @@ def _lineups(pair: Pair) -> Lineups:
     head_to_head = len(pair.shared) >= FEWEST_TO_TEST and not any(
         _were_teammates(episodes[game], versions) for game in pair.shared
     )
-    base, cand = (
-        [
-            _lineup(game, episode, {arm.policy} if (head_to_head if game in pair.shared else met_apart) else versions)
+
+    def lineups_of(arm: Arm) -> list[Lineup]:
+        own_apart, own_shared = (
+            frozenset([arm.policy]) if counts else versions for counts in (met_apart, head_to_head)
+        )
+        return [
+            Lineup(game, *_seating(episode.policies, episode.roles, own_shared if game in pair.shared else own_apart))
             for game, episode in zip(arm.games.tolist(), arm.clean, strict=True)
         ]
-        for arm in pair.arms
-    )
-    return base, cand
+
+    return lineups_of(pair.base), lineups_of(pair.cand)
 
 
 def _were_teammates(episode: Episode, versions: Collection[str]) -> bool:
@@ -154,16 +158,18 @@ def _were_teammates(episode: Episode, versions: Collection[str]) -> bool:
     return len(sides) > len({role for _, role in sides})
 
 
-def _lineup(game: int, episode: Episode, own: Collection[str]) -> Lineup:
+@lru_cache(maxsize=4096)
+def _seating(policies: Names, roles: str, own: frozenset[str]) -> tuple[Names, Names, Names]:
+    """A lineup's opponents, imposters and own slots. A request seats its games alike, so few need working out."""
     opponents, imposters, own_slots = [], [], []
-    for slot, policy in enumerate(episode.policies):
+    for slot, policy in enumerate(policies):
         if policy in own:
             own_slots.append(str(slot))
             continue
         opponents.append(policy)
-        if episode.roles[slot] == "i":
+        if roles[slot] == "i":
             imposters.append(policy)
-    return Lineup(game, tuple(sorted(opponents)), tuple(sorted(imposters)), tuple(own_slots))
+    return tuple(sorted(opponents)), tuple(sorted(imposters)), tuple(own_slots)
 
 
 def _by_key(lineups: Lineups, field: str) -> dict[Names, Lineups]:

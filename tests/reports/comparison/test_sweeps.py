@@ -4,7 +4,7 @@ import pytest
 
 from tests.reports.cases import NEW, OLD, delta, headline, play
 from tests.sources.helpers import meeting, save_rows, whole_game
-from tests.support.games import RIVALS
+from tests.support.games import RIVALS, dead_game
 
 WINS = "--target", "win_rate:crew"
 
@@ -90,6 +90,13 @@ def test_one_folder_serves_several_named_candidates(work, batch):
     named = "--baseline", OLD, "--candidate", RIVALS[0], "--candidate", RIVALS[1]
     assert [arm["policy"] for arm in work.report("ab", batch, batch, *named)["arms"]] == RIVALS[:2]
     assert "Give one for each folder" in work.run("ab", batch, batch, batch, batch, *named, status=2).err
+
+
+def test_arms_that_only_crashed_have_no_winner(work, tmp_path):
+    for number in range(3):
+        dead_game(tmp_path / f"arm{number}", 0, policies=(f"crewborg:v{number}", *RIVALS))
+    record = work.report("ab", *(tmp_path / f"arm{number}" for number in range(3)))
+    assert (record["winner"], decisions(record)) == (None, ["insufficient"] * 2)
 
 
 def test_the_same_candidate_twice_is_refused(work, tmp_path):
