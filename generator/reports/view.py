@@ -16,6 +16,7 @@ from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
+from generator.rendering.summary_sizes import fitting
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data as game_charts
 from generator.reports.episode import story
@@ -172,5 +173,6 @@ def report_pages(report: Report, templates: Templates) -> Pages:
 
 
 def report_summary(report: Report, terminal: Templates, most_bytes: int) -> str:
-    """The few lines that a command prints about a report. Its template is told how much room it has."""
-    return terminal.render(f"{report.templates}/summary.md.j2", report=report, most_bytes=most_bytes).strip()
+    """The few lines that a command prints about a report. Its template is tried at smaller sizes until it fits."""
+    template = f"{report.templates}/summary.md.j2"
+    return fitting(lambda size: terminal.render(template, report=report, size=size).strip(), most_bytes)

@@ -10,7 +10,7 @@ from generator.measures.figures import RATING_GAMES, Figures, MetricInfo
 from generator.model.episode import ROLES
 from generator.model.timeline import GameMap, Role
 from generator.rendering.spreadsheet import Cells
-from generator.reports.batch import chart_data, notes, summary, wording
+from generator.reports.batch import chart_data, notes, wording
 from generator.reports.batch.finding_view import FindingView, RoomMap, places_map
 from generator.reports.batch.par import Par
 from generator.reports.batch.schema import BatchFigures, SubjectFigures, by_importance
@@ -48,7 +48,6 @@ class EndingsRow:
 class BatchReport(Report):
     templates: ClassVar[str] = "batch"
     charts = chart_data
-    fitting = staticmethod(summary.fitting)
 
     @property
     def figures(self) -> BatchFigures:

@@ -104,9 +104,8 @@ class ComparisonReport(Report):
         checked = [(check.metric, check.role) for arm in self.figures.arms for check in arm.checks]
         regressed = [delta.subject for delta in deltas if delta.verdict == "regressed"]
         wins = [delta.subject for delta in deltas if delta.metric == "win_rate"]
-        return list(dict.fromkeys([*checked, *regressed, *(wins or self.figures.focus)]))[
-            : max(_MOST_COLUMNS, len(set(checked)))
-        ]
+        columns = list(dict.fromkeys([*checked, *regressed, *(wins or self.figures.focus)]))
+        return columns[: max(_MOST_COLUMNS, len(set(checked)))]
 
     def baseline_delta(self, subject: Subject) -> Delta | None:
         """Any candidate's delta on this metric, for the baseline's figures in it."""

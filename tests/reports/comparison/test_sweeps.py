@@ -79,7 +79,7 @@ def test_nobody_wins_while_an_arm_is_unfinished(work, tmp_path):
 
 
 def test_twenty_arms_fit_the_terminal_and_one_more_is_refused(work, tmp_path):
-    folders = arms(tmp_path, [0, *[10] * 20], games=10)
+    folders = arms(tmp_path, [0, *[10] * 20], games=10, names=[f"{'long-' * 38}name:v{n}" for n in range(21)])
     assert "past the limit of 20" in work.run("ab", *folders, status=2).err
     record = work.report("ab", *folders[:20], *WINS)
     assert (len(record["arms"]), len(work.last.out.encode()) <= 4096) == (19, True)

@@ -1,4 +1,4 @@
-"""How much the terminal's summary of a batch shows, by the room that it has."""
+"""How much the terminal's summary of a report shows, by the room that it has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
