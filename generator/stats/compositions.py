@@ -15,12 +15,13 @@ Names = tuple[str, ...]
 
 _MOST_NAMES = 300
 """Only the commonest are tested, which bounds the time and the memory."""
+_GAMES_FOR_SKEW = 200
 _WORTH_A_TEST = 2.5
 """Standard errors. A name whose gap is smaller cannot differ at any level that is used here."""
 
 
 def compositions_differ(a: Sequence[Names], b: Sequence[Names], alpha: float, fewest_constant: int) -> bool:
-    """True if one name, or all of them together, differ at level `alpha`.
+    """True if one name, or all of them together, differ. The two tests share the level `alpha`.
 
     Two samples that never vary need no test: they differ if they are unequal and have `fewest_constant` games each.
     """
@@ -29,7 +30,7 @@ def compositions_differ(a: Sequence[Names], b: Sequence[Names], alpha: float, fe
     if len(set(a)) == len(set(b)) == 1:
         return a[0] != b[0] and min(len(a), len(b)) >= fewest_constant
     counts = _counts([*a, *b])
-    return _one_name_differs(counts, len(a), alpha) or _joint_p(counts, len(a)) < alpha
+    return _one_name_differs(counts, len(a), alpha / 2) or _joint_p(counts, len(a)) < alpha / 2
 
 
 def _counts(games: Sequence[Names]) -> Floats:
@@ -68,6 +69,10 @@ def _joint_p(counts: Floats, size_a: int) -> float:
     squares = (products**2).sum() - lengths @ lengths
     cubes = np.trace(products @ products @ products) - 3 * lengths @ ((games @ products) * games).sum(axis=1)
     cubes += 2 * (lengths**3).sum()
+    # Unequal samples add to the skew, by the cubes of the inner products themselves. Some of the games tell enough.
+    some = games[:: size // _GAMES_FOR_SKEW + 1]
+    mean_cube = ((some @ some.T)[np.triu_indices(len(some), 1)] ** 3).mean()
+    cubes += max(mean_cube, 0) * (split**3).sum() ** 2 * size**3 / 2
     if squares <= 1e-9 or cubes <= 1e-9:
         return 1.0
     deviation = np.sqrt(2 * squares * (1 - (split**4).sum()) / (size * (size - 1)))
