@@ -29,7 +29,8 @@ class Arm:
         self.clean = [evidence.episodes[game] for game in self.games.tolist()]
 
         counted = [episode for episode in self.episodes if episode.cause != "duplicate"]
-        self.finished = sum(episode.finished for episode in counted)
+        # A request's size counts all of its episodes. A size that the user planned counts only the subject's.
+        self.finished = sum(e.finished and (planned is None or self._may_have_played(e)) for e in counted)
         self.pending = sum(not episode.finished and self._may_have_played(episode) for episode in counted)
         self.dead = [e for e in counted if e.cause and e.finished and self._may_have_played(e)]
         self.own_failures = [episode for episode in self.dead if policy in _blamed(episode)]

@@ -30,13 +30,13 @@ def headlines(figures: ComparisonFigures) -> list[str]:
         return [f"{_opening(leader, figures.warnings)} {decision_sentence(figures, leader)}"]
     name, arms = arm_name(figures, leader), count(others + 1, "candidate")
     if figures.winner is None:
-        opening = "Unfinished. There is no winner yet" if "interim" in figures.warnings else "No winner"
+        openings = {"interim": "Unfinished. There is no winner yet", "stale": "Stale. There is no winner"}
+        opening = next((words for key, words in openings.items() if key in figures.warnings), "No winner")
         tally = Counter(standing(arm) for arm in figures.arms)
         decisions = listing([f"{times} {'is' if times == 1 else 'are'} {word}" for word, times in tally.items()])
-        return [
-            f"{opening}: of {arms}, {decisions}.",
-            f"{name} did best on {_first_primary(figures)}. {decision_sentence(figures, leader, 'It')}",
-        ]
+        best = f"{name} did best on {_first_primary(figures)}. {decision_sentence(figures, leader, 'It')}"
+        is_ranked = leader.decision not in ("confounded", "insufficient")
+        return [f"{opening}: of {arms}, {decisions}.", best if is_ranked else decision_sentence(figures, leader)]
     remarks = [_against_runner_up(figures, figures.runner_up)] if figures.runner_up else []
     if ahead := [figures.arms[place] for place in figures.ranking[: figures.ranking.index(figures.leading)]]:
         barred = listing([f"{arm_name(figures, arm)} is {standing(arm)}" for arm in ahead], most=_MOST_MOVES)

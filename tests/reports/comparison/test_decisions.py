@@ -269,3 +269,10 @@ def test_each_arm_offers_its_best_and_worst_game(work, base, cand):
     picks = work.report("ab", base, cand, "--target", "kills_mean")["flagged"]
     assert {(p.get("arm", 0), p["pick"]): p["episode_dir"] for p in picks} == {k: f.name for k, f in expected.items()}
     assert picks[0]["draft"].startswith(f"{OLD} as imposter made 4 kills")
+
+
+def test_the_baselines_games_in_one_folder_do_not_finish_the_candidates_arm(work, batch):
+    play(batch, 0, 40)
+    play(batch, 12, 0, policy=NEW)
+    work.report("ab", batch, batch, "--baseline", OLD, "--candidate", NEW, "--planned", 40, "--gate", status=1)
+    assert "40 of 40 episodes have finished in the baseline and 12 of 40 in the candidate" in work.last.out

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.reports.cases import NEW, OLD, column, delta, headline, play, verdicts
-from tests.support.games import RIVALS, START, dead_game, game
+from tests.support.games import RIVALS, START, dead_game, download, game
 
 
 def die(into, times, culprit, policy=NEW):
@@ -164,6 +164,19 @@ def test_failures_that_may_be_the_candidates_own_close_the_gate(work, base, cand
     fail(cand, 10)
     record = work.report("ab", base, cand, "--gate", status=1)
     assert ("unexplained" in record["warnings"], record["winner"], headline(work)[:11]) == (True, None, "Unverified.")
+
+
+def test_crashes_in_a_seat_that_no_file_names_close_the_gate(work, base, cand, tmp_path):
+    crash = {"error_info.json": b'{"failed_policy_index": 0}', "results.json": "not_produced"}
+    for arm, policy, wins, crashes in ((base, OLD, 4, 0), (cand, NEW, 20, 12)):
+        episodes = {f"ereq_{arm.name}-crash{number}": crash for number in range(crashes)}
+        for number in range(24):
+            seating = (policy, *RIVALS) if number % 2 else (RIVALS[0], policy, *RIVALS[1:])
+            played = game(tmp_path / "played", policies=seating, winner="crew" if number < wins else "imposter")
+            episodes[f"ereq_{arm.name}{number}"] = {"results.json": (played / "results.json").read_bytes()}
+        download(arm, episodes)
+    record = work.report("ab", base, cand, "--gate", status=1)
+    assert (record["decision"], record["warnings"][0]) == ("better", "unexplained")
 
 
 def test_results_known_only_in_part_in_one_arm_close_the_gate(work, base, cand):
