@@ -25,10 +25,11 @@ from generator.errors import CrewriftError
 from generator.site import search
 from generator.site.fingerprint import program_fingerprint
 from generator.site.markup import Article
+from generator.site.output import Output, bring_reports_back, set_reports_aside
 from generator.site.own_files import OwnFiles
 from generator.site.preview import Preview
 from generator.site.shell import Shells
-from generator.site.website import FRONT_PAGES, Output, Website
+from generator.site.website import FRONT_PAGES, Website
 from generator.text import listing
 
 log = get_plugin_logger("crewrift")
@@ -56,9 +57,11 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @event_priority(_LAST)
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        """MkDocs lists content/ next, which takes seconds if it holds many rendered pages. Show it an empty folder."""
+        """MkDocs next empties the site and lists content/. Both take seconds in a large archive, so spare it them."""
         if self._preview:
             self._preview.start_build()
+        else:
+            set_reports_aside(Path(config.site_dir))
         self._content, self._empty = config.docs_dir, tempfile.TemporaryDirectory()
         config.docs_dir = self._empty.name
 
@@ -66,6 +69,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def _add_own_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         config.docs_dir = self._content
         self._empty.cleanup()
+        bring_reports_back(Path(config.site_dir))
         with _as_build_error():
             archive = Archive.at(Path(config.config_file_path))
         own, private = self._own_files.find(archive.content)

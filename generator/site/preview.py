@@ -18,7 +18,8 @@ from generator.rendering import paths
 from generator.site import search
 from generator.site.bundles import Bundle
 from generator.site.markup import Article
-from generator.site.website import Output, Website
+from generator.site.output import Output
+from generator.site.website import Website
 
 
 class Preview:

@@ -1,7 +1,6 @@
 """Our part of the built site: all of it at once for `mkdocs build`, or the part that a request needs for `serve`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -12,34 +11,14 @@ from generator.rendering import paths
 from generator.rendering.prose.images import image_files
 from generator.site import assets
 from generator.site.bundles import Bundle, ReportBundles, ReportJob, spanning_bundle
-from generator.site.markup import Article, locate
+from generator.site.markup import locate
+from generator.site.output import Output
 from generator.site.renderer import Renderer
 from generator.site.search import Document, SearchIndex
 from generator.site.size import trimmed_reports
 
 FRONT_PAGES = ("index.md", *(f"{folder}/index.md" for folder in paths.FOLDERS.values()), paths.POLICIES, paths.GLOSSARY)
 """The pages that every archive has, in the nav's order."""
-
-
-@dataclass(frozen=True)
-class Output:
-    """The site's folder, and how an article becomes a page in it."""
-
-    folder: Path
-    wrap: Callable[[Article], str]
-    _written: set[str] = field(default_factory=set)
-
-    def write(self, path: str, content: bytes) -> None:
-        """Write a file, once: a server may be reading it by the time that a second request brings it again."""
-        if path not in self._written:
-            self._written.add(path)
-            file = self.folder / path
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-
-    def remove_written(self) -> None:
-        for path in self._written:
-            (self.folder / path).unlink(missing_ok=True)
 
 
 class Website:
@@ -97,6 +76,7 @@ class Website:
             index.add(self._wanted_documents(bundle))
             links |= {path: [] for path in bundle.files} | {article.path: article.links for article in bundle.articles}
         self.write(self._finish(index), output)
+        output.remove_stale()
         return {path: targets for path, targets in links.items() if self._is_wanted(path)}
 
     def write(self, bundle: Bundle, output: Output) -> None:

@@ -93,6 +93,7 @@ def test_after_any_change_a_build_with_the_cache_equals_one_without(work, tmp_pa
     for step in steps:
         getattr(changes, step)()
         shutil.rmtree(emptied / "crewrift-gen" / "pages")  # the chart script stays, as it takes seconds to make
+        shutil.rmtree(emptied.with_suffix(".site"), ignore_errors=True)
         with ThreadPoolExecutor() as pool:
             with_cache, without = pool.map(build_with, (kept, emptied))
         assert [path for path in with_cache | without if with_cache.get(path) != without.get(path)] == [], step
@@ -109,8 +110,14 @@ def test_a_build_makes_only_the_reports_that_changed(two_reports, tmp_path):
     cache = tmp_path / "cache"
     build(two_reports, tmp_path / "site", cache)
     before = entries()
+    page = tmp_path / "site" / "batches" / "second" / "index.html"
+    written = page.stat().st_mtime_ns
+    (page.parent / "stale" / "deep").mkdir(parents=True)
+    (page.parent / "stale" / "deep" / "index.html").touch()
     _append(two_reports.root / "reasons" / "first.yml", "  Stood in the vent.\n")
     build(two_reports, tmp_path / "site", cache)
+    assert page.stat().st_mtime_ns == written
+    assert not (page.parent / "stale").exists()
     assert (len(before), len(entries().items() - before.items())) == (2, 1)
 
 
