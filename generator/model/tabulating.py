@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -164,10 +164,10 @@ def _seat_stories(episodes: Sequence[Episode]) -> Columns:
 
 def _table(row_type: type[Struct], rows_by_episode: Sequence[tuple[int, Sequence[tuple[Any, ...]]]]) -> Columns:
     """Each row is a tuple of values, in the order of the row type's fields."""
-    rows = [row for _, own in rows_by_episode for row in own]
+    rows = list(chain.from_iterable(own for _, own in rows_by_episode))
     return {
-        "episode": [number for number, own in rows_by_episode for _ in own],
-        **{name: [row[index] for row in rows] for index, name in enumerate(columns_of(row_type))},
+        "episode": list(chain.from_iterable(repeat(number, len(own)) for number, own in rows_by_episode)),
+        **{name: list(map(itemgetter(index), rows)) for index, name in enumerate(columns_of(row_type))},
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated
 
@@ -43,23 +44,23 @@ class _Stored(_Tables):
 
 
 def encode(record: Record) -> bytes:
+    """The head, then the figures, then the episodes, so that a reader can stop when it has what it needs."""
     tables, rest = record.stored.tables, asdict(record.stored)
-    lines = [_pair(table, Raw(encode_table(tables.columns(table)))) for table in ROW_TYPES]
-    rest["tables"] = Raw(b"{\n" + b",\n".join(lines) + b"}")
-    fields = asdict(record.figures) | {"arm_episodes": tables.arms} | rest
-    head = msgspec.json.encode(replace(record.head, format=FORMAT))
-    return b",\n".join([head[:-1], *map(_pair, fields, fields.values())]) + b"}\n"
-
-
-def _pair(key: str, value: object) -> bytes:
-    return msgspec.json.encode({key: value})[1:-1]
+    del rest["tables"]
+    parts = [msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]]
+    for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
+        parts += f',\n"{key}":'.encode(), msgspec.json.encode(value)
+    for table, opening in zip(ROW_TYPES, chain([',\n"tables":{'], repeat(",")), strict=False):
+        parts += f'{opening}\n"{table}":'.encode(), encode_table(tables.columns(table))
+    return b"".join([*parts, b"}}\n"])
 
 
 def load(path: Path, schemas: Schemas | None = None) -> Record:
     """A whole record. Without `schemas`, its figures are only those that every kind of report has."""
     with _reading(path) as data:
-        head = _head(data, path)
-        figures = _figures(data, head, schemas)
+        front = _without_episodes(data)
+        head = _head(front, path)
+        figures = _figures(front, head, schemas)
         stored = format_1.upgrade_stored(data) if head.format == 1 else _stored(data)
         references = [
             ({item.row for item in figures.listed} | set(stored.aliases.values()), len(stored.rows)),
@@ -73,7 +74,8 @@ def load(path: Path, schemas: Schemas | None = None) -> Record:
 def load_figures(path: Path, schemas: Schemas) -> Figures:
     """A record's figures, with its episodes left undecoded."""
     with _reading(path) as data:
-        return _figures(data, _head(data, path), schemas)
+        front = _without_episodes(data)
+        return _figures(front, _head(front, path), schemas)
 
 
 def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
@@ -120,6 +122,12 @@ def _reading(path: Path) -> Iterator[bytes]:
         place = re.search(r"\(byte (\d+)\)", str(error))
         problem = f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
         raise BadFile(path, problem, data.count(b"\n", 0, int(place[1]) if place else 0) + 1) from None
+
+
+def _without_episodes(data: bytes) -> bytes:
+    """The head and the figures as a JSON object, or the whole record if a formatter has laid it out otherwise."""
+    end = data.find(b',\n"arm_episodes":')
+    return data if end < 0 else data[:end] + b"}"
 
 
 def _head(data: bytes, path: Path) -> Head:
