@@ -16,7 +16,7 @@ def test_a_long_index_shows_a_hundred_and_filters_them_all(work, visit):
     with static_site(work.root / "site") as address:
         page = visit().open(address + "batches/")
         shown = page.locator("tbody tr:visible")
-        assert (shown.count(), page.inner_text("[role=status]")) == (100, "Showing 100 of 110")
+        assert (shown.count(), page.inner_text(".filters [role=status]")) == (100, "Showing 100 of 110")
         page.select_option("select[name=policy]", "crewborg:v1")
         assert shown.locator("a").all_inner_texts() == ["crewborg:v1 in rare"]
         page.select_option("select[name=policy]", "")

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.support.browser import CHARTS_DRAWN
 from tests.support.cli import Workplace
 from tests.support.games import RIVALS, game
 from tests.support.recordings import truths
@@ -43,6 +44,8 @@ def test_every_kind_of_page_draws_its_charts_within_the_window(site, visit, widt
     charted = ["batches/league/", "ab/hunt/", episode(site.league), episode(site.old), "policies/crewborg/"]
     for path in ["", "batches/", "ab/", "policies/", "report-assets/glossary/", *charted]:
         page = visitor.open(site.address + path)
+        page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
+        page.wait_for_function(CHARTS_DRAWN)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert page.locator("h1").count() == 1, path
         marks = page.eval_on_selector_all(
@@ -145,7 +148,7 @@ def test_search_for_a_flag_passes_over_pages_that_only_have_its_words(site, visi
 def test_an_index_filters_by_policy_flag_and_decision(site, visit):
     visitor = visit()
     page = visitor.open(site.address + "batches/")
-    shown = page.locator("tbody tr:visible td:nth-child(2)")
+    shown = page.locator("tbody tr:visible td:first-child")
     assert shown.count() == 3
     page.select_option("select[name=policy]", "crewborg:v700")
     assert shown.all_inner_texts() == ["crewborg:v700 in near"]
@@ -153,7 +156,7 @@ def test_an_index_filters_by_policy_flag_and_decision(site, visit):
     assert shown.count() == 0
     page = visitor.open(site.address + "ab/?decision=better")
     assert page.input_value("select[name=decision]") == "better"
-    assert shown.all_inner_texts() == ["crewborg:v71 against crewborg:v70"]
+    assert shown.all_inner_texts() == ["crewborg:v71 against crewborg:v70, on kills_mean"]
 
 
 def test_a_report_offers_its_record_its_table_and_an_edit_link(site, visit):
