@@ -151,3 +151,28 @@ def test_a_format_1_report_is_updated_by_the_same_rule_and_never_loses_its_event
     record = work.report("batch", tmp_path / folder)
     assert (record["name"], record["format"], record["episodes"]["found"]) == ("batch", 2, 14)
     assert "The crew fell one task short." in work.page(record, "20260810T0650_1027c4d1")
+
+
+def test_a_format_1_report_is_updated_though_it_declared_a_metric_that_no_episode_had(work, recordings, tmp_path):
+    (work.root / "mkdocs.yml").write_text("docs_dir: content\nextra: {crewrift: {metrics: {follows: {}}}}")
+    shutil.copytree(PROJECT / "tests" / "fixtures" / "format-1", work.root, dirs_exist_ok=True)
+    path = work.root / "content" / "records" / "batch.json"
+    stored = path.read_text(encoding="utf-8")
+    download = tmp_path / json.loads(stored)["card"]["folders"][0]
+    for name in list(truths(recordings, "league"))[:12]:
+        shutil.copytree(recordings / "league" / name, download / name)
+
+    def store_follows(episodes):
+        """Add the metric to the record as the first release did, with a figure from this many episodes."""
+        record = json.loads(stored)
+        record["metrics"]["follows"] = record["metrics"]["tasks_mean"]
+        estimate = {"value": 1.0 if episodes else None, "ci": None, "episodes": episodes}
+        record["policies"]["crewborg:v70"]["crew"]["metrics"]["follows"] = estimate
+        first_line, _ = stored.split("\n", 1)
+        rest = {key: value for key, value in record.items() if key not in ("format", "kind", "name", "card")}
+        path.write_text(f"{first_line}\n{json.dumps(rest)[1:]}", encoding="utf-8")
+
+    store_follows(episodes=3)
+    assert "used the metrics.json of 3 episodes" in work.run("batch", download, status=2).err
+    store_follows(episodes=0)
+    assert "Updated the report batch" in work.run("batch", download).out

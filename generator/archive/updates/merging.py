@@ -159,9 +159,24 @@ def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) 
     if figures.from_format_1:
         with_events = sum(bool(live and live.timeline and live.timeline.complete) for _, live, _ in clean)
         lost["events"] = figures.episodes.timelines - with_events
-        if figures.metrics.keys() & own_metrics:  # it kept their figures, but not each seat's values
-            any_left = any(each.merged.own_metrics for each in clean)
-            lost["metrics.json"] = sum(each.live is None or not any_left for each in clean)
+        if measured := _episodes_measured(earlier, own_metrics):  # it kept their figures, but not each seat's values
+            left = sum(bool(each.merged.own_metrics) for each in clean)
+            lost["metrics.json"] = max(measured - left, sum(each.live is None for each in clean))
     if len(earlier.stored.tables.arms) > 1:  # only a comparison asks whether its episodes' settings are alike
         lost["game settings"] = sum(bool(row.settings) and not now.packed_settings for row, _, now in clean)
     return listing([f"the {what} of {count(number, 'episode')}" for what, number in lost.items() if number > 0]) or None
+
+
+def _episodes_measured(earlier: Record, keys: Collection[str]) -> int:
+    """The most episodes behind any stored figure of these metrics. It is 0 if they were only declared."""
+    tables = earlier.stored.tables
+    return max(
+        (
+            stored.estimate.episodes
+            for arm, numbers in enumerate(tables.arms)
+            for policy in {seat.policy for number in numbers for seat in tables.seats(number)}
+            for stored in earlier.figures.estimates(policy, arm)
+            if stored.metric in keys
+        ),
+        default=0,
+    )
