@@ -1,6 +1,6 @@
 """What a kind of report declares about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,21 @@ if TYPE_CHECKING:
     from generator.reports.view import Report
 
 
+Keys = Mapping[str, "Keys | None"]
+"""Keys of a JSON object, each with the keys within it, or None for all of them. `*` stands for any key."""
+
+
+def keys(names: str, **within: Keys) -> Keys:
+    """The keys in `names`, which are taken whole, and those that are taken in part."""
+    return {**dict.fromkeys(names.split()), **within}
+
+
 @dataclass(frozen=True)
 class Kind:
     figures: type[Figures]
     """What its records store."""
+    public_keys: Keys
+    """The part of that which users' programs may rely on. docs/formats.md describes it."""
     default_title: Callable[[Card], str]
     view: Callable[[], type["Report"]]
     """Gives the class that its templates see. A function, so that `list` need not import the renderer."""

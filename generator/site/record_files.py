@@ -1,20 +1,32 @@
 """A record as the site offers it for download."""
 
 import gzip
+from typing import Any
 
 import msgspec
 
+from generator.reports.kind import Keys
+from generator.reports.kinds import KINDS
 from generator.site.data_files import Files
-
-_EPISODE_KEYS = {"tables", "arm_episodes", "details", "maps", "rows", "timelines"}
-"""What a record holds beside its figures, in either format. None of it is a public key."""
 
 
 def record_files(name: str, record: bytes) -> Files:
-    """The figures as plain JSON at the record's address, and the whole record compressed beside it.
+    """The public keys as plain JSON at the record's address, and the whole record compressed beside it.
 
-    As plain JSON, the episodes' tables would be nearly half of the site.
+    As plain JSON, whole records would be nearly half of the site.
     """
-    values = msgspec.json.decode(record.decode("utf-8-sig"), type=dict[str, msgspec.Raw])
-    figures = msgspec.json.encode({key: value for key, value in values.items() if key not in _EPISODE_KEYS})
-    return {f"records/{name}.json": figures + b"\n", f"records/{name}.json.gz": gzip.compress(record, 6, mtime=0)}
+    texts = msgspec.json.decode(record.decode("utf-8-sig"), type=dict[str, msgspec.Raw])
+    keys = {"format": None, "kind": None, "name": None, **KINDS[msgspec.json.decode(texts["kind"])].public_keys}
+    public = {key: _only(msgspec.json.decode(texts[key]), inner) for key, inner in keys.items() if key in texts}
+    return {
+        f"records/{name}.json": msgspec.json.encode(public) + b"\n",
+        f"records/{name}.json.gz": gzip.compress(record, 6, mtime=0),
+    }
+
+
+def _only(value: Any, keys: Keys | None) -> Any:
+    if keys is None or value is None:
+        return value
+    if isinstance(value, list):
+        return [_only(item, keys) for item in value]
+    return {key: _only(item, keys.get(key, keys.get("*"))) for key, item in value.items() if key in keys or "*" in keys}

@@ -56,11 +56,15 @@ def test_a_report_takes_about_as_much_of_the_site_as_check_estimates(work, recor
     assert size.estimated_bytes(Archive.open(work.root)) == pytest.approx(built, rel=0.2)
 
 
-def test_the_site_has_a_records_figures_at_its_address_and_all_of_it_compressed(two_reports):
+def test_the_site_has_a_records_public_keys_at_its_address_and_all_of_it_compressed(two_reports):
     two_reports.spawn("mkdocs", "build", "--strict")
     stored, published = (two_reports.root / folder / "records" / "first.json" for folder in ("content", "site"))
     assert gzip.decompress(published.with_suffix(".json.gz").read_bytes()) == stored.read_bytes()
     whole, figures = json.loads(stored.read_bytes()), json.loads(published.read_bytes())
-    for key in ("format", "kind", "name", "subject", "episodes", "policies", "matchups", "flagged"):
+    for key in ("format", "kind", "name", "subject", "episodes", "findings", "matchups"):
         assert figures[key] == whole[key]
+    assert [item["draft"] for item in figures["flagged"]] == [item["draft"] for item in whole["flagged"]]
+    own, published_own = (record["policies"]["crewborg:v70"]["imposter"] for record in (whole, figures))
+    assert published_own["wins"] == own["wins"]
+    assert published_own["metrics"]["win_rate"] == {key: own["metrics"]["win_rate"][key] for key in ("value", "ci")}
     assert "tables" in whole.keys() - figures.keys()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from generator.archive.records.schema import Card
 from generator.reports.batch.schema import BatchFigures
-from generator.reports.kind import Kind
+from generator.reports.kind import Kind, keys
 from generator.text import listing
 
 if TYPE_CHECKING:
@@ -21,4 +21,11 @@ def _view() -> type["Report"]:
     return BatchReport
 
 
-BATCH = Kind(BatchFigures, _default_title, _view)
+_ROLE_KEYS = keys("seats wins rating", metrics={"*": keys("value ci")})
+_PUBLIC_KEYS = keys(
+    "subject episodes findings matchups",
+    policies={"*": keys("ops_failures", crew=_ROLE_KEYS, imposter=_ROLE_KEYS)},
+    flagged=keys("episode_dir episode_id flags draft viewer_url"),
+)
+
+BATCH = Kind(BatchFigures, _PUBLIC_KEYS, _default_title, _view)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from generator.archive.records.schema import Card
 from generator.reports.comparison.schema import ComparisonFigures
-from generator.reports.kind import Kind
+from generator.reports.kind import Kind, keys
 from generator.text import listing
 
 if TYPE_CHECKING:
@@ -27,4 +27,11 @@ def _view() -> type["Report"]:
     return ComparisonReport
 
 
-COMPARISON = Kind(ComparisonFigures, _default_title, _view)
+_DELTA_KEYS = keys("metric role base cand n_base n_cand change ci p_raw p effect verdict")
+_PUBLIC_KEYS = keys(
+    "baseline candidate target decision warnings winner",
+    deltas=_DELTA_KEYS,
+    arms=keys("policy decision", deltas=_DELTA_KEYS, checks=keys("metric role kind passed firm")),
+)
+
+COMPARISON = Kind(ComparisonFigures, _PUBLIC_KEYS, _default_title, _view)
