@@ -55,22 +55,20 @@ def test_an_ab_page_gives_the_decision_first_and_both_arms_episodes_side_by_side
         work.report("ab", *arms, "--target", "win_rate", "--verdict", "Ship it.", "--finding", "finding.md")
     )
     assert headings(page) == [
-        "Target",
+        "Finding",
+        "What changed in its play",
         "Regression scan",
+        "Episodes to watch",
+        "Were the arms matched?",
         "Every metric",
         "What this run could detect",
-        "Were the arms matched?",
-        "Finding",
-        "Episodes to watch",
         "Method",
     ]
-    assert page.index("Noise.") < page.index("Ship it.") < page.index("## Target")
+    assert page.index("Noise.") < page.index("Ship it.") < page.index("| Metric |")
     crew = re.search(r"\| Win rate as crew \|.*", page)[0]
-    assert re.search(r"20% \*8/40.*35% \*14/40.*\+15.0 points.*within noise \*could detect", crew)
+    assert re.search(r"\+15.0 points.*within noise \*could detect.*20% \*8/40.*35% \*14/40", crew)
     assert "<em>hunts</em>" in page.partition("## Finding")[2]
-    pairs = re.findall(
-        r"^\| [^|]+ \| \[(\w+)\][^|]+\| \[(\w+)\]", page.partition("## Episodes to watch")[2], re.MULTILINE
-    )
+    pairs = re.findall(r", baseline\*\*<br>\n\[(\w+)\].*?, candidate\*\*<br>\n\[(\w+)\]", page, re.DOTALL)
     assert len(pairs) >= 3
     assert all((arms[0] / base).is_dir() and (arms[1] / cand).is_dir() for base, cand in pairs)
 

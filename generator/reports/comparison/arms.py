@@ -36,8 +36,14 @@ class Arm:
         self.own_failures = [episode for episode in self.dead if policy in _blamed(episode)]
         # Where other seats failed too, the platform is the likelier cause, and that must not decide a run.
         self.crashes = [episode for episode in self.own_failures if _blamed(episode) == {policy}]
-        self.unexplained = [episode for episode in self.dead if _blamed(episode) <= {UNKNOWN_POLICY}]
-        """The dead games that no file blames on a named policy, and so may be the subject's crashes."""
+        self.unexplained = [episode for episode in self.dead if self._may_be_own_crash(episode)]
+
+    def _may_be_own_crash(self, episode: Episode) -> bool:
+        """No named policy is blamed, or the subject is, with a few others. Most seats failing is the platform."""
+        blamed = _blamed(episode)
+        return blamed <= {UNKNOWN_POLICY} or (
+            blamed > {self.policy} and 2 * len(episode.at_fault) <= len(episode.policies)
+        )
 
     def _may_have_played(self, episode: Episode) -> bool:
         return self.policy in episode.policies or UNKNOWN_POLICY in episode.policies or not episode.policies

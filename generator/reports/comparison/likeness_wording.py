@@ -100,7 +100,7 @@ _TOPICS: dict[LikenessTopic, tuple[str, Callable[[Facts], str]]] = {
     "seats": ("Subject's seats", _slots),
     "known": ("What is known", _known),
     "dead_games": ("Dead games that others caused", _dead),
-    "unexplained": ("Dead games with nobody to blame", _dead),
+    "unexplained": ("Dead games with no clear culprit", _dead),
 }
 """Each topic's label, and how to describe an arm's facts."""
 
@@ -165,6 +165,12 @@ def _notes(warning: str, figures: ComparisonFigures, arm: Candidate) -> Iterator
             hours = abs(facts["time"].base["median"] - facts["time"].cand["median"]) / 3600
             gap = count(hours / 24, "day") if hours > 72 else count(math.ceil(hours), "hour")
             yield f"Stale: the arms ran {gap} apart, and the field drifts. Run both again together."
+        case "unverified" if facts["opponents"].matched is not None:
+            lone = listing([*facts["lone_settings"].base, *facts["lone_settings"].cand], most=5)
+            yield (
+                f"Unverified: only one arm's settings give {lone}, so the arms may have played by other rules. The "
+                "gate stays closed; give both the same settings."
+            )
         case "unverified":
             yield (
                 "Unverified: so many opponents were met by one arm only that the check cannot tell whether the arms "
@@ -185,7 +191,7 @@ def _notes(warning: str, figures: ComparisonFigures, arm: Candidate) -> Iterator
             )
         case "unexplained":
             yield (
-                f"Unexplained: the episodes that failed with nobody to blame are {against('unexplained')}. They may "
+                f"Unexplained: the episodes that failed with no clear culprit are {against('unexplained')}. They may "
                 "be the candidate's own crashes, so the gate stays closed."
             )
         case "same_version":

@@ -19,6 +19,7 @@ WARNING_ALPHA = 0.01
 
 WARNED_AS: dict[LikenessTopic, str] = {
     "sides": "sides",
+    "lone_settings": "unverified",
     "time": "stale",
     "roles": "role_mix",
     "seats": "reseated",
@@ -96,7 +97,9 @@ def _settings(pair: Pair) -> Iterator[Likeness]:
         only_base, only_cand = (
             dict.fromkeys(sorted(a.keys() - b.keys()), 1.0) for a, b in ((base, cand), (cand, base))
         )
-        yield Likeness("lone_settings", only_base, only_cand, None)
+        # Where both arms' files give settings, one that an arm leaves to its default may have another value.
+        both_have_files = min(len(base), len(cand)) > len(_COUNTED_BY_RESULTS)
+        yield Likeness("lone_settings", only_base, only_cand, False if both_have_files else None)
 
 
 def _setting_values(arm: Arm) -> dict[str, Counter[str]]:

@@ -70,7 +70,7 @@ class ComparisonQuestion(Question):
         rules = read_rules(self.targets, self.plan, metrics)
         _require_events(rules, evidence)
         policies = self.subjects([evidence.arm(number) for number in range(len(self.arms))], settings)
-        planned = self.planned or (self.plan.episodes if self.plan else None)
+        planned = max(self.planned or 0, (self.plan and self.plan.episodes) or 0) or None
         arms = [Arm(evidence, number, policy, planned) for number, policy in enumerate(policies)]
         judged = judge(arms, rules)
 

@@ -22,10 +22,10 @@ Subject = tuple[str, Scope]
 WARNINGS = {
     "interim": "An arm has fewer finished episodes than planned, or an episode that may yet get results.",
     "stale": "The arms ran over 24 hours apart, and the field drifts.",
-    "unverified": "So many opponents were met by one arm only that the check cannot tell whether they were alike.",
+    "unverified": "Many opponents, or some settings, occur in one arm only, so the arms may not have been alike.",
     "reseated": "The subject sat in other seats in one arm, and some faults show only in some seats.",
     "partial": "Results, events or your own metrics are known for a far smaller share of one arm's games.",
-    "unexplained": "The candidate has more episodes that failed with nobody to blame, which may be its own crashes.",
+    "unexplained": "The candidate has more episodes that failed with no clear culprit, which may be its own crashes.",
     "same_version": "Both arms are one version, so a difference is chance or drift.",
     "sides": "The roster is the same, but other policies played imposter in one arm. The run is confounded.",
     "role_mix": "The subject was an imposter far more often in one arm. Each role is compared on its own.",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from generator.measures.figures import MetricInfo
-from generator.model.episode import causes_in_words
+from generator.model.episode import ROLES, causes_in_words
 from generator.rendering import numbers as say
 from generator.reports.comparison.likeness_wording import confounds
 from generator.reports.comparison.schema import (
@@ -104,7 +104,7 @@ def _within_noise(figures: ComparisonFigures, arm: Candidate, cand: str, base: s
     if "same_version" in arm.warnings and (drifted := [d for d in arm.deltas if d.moved and d.verdict == "noise"]):
         return f"{cand} differs from {base} by chance or drift, since they are one version: {changes(drifted)}."
     hoped = [d for d in arm.deltas if d.verdict == "noise" and (d.target if figures.target else d.metric == "win_rate")]
-    aim = " on the target" if figures.target else ""
+    aim = " on the target" if figures.target else "" if hoped else " on every core metric that could be tested"
     if any(check.passed for check in _checks(arm, "primary")):
         return f"{cand} meets only some of its targets: {_moves(figures, arm, 'improved')}, but {changes(hoped)}."
     sentence = f"{cand} is within noise of {base}{aim}{': ' if hoped else ''}{changes(hoped)}."
@@ -287,7 +287,7 @@ def gate_refusal(figures: ComparisonFigures) -> str | None:
         return None
     if len(figures.arms) > 1:
         return "the run is interim" if "interim" in figures.warnings else "no candidate wins"
-    held = f"the run is {listing(leader.holds)}" if leader.holds else ""
+    held = f"it is held back as {listing(leader.holds)} (see the notes)" if leader.holds else ""
     return (
         held
         if leader.decision == "better"
@@ -299,6 +299,10 @@ def next_step(figures: ComparisonFigures) -> str:
     """What to do about the decision."""
     leader = figures.leader
     if figures.winner is not None:
+        both = figures.baseline_sample, leader.sample
+        unchecked = [role for role in ROLES if any(s.by_role and s.by_role[role] < FEWEST_TO_TEST for s in both)]
+        if unchecked:
+            return f"Check {figures.winner} as {listing(unchecked)}, which this run could not test, before you ship it."
         return f"Ship {figures.winner}" + (", or confirm it with a fresh run." if len(figures.arms) > 1 else ".")
     if leader.decision == "confounded":
         return "Run the arms again with the same opponents, roles and settings."

@@ -157,7 +157,11 @@ def aborted_with_rewards_only(into, times):
         (folder / "results.json").unlink()
 
 
-@pytest.mark.parametrize("fail", [failed_without_blame, aborted_with_rewards_only])
+def timed_out_with_one_other(into, times):
+    play(into, times, 0, policy=NEW, results={"disconnect_timeout": [1, 1, *[0] * 6]})
+
+
+@pytest.mark.parametrize("fail", [failed_without_blame, aborted_with_rewards_only, timed_out_with_one_other])
 def test_failures_that_may_be_the_candidates_own_close_the_gate(work, base, cand, fail):
     play(base, 5, 25)
     play(cand, 18, 2, policy=NEW)
@@ -177,6 +181,19 @@ def test_crashes_in_a_seat_that_no_file_names_close_the_gate(work, base, cand, t
         download(arm, episodes)
     record = work.report("ab", base, cand, "--gate", status=1)
     assert (record["decision"], record["warnings"][0]) == ("better", "unexplained")
+
+
+def test_a_setting_that_only_one_arm_gives_closes_the_gate(work, base, cand):
+    play(base, 2, 18)
+    play(cand, 18, 2, policy=NEW, request={"game_config": {"tasksPerPlayer": 8, "maxGames": 1}})
+    assert work.report("ab", base, cand, "--gate", status=1)["warnings"][0] == "unverified"
+    assert "only one arm's settings give killCooldownTicks" in work.last.out
+
+
+def test_a_winner_is_not_to_be_shipped_before_its_other_role_is_checked(work, base, cand):
+    play(base, 2, 18)
+    play(cand, 18, 2, policy=NEW)
+    assert f"Next: Check {NEW} as imposter" in work.run("ab", base, cand, "--gate").out
 
 
 def test_results_known_only_in_part_in_one_arm_close_the_gate(work, base, cand):

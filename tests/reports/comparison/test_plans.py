@@ -128,8 +128,9 @@ def test_the_page_says_whether_the_plan_was_committed_before_the_games(work, jud
     assert f"was committed {said} episode" in work.page(judged(WINS))
 
 
-def test_a_plans_episodes_make_the_run_interim(judged):
-    assert judged(f"episodes: 80\n{guarded('max_drop: 2')}", "--gate", status=1)["warnings"][0] == "interim"
+@pytest.mark.parametrize("options", [(), ("--planned", 10)])
+def test_a_plans_episodes_make_the_run_interim(judged, options):
+    assert judged(f"episodes: 80\n{guarded('max_drop: 2')}", *options, "--gate", status=1)["warnings"][0] == "interim"
 
 
 def test_an_update_keeps_its_plan_and_says_when_it_changed(work, judged, base, cand):
