@@ -84,3 +84,22 @@ def test_results_saved_apart_from_their_episode_json_take_its_seats(work, tmp_pa
     (folder / "results.json").rename(tmp_path / "in" / f"{request_id(folder)}.json")
     assert seats(work.report("batch", tmp_path / "in"))[SUBJECT] == (1, 0)
     assert all(episode.finished for episode in load([tmp_path / "in"], False, None).episodes)
+
+
+@pytest.mark.parametrize("target", ["{name}/results.json", "{name} (1).json", "{id}.json"])
+def test_a_copy_without_the_id_counts_once_in_another_report(work, recordings, tmp_path, target):
+    recorded = recordings / LOST_AS_CREW
+    saved = tmp_path / "bare" / target.format(name=recorded.name, id=request_id(recorded))
+    saved.parent.mkdir(parents=True)
+    shutil.copy(recorded / "results.json", saved)
+    work.report("batch", tmp_path / "bare")
+    work.report("batch", recorded, "--name", "whole")
+    assert work.query("select episode_id from episodes") == [{"episode_id": request_id(recorded)}]
+
+
+def test_a_common_name_does_not_make_a_copy_in_another_report(work, tmp_path):
+    game(tmp_path / "monday", name="episode-0001")
+    bare(game(tmp_path / "tuesday", name="episode-0001", winner="imposter"))
+    for day in ("monday", "tuesday"):
+        work.report("batch", tmp_path / day)
+    assert len(work.query("from episodes")) == 2

@@ -15,12 +15,10 @@ from msgspec.structs import replace
 
 from generator.errors import Warn, shown
 from generator.model.episode import UNKNOWN_POLICY, Episode
-from generator.sources.folders.names import original_name
+from generator.sources.folders.names import original_name, short_id, short_ids_in
 from generator.text import count
 
 _Likeness = Literal["copy", "unsure"]
-_SHORT_ID = 8
-"""Downloaders put this many characters of an id into a name."""
 _HEADER_BYTES = 1024
 """A recording no longer than this holds only the settings, which different games share."""
 
@@ -107,7 +105,7 @@ class _Originals:
         keys: list[Hashable] = [("identity", episode.identity), ("seating", episode.policies)]
         if episode.id:
             keys += ["with an id", ("name", original_name(source.name))]
-            keys += [("short id", id.removeprefix("ereq_")[:_SHORT_ID]) for id in (episode.id, episode.identity)]
+            keys += [("short id", short_id(id)) for id in (episode.id, episode.identity)]
         if source.results:
             keys.append(("file", _original_file(source.results)))
         for key in keys:
@@ -117,7 +115,7 @@ class _Originals:
         """The game of which this episode, which has no id, is or may be a copy."""
         source, name = episode.source, original_name(episode.source.name)
         keys: list[Hashable] = [("identity", episode.identity), ("name", name)]
-        keys += [("short id", word[:_SHORT_ID]) for word in name.replace("_", " ").split()]
+        keys += [("short id", start) for start in short_ids_in(name)]
         if source.results:
             keys.append(("file", _original_file(source.results)))
         if source.loose:  # a bare file is how the results of a game that has an id are saved a second time

@@ -11,6 +11,8 @@ _REQUEST_ID = re.compile(r"ereq_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _COPY_MARKS = re.compile(
     r"^copy of |(?: ?\(\d{1,4}\)|(?: - |[ _-])copy(?: \d{1,4})?| \((?:another )?copy\))+$", re.IGNORECASE
 )
+_SHORT_ID = 8
+"""Downloaders put this many characters of an id into a name."""
 
 
 def folder_name(name: str) -> str:
@@ -29,3 +31,13 @@ def request_id_in(name: str) -> str | None:
     """The whole episode request id in a name. The official client names its files so."""
     match = _REQUEST_ID.search(name)
     return match[0] if match else None
+
+
+def short_id(id: str) -> str:
+    """The start of an id, as it stands in the name of a downloaded folder."""
+    return id.removeprefix("ereq_")[:_SHORT_ID]
+
+
+def short_ids_in(name: str) -> list[str]:
+    """The start of each word of a name. If the name holds an id, its `short_id` is among them."""
+    return [word[:_SHORT_ID] for word in name.replace("_", " ").split()]
