@@ -67,5 +67,5 @@ def test_a_subject_that_only_crashed(work, batch):
 def test_all_the_odd_recordings_at_once(work, recordings):
     folders = [recordings / name for name in ("faults", "faults-reward", "scenarios", "live-server")]
     record = work.report("batch", *folders, "--max-pages", 5)
-    assert record["episodes"]["clean"] == 15 + 3 + 15 + 1
+    assert record["episodes"]["clean"] == 16 + 3 + 15 + 2
     assert_sound(work, record)

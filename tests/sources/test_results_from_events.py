@@ -153,3 +153,28 @@ def test_gzipped_events_have_the_size_limit_of_plain_ones(work, tmp_path, monkey
     folder = compressed(save_rows(game(tmp_path), whole_game(*[row(200, "note", text="x" * 1000)] * 1100)))
     assert not facts(work, folder)["complete"]
     assert "expands past the limit of 1 MiB" in work.last.err
+
+
+def test_events_give_the_roles_and_wins_that_the_game_wiped_from_its_results(work, recordings):
+    folder, truth = case(recordings, "leave_on_game_over_screen_all")
+    assert work.report("batch", folder)["episodes"]["clean"] == 1
+    assert work.query("select role, won, score from seats order by slot") == [
+        {"role": seat["role"], "won": seat["won"], "score": None} for seat in truth["seats"]
+    ]
+
+
+def test_wiped_results_stay_excluded_beside_events_with_fewer_tasks(work, recordings, tmp_path):
+    folder = copy(case(recordings, "leave_on_game_over_screen_all")[0], tmp_path / "in")
+    results = json.loads((folder / "results.json").read_text())
+    results["tasks"][0] += 1
+    (folder / "results.json").write_text(json.dumps(results))
+    error = work.run("batch", folder, status=2).err
+    assert "other tasks" in error
+    assert "roles missing (1)" in error
+
+
+def test_an_update_gains_and_keeps_the_result_that_events_gave_a_wiped_game(work, recordings, tmp_path):
+    copy(recordings / LOST_AS_CREW, tmp_path / "in")
+    copy(case(recordings, "leave_on_game_over_screen_all")[0], tmp_path / "in")
+    runs = [["--no-events"], [], ["--no-events"]]
+    assert [work.report("batch", tmp_path / "in", *options)["episodes"]["clean"] for options in runs] == [1, 2, 2]

@@ -8,15 +8,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from generator.archive.records.schema import Record
+from generator.archive.sameness import result_detail
 from generator.archive.updates.pairing import outcome, pair_episodes, stored_outcome
-from generator.model.episode import Episode, ResultSource, in_time_order, settings_checksum
+from generator.model.episode import Episode, in_time_order, settings_checksum
 from generator.model.restoring import restore_log_counts, restore_own_metrics
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.text import count, listing
 
-_DETAIL: dict[ResultSource | None, int] = {None: 0, "rewards": 1, "events": 2, "results": 3}
-"""How much each source of a result says."""
 _FACTS = ("created", "tasks_per_player", "coworld_id", "game_version", "replay_url", "request_id")
 """Fields of both Episode and EpisodeRow, which are None when no file states them."""
 _UNKNOWN_DOWNLOAD = "deleted folders"
@@ -118,7 +117,7 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     """`live` with each part that the record knows better. It is the same object when there is no such part."""
     row, tables = earlier.stored.rows[number], earlier.stored.tables
     lost_id = row.id and not live.id
-    lost_result = _DETAIL[row.results_from] > _DETAIL[live.results_from] or (row.finished and not live.finished)
+    lost_result = result_detail(row) > result_detail(live) or (row.finished and not live.finished)
     lost_timeline = _has_more_events(row, live)
     lost_facts = {name: getattr(row, name) for name in _FACTS if getattr(live, name) is None and getattr(row, name)}
     if not (lost_id or lost_result or lost_timeline or lost_facts):
@@ -127,7 +126,7 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     old, episode = _restored(earlier, number), replace(live, **lost_facts)
     if lost_id:
         episode = replace(episode, identity=old.identity, id=old.id)
-    if (lost_id or lost_result) and _DETAIL[row.results_from] >= _DETAIL[live.results_from]:
+    if (lost_id or lost_result) and result_detail(row) >= result_detail(live):
         parts = "cause", "policies", "roles", "wins", "results", "at_fault", "finished", "results_from"
         episode = replace(episode, **{name: getattr(old, name) for name in parts})
         episode = replace(episode, identity=episode.identity if live.id else old.identity)

@@ -8,6 +8,16 @@ from generator.sources.folders.rewards import read_rewards
 from generator.sources.replays.events import Events
 
 
+def needs_rebuilding(episode: Episode) -> bool:
+    """Whether its events can say more about how the game went than its other files do."""
+    return episode.cause in ("no_results", "no_winner") or episode.results_from == "rewards" or _has_no_roles(episode)
+
+
+def _has_no_roles(episode: Episode) -> bool:
+    """The game wipes the roles, wins and scores from its results when every player quits on the game-over screen."""
+    return episode.cause == "roles_missing" and set(episode.roles) == {"?"}
+
+
 def rebuilt_results(episode: Episode, events: Events) -> Results | None:
     """The results that the game would have written; None when the events do not tell how it went."""
     timeline = events.timeline
@@ -18,7 +28,7 @@ def rebuilt_results(episode: Episode, events: Events) -> Results | None:
     seats = timeline.seats
     votes = [[vote for _, vote in timeline.votes(slot)] for slot in range(len(seats))]
     return Results(
-        scores=_scores(episode, len(seats)),
+        scores=_scores(episode, events),
         names=events.names,
         win=_wins(events),
         imposter=tuple(seat.role == "imposter" for seat in seats),
@@ -30,13 +40,14 @@ def rebuilt_results(episode: Episode, events: Events) -> Results | None:
     )
 
 
-def _scores(episode: Episode, seats: int) -> Scores:
-    """Events do not name the score scheme, so only the rewards in episode.json can give the scores."""
-    scores = episode.results.scores
+def _scores(episode: Episode, events: Events) -> Scores:
+    """Events do not name the score scheme, so only the episode's other files can give the scores."""
+    scores, seats = episode.results.scores, len(events.timeline.seats)
     if not scores and episode.source.request:
         with suppress(BadFile):
             scores = read_rewards(episode.source.request, seats, by_policy=True)
-    return scores if len(scores) == seats else (None,) * seats
+    were_wiped = events.winner and not any(scores)
+    return scores if len(scores) == seats and not were_wiped else (None,) * seats
 
 
 def _never_began(episode: Episode, events: Events) -> Results | None:
@@ -68,8 +79,8 @@ def disagreement(episode: Episode, events: Events) -> str | None:
     clean = episode.cause is None
     if clean and any(seat.role != ROLE_OF[letter] for seat, letter in zip(timeline.seats, episode.roles, strict=True)):
         return "other roles"
-    whole = clean and timeline.complete
-    if whole and (events.winner or events.drawn):
+    whole = timeline.complete and (clean or _has_no_roles(episode))
+    if whole and (events.winner or events.drawn) and (clean or "1" in episode.wins):
         for won, letter in zip(_wins(events), episode.wins, strict=True):
             if letter != "?" and won != (letter == "1"):
                 return "another winner"

@@ -13,7 +13,7 @@ from generator.sources.folders.results_json import display_name
 from generator.sources.replays.counting import with_counts
 from generator.sources.replays.events import Events, read_events
 from generator.sources.replays.expander import Expander
-from generator.sources.replays.results import disagreement, rebuilt_results
+from generator.sources.replays.results import disagreement, needs_rebuilding, rebuilt_results
 
 
 def with_timelines(episodes: Sequence[Episode], expander: Expander | None, warns: Sequence[Warn]) -> list[Episode]:
@@ -54,8 +54,7 @@ def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
         timeline=within_memory(with_counts(events.timeline, events.rules)),
         game_map=events.game_map,
     )
-    lacks_results = episode.cause in ("no_results", "no_winner") or episode.results_from == "rewards"
-    if lacks_results and (results := rebuilt_results(episode, events)):
+    if needs_rebuilding(episode) and (results := rebuilt_results(episode, events)):
         return with_results(episode, results, "events", warn)
     if episode.cause is None:  # the quota may only now show that the results add up several games
         cause = exclusion(episode.results, episode.roles, False, episode.settings, episode.tasks_per_player)

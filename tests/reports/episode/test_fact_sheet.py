@@ -74,7 +74,7 @@ def test_an_excluded_episode_names_the_seat_at_fault(work, recordings):
 
 def test_the_events_know_the_winner_that_wiped_results_lost(work, recordings):
     folder, truth = case(recordings, "leave_on_game_over_screen_all")
-    assert f"By the events, the {truth['outcome']}s won." in work.run("episode", folder).out
+    assert f"**The {truth['outcome']}s won after" in work.run("episode", folder).out
 
 
 def test_the_first_of_several_games_is_told_with_its_own_roles(work, recordings):
