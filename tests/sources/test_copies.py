@@ -103,3 +103,22 @@ def test_a_common_name_does_not_make_a_copy_in_another_report(work, tmp_path):
     for day in ("monday", "tuesday"):
         work.report("batch", tmp_path / day)
     assert len(work.query("from episodes")) == 2
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("episode.json", "results (1).json"), ("episode (2).json", "results (2).json"), ("Episode.JSON", "results.json")],
+)
+def test_files_that_a_browser_numbered_still_make_their_episode(work, tmp_path, names):
+    folder = game(tmp_path / "in", results={"names": list("abcdefgh")})
+    for usual, saved in zip(("episode.json", "results.json"), names, strict=True):
+        (folder / usual).rename(folder / saved)
+    record = work.report("batch", tmp_path / "in")
+    assert (counts(record), seats(record)[SUBJECT]) == ((1, []), (1, 0))
+
+
+def test_numbered_results_beside_an_episodes_own_are_a_copy_or_another_game(work, tmp_path):
+    folder = game(tmp_path / "in")
+    shutil.copy(folder / "results.json", folder / "results (1).json")
+    shutil.copy(game(tmp_path / "other", winner="imposter") / "results.json", folder / "results (2).json")
+    assert counts(work.report("batch", tmp_path / "in")) == (2, ["duplicate"])

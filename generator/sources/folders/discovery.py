@@ -17,7 +17,7 @@ from generator.sources.folders.json_files import json_text
 from generator.sources.folders.listings import is_listing, read_listing
 from generator.sources.folders.loose_files import named_files, search_files
 from generator.sources.folders.manifests import MANIFEST, RECEIPT, Downloads
-from generator.sources.folders.names import folder_name, request_id_in
+from generator.sources.folders.names import folder_name, original_name, request_id_in
 
 _EVENTS = ("events.jsonl", "events.jsonl.gz")
 _REPLAYS = ("replay.json", "replay", "replay.json.z")
@@ -119,10 +119,12 @@ class _Search:
                 continue
             self._visited.add(real_path)
             files, folders = self._list(folder, links)
+            renamed = {} if files <= _PARTS else _renamed_parts(files)
+            files = files.difference(renamed.values()).union(renamed) if renamed else files
             # What lies within an episode, such as unpacked telemetry, is another only if it plainly says so.
             described = "episode.json" in files or "results.json" in files
             if described or not in_episode:
-                self._add_folder(folder, name, files, folders, in_episode)
+                self._add_folder(folder, name, files, folders, in_episode, renamed)
             for inner in sorted(folders, reverse=True):
                 stack.append(
                     (f"{folder}{os.sep}{inner}", f"{real_path}{os.sep}{inner}", inner, in_episode or described)
@@ -159,12 +161,14 @@ class _Search:
             self._warn(f"{folder} cannot be searched ({error.strerror})")
         return files, folders
 
-    def _add_folder(self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool) -> None:
+    def _add_folder(
+        self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool, renamed: dict[str, str]
+    ) -> None:
         """Add the episode that this folder is, if it is one, and those that lie in it as loose files."""
         is_episode = not _EVIDENCE.isdisjoint(files) or _is_local_run(folder, name, files, folders)
         loose = [] if in_episode or files <= _PARTS else self._search_others(folder, files, is_episode)
         if is_episode:
-            own = _folder_source(folder, name, files)
+            own = _folder_source(folder, name, files, renamed)
             self._found.sources += _combine(own, loose) if loose else (own,)
         else:
             self._found.sources += loose
@@ -173,7 +177,8 @@ class _Search:
         """Read the lists among the files with no standard name, and return the episodes among the rest."""
         others = files - _PARTS
         if "episode.json" in files:  # then other JSON is the downloader's own, and a zip is a policy's
-            others = {file for file in others if not file.endswith((".json", ".log", ".zip"))}
+            more_results = {file for file in others if _usual_name(file) == "results.json"}
+            others = {file for file in others if not file.endswith((".json", ".log", ".zip"))} | more_results
         if is_episode:  # the expander's larger output for the same game is no second episode
             others = {file for file in others if "snapshot" not in file}
         self._read_listings(folder, others)
@@ -207,10 +212,26 @@ def _check_size(sources: list[Source], where: str) -> None:
         raise CrewriftError(f"{where} holds more than the limit of {limits.EPISODES:,} episodes. Report on a part.")
 
 
-def _folder_source(folder: str, name: str, files: set[str]) -> Source:
+def _renamed_parts(files: set[str]) -> dict[str, str]:
+    """In the folder of one episode, the files such as `results (1).json` that stand in for a missing standard name."""
+    spellings = defaultdict(list)
+    for file in files:
+        spellings[_usual_name(file)].append(file)
+    if len(spellings["episode.json"]) != 1 or len(spellings["results.json"]) > 1:
+        return {}
+    return {part: file for part in {"episode.json", "results.json"} - files for file in spellings[part]}
+
+
+def _usual_name(file: str) -> str:
+    """`results.json` for `Results (1).json`."""
+    stem, suffix = os.path.splitext(file.lower())
+    return original_name(stem) + suffix
+
+
+def _folder_source(folder: str, name: str, files: set[str], renamed: dict[str, str]) -> Source:
     at = folder + os.sep
-    request = at + "episode.json" if "episode.json" in files else None
-    results = at + "results.json" if "results.json" in files else None
+    request = at + renamed.get("episode.json", "episode.json") if "episode.json" in files else None
+    results = at + renamed.get("results.json", "results.json") if "results.json" in files else None
     if request and results and len(files) == 2:  # most of a large batch
         return Source(folder_name(name), folder, request, results)
 
@@ -253,10 +274,11 @@ def _combine(own: Source, loose: list[Source]) -> list[Source]:
         own = replace(own, name=loose[0].name, results=loose[0].results, id=loose[0].id or own.id)
         return [_with_recordings(own, loose[0])]
     unpaired = [source for source in loose if not source.results]
-    if own.request:
-        return [reduce(_with_recordings, unpaired, own)]
-    if len(unpaired) == 1 and not (own.replay and unpaired[0].replay) and not (own.events and unpaired[0].events):
-        return [_with_recordings(own, unpaired[0]), *(source for source in loose if source.results)]
+    fills_a_gap = (
+        len(unpaired) == 1 and not (own.replay and unpaired[0].replay) and not (own.events and unpaired[0].events)
+    )
+    if own.request or fills_a_gap:
+        return [reduce(_with_recordings, unpaired, own), *(source for source in loose if source.results)]
     return [own, *loose]
 
 
