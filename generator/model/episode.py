@@ -153,6 +153,8 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """The seat that the platform blamed for that. It is in `at_fault` too, once the seats are known."""
     log_counts: Mapping[str, tuple[float | None, ...]] | None = None
     """By event and slot, what an earlier run counted in the seats' logs. It stands in for logs that are gone."""
+    settings_from_events: bool = False
+    """It came with no config, so its settings are the few that its events name."""
 
     @property
     def settings(self) -> Mapping[str, Setting]:

@@ -93,13 +93,20 @@ def _settings(pair: Pair) -> Iterator[Likeness]:
         in_files = len(compared) > len(_COUNTED_BY_RESULTS)
         facts: dict[str, float] = {"alike": alike, "in_files": int(in_files)}
         yield Likeness("settings", facts, facts, in_files or None)
-    if base.keys() != cand.keys():
-        only_base, only_cand = (
-            dict.fromkeys(sorted(a.keys() - b.keys()), 1.0) for a, b in ((base, cand), (cand, base))
-        )
-        # Where both arms' files give settings, one that an arm leaves to its default may have another value.
-        both_have_files = min(len(base), len(cand)) > len(_COUNTED_BY_RESULTS)
-        yield Likeness("lone_settings", only_base, only_cand, False if both_have_files else None)
+    # A setting that one arm's config leaves to its default may have another value there.
+    configured = _configured(pair)
+    configs_differ = all(configured) and configured[0] != configured[1]
+    in_base, in_cand = configured if configs_differ else (set(base), set(cand))
+    if in_base != in_cand:
+        only_base, only_cand = (dict.fromkeys(sorted(lone), 1.0) for lone in (in_base - in_cand, in_cand - in_base))
+        yield Likeness("lone_settings", only_base, only_cand, False if configs_differ else None)
+
+
+def _configured(pair: Pair) -> list[set[str]]:
+    """The settings that each arm's configs name. Events name another selection, which shows no difference in rules."""
+    from_events = {episode.packed_settings for episode in pair.evidence.episodes if episode.settings_from_events}
+    configs = ({episode.packed_settings for episode in arm.clean} - from_events for arm in pair.arms)
+    return [{name for packed in its_configs for name in unpack_settings(packed)} for its_configs in configs]
 
 
 def _setting_values(arm: Arm) -> dict[str, Counter[str]]:

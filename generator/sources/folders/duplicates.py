@@ -174,6 +174,7 @@ def _described_by(episode: Episode, copy: Episode) -> Episode:
         policies=copy.policies if seats_known else episode.policies,
         tasks_per_player=episode.tasks_per_player or copy.tasks_per_player,
         packed_settings=copy.packed_settings or episode.packed_settings,
+        settings_from_events=episode.settings_from_events and not copy.packed_settings,
         coworld_id=copy.coworld_id,
         game_version=copy.game_version,
         replay_url=copy.replay_url,

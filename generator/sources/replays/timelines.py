@@ -51,6 +51,7 @@ def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
         episode,
         tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
+        settings_from_events=not episode.packed_settings,
         timeline=within_memory(with_counts(events.timeline, events.rules)),
         game_map=events.game_map,
     )

@@ -219,3 +219,13 @@ def test_versions_in_the_same_games_are_compared_as_pairs(work, batch):
     assert (record["arms"][0]["shared"], record["episodes"]["found"]) == (20, 20)
     assert verdicts(record) == {("tasks_mean", "crew"): "improved"}
     assert delta(record, "win_rate")["p_raw"] == 1
+
+
+@pytest.mark.parametrize("without_config", [1, 30])
+def test_settings_known_only_from_events_hold_nothing_back(work, recordings, base, cand, without_config):
+    for name, arm in (("ab-base", base), ("ab-cand", cand)):
+        for folder in sorted((recordings / name).iterdir())[:30]:
+            shutil.copytree(folder, arm / folder.name)
+    for folder in sorted(cand.iterdir())[:without_config]:
+        (folder / "episode.json").unlink()
+    assert work.report("ab", base, cand, "--target", "kills_mean", "--gate")["warnings"] == []
