@@ -17,7 +17,10 @@ from pathlib import Path
 from generator import limits
 from generator.files import read_start
 
-LOG_NAMES = ("*policy_agent_*.log", "game_logs.log", "*game.log", "game.std*.log", "telemetry.jsonl")
+LOG_NAMES = (
+    *("*policy_agent_*.log", "*policy_agent_*.log.*", "*policy_agent_*.txt"),
+    *("game_logs.log", "*game.log", "game.std*.log", "telemetry.jsonl"),
+)
 ZIP_NAMES = ("policy_artifact_*.zip", "*policy_agent_*.zip")
 DOWNLOAD_NAMES = (
     *LOG_NAMES,

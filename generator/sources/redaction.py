@@ -36,6 +36,8 @@ _BARE = (
     r"""(?:(?!b["'])[^\s&,"'\\\[{(]|(?<![:=\s])[b\[{(]|,(?![\s"'\\])|\\++(?!["'])|(?<=\w)["'](?=\w)|(?<=[:=])\s++)*+"""
 )
 _VALUE = rf"{_BARE}(?:(?<=[:=\s>])(?:{_QUOTED}|[\[{{(].*))?"
+TOKEN_PREFIX = r"(?:A[KS]IA|AIza|gh[opsur]_|github_pat_|xox[abprs]-|[rs]k_live_|hf_|eyJ)"
+"""How the tokens of well-known services begin."""
 _SECRETS = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
@@ -48,7 +50,7 @@ _SECRETS = [
         r"://(?P<secret>[^\s/]+)(?:@|…$)",
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>.*)",
         r"(?P<secret>(?<![a-z])(?:sk-[\w\0-]{8,}|ply_[\w\0-]{4,}))",
-        r"(?-i:(?P<secret>(?:A[KS]IA|AIza|gh[opsur]_|github_pat_|xox[abprs]-|[rs]k_live_|hf_|eyJ)[\w\0.-]{16,}))",
+        rf"(?-i:(?P<secret>{TOKEN_PREFIX}[\w\0.-]{{16,}}))",
     )
 ]
 

@@ -33,6 +33,8 @@ KNOWN_BY_NAME = {
     "crashed/config.json": RUN_CONFIG,
     "flat/ereq_1.replay": "CREWRIFT",
     "flat/ereq_1-policy_agent_0.log": "private",
+    "flat/ereq_1-policy_agent_1.log.gz": "private",
+    "flat/policy_agent_2.txt": "private",
     "flat/ereq_1-policy_agent_0.zip": "private",
     "flat/ereq_1-game.log": "private",
     "flat/.downloads/receipt": "{}",
@@ -170,7 +172,7 @@ def test_check_fails_on_each_tracked_log_run_config_and_user_id(released):
     commit(released)
     lines = released.run("check", status=1).out.splitlines()
     assert {line.split(":")[1].removeprefix(" v71/") for line in lines if "git tracks it" in line} == {
-        name for name in KNOWN_BY_NAME if name.endswith((".log", ".zip", "config.json", "episode.json"))
+        name for name in KNOWN_BY_NAME if name.endswith((".log", ".gz", ".txt", ".zip", "config.json", "episode.json"))
     }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from generator import limits, safe_yaml
+from generator.archive.credentials import ADVICE, credential_line
 from generator.archive.layout import Archive
 from generator.archive.plans.bounds import read_bounds
 from generator.archive.plans.commits import first_commit, with_line_feeds
@@ -48,6 +49,8 @@ def parse_plan(
     `rates`, to have the bounds on these metrics checked as well.
     """
     text = with_line_feeds(text)
+    if line := credential_line(text):  # a record keeps the whole text, and is published
+        raise BadFile(path, ADVICE, line)
     fields = _sections(text, path)
     given = {key: field for key, field in fields.items() if not field.is_empty}
 

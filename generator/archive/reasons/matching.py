@@ -26,7 +26,7 @@ def words_for(record: Record, reasons: Reasons) -> Words:
     for entry in reasons.entries:
         row = keys.row(entry.key)
         if row is not None and entry.text:
-            words.episodes[row] = f"{words.episodes.get(row, '')} {entry.text}".strip()
+            words.episodes[row] = f"{words.episodes.get(row, '')} {entry.public_text}".strip()
         elif complaint := keys.complaint(entry.key):
             words.problems.append(BadFile(reasons.path, complaint, entry.line))
     return words

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from generator import limits, safe_yaml
+from generator.archive.credentials import ADVICE, credential_line, without_credentials
 from generator.errors import BadFile
 from generator.files import read_text
 
@@ -36,6 +37,11 @@ class Entry:
     end: int = 0
     block: bool = False
 
+    @property
+    def public_text(self) -> str:
+        """The text as pages show it."""
+        return without_credentials(self.text)
+
 
 @dataclass(frozen=True)
 class Reasons:
@@ -43,10 +49,11 @@ class Reasons:
     source: str = ""
     entries: list[Entry] = field(default_factory=list)
     problems: list[BadFile] = field(default_factory=list)
-    """Places where YAML silently reads something other than what was meant."""
+    """Places where YAML silently reads something other than what was meant, or where a credential stands."""
 
     def text(self, key: str) -> str:
-        return "\n\n".join(entry.text for entry in self.entries if entry.key == key and entry.text)
+        """What pages show for one of the report's own keys."""
+        return "\n\n".join(entry.public_text for entry in self.entries if entry.key == key and entry.text)
 
 
 def read_reasons(path: Path) -> Reasons:
@@ -115,6 +122,8 @@ def parse(source: str, path: Path) -> Reasons:
             at = (value.end_mark.line if text else value.start_mark.line) + 1 + cut[0].count("\n")
             problem = f'the sentence is cut short by " #", which starts a comment; {_BLOCK}'
             reasons.problems.append(BadFile(path, problem, at))
+        if text and (within := credential_line(source[value_start:end])):
+            reasons.problems.append(BadFile(path, f'"{name}" {ADVICE}', value.start_mark.line + within))
         seen.setdefault(name, line)
     return reasons
 
