@@ -1,5 +1,6 @@
 """A run, and how a stored report compares with it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -50,25 +51,47 @@ class Match:
         self.run, self.record, self.name, self.card = run, record, record.head.name, record.head.card
         rows, stored_arms = record.stored.rows, record.stored.tables.arms
         self.comparable = record.head.kind == run.question.kind and len(stored_arms) == len(run.arms)
-        self._arms: list[tuple[int, int, int]] = []
-        """For each arm: how many episodes the report has, how many the run has, and how many both have."""
-        for numbers, episodes in zip(stored_arms, run.arms, strict=False):
-            pairs = pair_episodes(record.stored.tables, numbers, episodes)
-            shared = {index for index in pairs.values() if episodes[index].cause != "duplicate"}
-            self._arms.append(
-                (sum(is_recognisable(rows[n]) for n in numbers), sum(map(is_recognisable, episodes)), len(shared))
+        self._arms = [
+            (
+                sum(is_recognisable(rows[number]) for number in numbers),
+                sum(map(is_recognisable, episodes)),
+                self._count_shared(numbers, episodes),
             )
-        self.shared = sum(shared for _, _, shared in self._arms)
+            for numbers, episodes in zip(stored_arms, run.arms, strict=False)
+        ]
+        """For each arm: how many episodes the report has, how many the run has, and how many both have."""
         self.has_same_episodes = all(stored == now == shared for stored, now, shared in self._arms)
-        self.is_near = self.shared > 0 and (all(arm[2] for arm in self._arms) or run.has_folders_of(record.head))
-        """Comparisons that only share a baseline are not."""
+
+    def _count_shared(self, numbers: Iterable[int], episodes: Sequence[Episode]) -> int:
+        pairs = pair_episodes(self.record.stored.tables, numbers, episodes)
+        return len({index for index in pairs.values() if episodes[index].cause != "duplicate"})
+
+    @cached_property
+    def _shared_by_arm(self) -> list[int]:
+        """For each arm of the run, how many of its episodes the report has, in whichever arm."""
+        if self.comparable and all(now == shared for _, now, shared in self._arms):
+            return [shared for _, _, shared in self._arms]
+        return [self._count_shared(range(len(self.record.stored.rows)), arm) for arm in self.run.arms]
+
+    @property
+    def shared(self) -> int:
+        return sum(self._shared_by_arm)
+
+    @property
+    def is_near(self) -> bool:
+        """Whether the user may have meant this report. Comparisons that share only one arm, their baseline, are not."""
+        arms_shared = sum(map(bool, self._shared_by_arm))
+        return arms_shared >= (1 if len(self.run.arms) == 1 or self.run.has_folders_of(self.record.head) else 2)
 
     @cached_property
     def obstacle(self) -> str | None:
         """Why the run could only replace this report, and not update it."""
         if not self.comparable:
-            return "is another kind of report, or has another number of arms"
+            is_same_kind = self.record.head.kind == self.run.question.kind
+            return f"compares {listing(self.card.subjects, most=4)}" if is_same_kind else "is another kind of report"
         if not all(2 * shared > min(stored, now) for stored, now, shared in self._arms):
+            if self._shared_by_arm == [now for _, now, _ in self._arms] and all(self._shared_by_arm):
+                return "has them in other arms"
             return "has mostly other episodes" + " in an arm" * (len(self._arms) > 1)
         if self.knows_its_subjects and not self._has_subjects_of(self.question):
             return f"is about {listing(self.card.subjects)}"

@@ -212,3 +212,21 @@ def test_reasons_without_their_record_are_taken_with_a_warning(work, reasons, do
     (work.root / "content" / "records" / "daily.json").unlink()
     assert "was there before this report" in work.run("batch", download, "--name", "daily").err
     assert written(reasons) == {"quiet": "From before."}
+
+
+@pytest.mark.parametrize(
+    ("versions", "said"),
+    [
+        ((70, 72, 71), "has 9 of these episodes, but has them in other arms."),
+        ((70, 72), "has 6 of these episodes, but compares crewborg:v70, crewborg:v71 and crewborg:v72."),
+        ((70, 73, 71, 72), "has 9 of these episodes, but compares crewborg:v70, crewborg:v71 and crewborg:v72."),
+        ((70, 73), None),
+    ],
+)
+def test_a_sweep_with_other_candidates_names_the_one_that_it_shares_some_with(work, tmp_path, versions, said):
+    for version in range(70, 74):
+        arm(tmp_path / f"v{version}", version)
+    work.run("ab", tmp_path / "v70", tmp_path / "v71", tmp_path / "v72", "--name", "sweep")
+    out = work.run("ab", *(tmp_path / f"v{version}" for version in versions)).out
+    assert len(reports(work)) == 2
+    assert f"Near match: sweep {said}" in out if said else "Near match" not in out
