@@ -73,3 +73,13 @@ def test_another_winner_of_a_sweep_is_another_decision(work, tmp_path):
     play(71, 10, 10), play(72, 20, 0)
     assert work.report(*command)["winner"] == "crewborg:v72"
     assert "`better for crewborg:v71`, and it is now `better for crewborg:v72`" in work.run("check", status=1).out
+
+
+@pytest.mark.parametrize(("first", "then", "status"), [(20, 40, 1), (40, 20, 0)])
+def test_holding_back_a_better_run_outdates_its_verdict_and_finishing_it_does_not(work, tmp_path, first, then, status):
+    games(tmp_path / "base", 20, winner="imposter")
+    games(tmp_path / "cand", 20, policies=("crewborg:v71", *RIVALS))
+    command = "ab", tmp_path / "base", tmp_path / "cand", "--target", "win_rate:crew", "--planned"
+    assert work.report(*command, first, "--verdict", "Ship v71.")["decision"] == "better"
+    assert work.report(*command, then)["decision"] == "better"
+    assert ("`better`, and it is now `better, interim`" in work.run("check", status=status).out) == bool(status)

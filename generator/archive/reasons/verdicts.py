@@ -39,12 +39,16 @@ def note_for_update(earlier: Card, card: Card, standing: str, given: str | None)
     written_under = outdated_verdict(earlier, standing) or _decision(earlier)
     if written_under is None or written_under == _decision(card):
         return None
+    if written_under.startswith("better, ") and _decision(card) == "better":  # it has only been borne out
+        return None
     return EarlierVerdict(_checksum(standing), written_under)
 
 
 def _decision(card: Card) -> str | None:
-    """Among several candidates, another winner is another decision."""
-    return f"{card.decision} for {card.winner}" if card.winner and len(card.subjects) > 2 else card.decision
+    """A `better` that is held back is another decision, and among several candidates so is another winner."""
+    if card.winner and len(card.subjects) > 2:
+        return f"{card.decision} for {card.winner}"
+    return card.standing if card.decision == "better" else card.decision
 
 
 def _checksum(verdict: str) -> int:
