@@ -208,3 +208,9 @@ def test_list_as_json_has_an_object_for_each_report(archive):
         "date": "2026-08-10",
         "page": "content/batches/league/index.md",
     }
+
+
+def test_a_query_does_not_overwrite_a_file(work, record):
+    before = work.files()
+    assert "--format csv" in work.run("query", "SELECT 1; COPY seats TO 'reasons/daily.yml'", status=2).err
+    assert work.files() == before

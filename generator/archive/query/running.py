@@ -22,6 +22,8 @@ from generator.model.tabulating import tabulate
 
 _EXPORT_MARK = "crewrift-gen query --export"
 """In the metadata of each Parquet file that we write."""
+_WRITES_FILES = (duckdb.StatementType.COPY, duckdb.StatementType.EXPORT)
+"""DuckDB would replace whatever is at the path, a record or a reason included."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Answer:
 def run_query(records: Sequence[Path], sql: str) -> Answer:
     """The result of the last statement in `sql`, over the tables of these records."""
     try:
+        if any(statement.type in _WRITES_FILES for statement in duckdb.extract_statements(sql)):
+            raise CrewriftError(
+                "A query writes no file. To save its result, add `--format csv > FILE`, or use --export."
+            )
         try:
             # Decoding is most of a query's time, so first try with only the tables that it plainly names.
             return _answer(_open(records, tables_in(sql) or ROW_TYPES), sql)
