@@ -83,6 +83,8 @@ def changes_by_roster(pair: Pair, rosters: Rosters, subject: Subject) -> tuple[l
         test = difference(base, cand, paired=bool(pair.shared))
         estimates = estimate(base), estimate(cand)
         ci, p = (test.ci, test.p) if test else (None, None)
-        changes.append(RosterChange(metric, role, group.opponents, group.rotates, group.imposters, estimates, ci, p))
+        changes.append(
+            RosterChange(metric, role, group.opponents, group.rotates, group.imposters, estimates, ci, p, group.variant)
+        )
         tests += [(test.gap, test.se**2)] if test else []
     return changes, cochran(tests)

@@ -6,10 +6,11 @@ from statistics import median
 
 import numpy as np
 
-from generator.model.episode import ROLES, Setting, unpack_settings
+from generator.model.episode import ROLES, unpack_settings
 from generator.reports.comparison.arms import Arm, Pair
 from generator.reports.comparison.rosters import Rosters
 from generator.reports.comparison.schema import CONFOUNDING, Likeness, LikenessTopic
+from generator.reports.comparison.variants import as_written
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, STRICT_ALPHA, differs
 from generator.stats.estimates import Mask
@@ -117,12 +118,8 @@ def _setting_values(arm: Arm) -> dict[str, Counter[str]]:
         values["imposters"][str(roles.count("i"))] += episodes
     for packed, episodes in Counter([episode.packed_settings for episode in arm.clean]).items():
         for name, value in unpack_settings(packed).items():
-            values.setdefault(name, Counter())[_as_written(value)] += episodes
+            values.setdefault(name, Counter())[as_written(value)] += episodes
     return values
-
-
-def _as_written(value: Setting) -> str:
-    return str(value).lower() if isinstance(value, bool) else value if isinstance(value, str) else f"{value:.12g}"
 
 
 def _times(pair: Pair) -> Likeness:

@@ -18,6 +18,7 @@ from generator.model.episode import ROLES, Episode
 from generator.model.timeline import Role
 from generator.reports.comparison.arms import Arm, Pair
 from generator.reports.comparison.schema import Likeness
+from generator.reports.comparison.variants import variants
 from generator.stats.comparisons import STRICT_ALPHA
 from generator.stats.compositions import Names, compositions_differ
 from generator.stats.estimates import Indexes
@@ -41,6 +42,8 @@ class Lineup(NamedTuple):
     imposters: Names
     """The opponents who were imposters."""
     own_slots: Names
+    variant: Names
+    """Its game version and settings, as far as those vary among the pair's games."""
 
 
 Lineups = tuple[list[Lineup], list[Lineup]]
@@ -57,6 +60,8 @@ class Group:
     """Whether `opponents` are a pool from which each game drew some."""
     imposters: Names | None = None
     """Set where one roster was pinned in several ways."""
+    variant: Names = ()
+    """Set where one roster was played in several variants of the game."""
 
 
 class Rosters:
@@ -77,6 +82,7 @@ class Rosters:
         self.opponents = self._opponents((alike or few) and (None if cannot_tell else True))
 
         groups = [*fixed, *pools, *([_pool(rotating)] if alike else [])] if alike or few else []
+        groups = [part for group in groups for part in _split_by_variant(group)]
         self.groups: dict[Role, list[Group]] = {role: self._groups_as(role, groups) for role in ROLES}
         self.group_numbers = {role: self._group_numbers(role) for role in ROLES}
         """Each episode's place in `groups[role]`, or -1. None if one group holds every game, or none can be formed."""
@@ -132,7 +138,7 @@ def _lineups(pair: Pair) -> Lineups:
     So a baseline that also sits among the candidate's opponents is fair: in its own arm it meets itself there.
     """
     versions = frozenset(arm.policy for arm in pair.arms)
-    episodes = pair.evidence.episodes
+    episodes, variant_of = pair.evidence.episodes, variants(pair)
     met_apart = all(
         any(other.policy in episodes[game].policies for game in arm.games.tolist() if game not in pair.shared)
         for arm, other in (pair.arms, pair.arms[::-1])
@@ -146,7 +152,11 @@ def _lineups(pair: Pair) -> Lineups:
             frozenset([arm.policy]) if counts else versions for counts in (met_apart, head_to_head)
         )
         return [
-            Lineup(game, *_seating(episode.policies, episode.roles, own_shared if game in pair.shared else own_apart))
+            Lineup(
+                game,
+                *_seating(episode.policies, episode.roles, own_shared if game in pair.shared else own_apart),
+                variant_of[game],
+            )
             for game, episode in zip(arm.games.tolist(), arm.clean, strict=True)
         ]
 
@@ -215,6 +225,14 @@ def _split_off_pools(lineups: Lineups) -> tuple[list[Group], Lineups]:
     taken = set(chain.from_iterable(group.opponents for group in found))
     base, cand = ([lineup for lineup in arm if taken.isdisjoint(lineup.opponents)] for arm in lineups)
     return found, (base, cand)
+
+
+def _split_by_variant(group: Group) -> list[Group]:
+    """A group for each variant of the game, if both arms often played several. Otherwise the group as it is."""
+    by_variant = _by_key(group.lineups, "variant")
+    if sum(map(_met_often, by_variant.values())) < 2:
+        return [group]
+    return [replace(group, lineups=games, variant=variant) for variant, games in by_variant.items()]
 
 
 def _pool(lineups: Lineups) -> Group:

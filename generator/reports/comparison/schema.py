@@ -143,6 +143,8 @@ class RosterChange(Struct, frozen=True):
     estimates: tuple[Estimate, Estimate]
     ci: Interval | None
     p: float | None
+    variant: tuple[str, ...] = ()
+    """The game version or settings, where one roster was played under several."""
 
     @property
     def change(self) -> float | None:

@@ -266,12 +266,13 @@ def plan_history(figures: ComparisonFigures, first_episode: int | None) -> str:
 
 
 def roster_name(roster: RosterChange) -> str:
-    """Its opponents, and which of them were imposters where that tells it from another."""
+    """Its opponents, and the imposters or the settings where those tell it from another."""
+    variant = f"; with {listing(roster.variant, most=3)}" if roster.variant else ""
     if roster.rotates:
-        return f"Rotating, from {listing(roster.opponents, most=4)}"
+        return f"Rotating, from {listing(roster.opponents, most=4)}{variant}"
     seats = [name if times == 1 else f"{name} ×{times}" for name, times in Counter(roster.opponents).items()]
     pinned = f"; as imposter, {listing(roster.imposters) or 'none of them'}" if roster.imposters is not None else ""
-    return f"{listing(seats, most=8) or 'Itself alone'}{pinned}"
+    return f"{listing(seats, most=8) or 'Itself alone'}{pinned}{variant}"
 
 
 def left_out(sample: Sample) -> str:

@@ -153,6 +153,22 @@ def test_one_roster_pinned_in_two_ways_is_compared_within_each(work, base, cand)
     assert (record["decision"], delta(record, "win_rate")["change"]) == ("noise", pytest.approx(0))
 
 
+@pytest.mark.parametrize(
+    ("request_", "named"),
+    [
+        ({"game_config": {"tasksPerPlayer": 8, "maxGames": 1, "killCooldownTicks": 900}}, "killCooldownTicks 900"),
+        ({"coworld_id": "cow_2"}, "game version cow"),
+    ],
+)
+def test_more_games_in_an_easier_variant_are_no_gain(work, base, cand, request_, named):
+    for arm, policy, (easy, hard) in ((base, OLD, (30, 50)), (cand, NEW, (45, 35))):
+        play(arm, easy, 0, policy=policy, request=request_)
+        play(arm, 0, hard, policy=policy)
+    record = work.report("ab", base, cand, "--target", "win_rate:crew")
+    assert (record["decision"], delta(record, "win_rate")["change"]) == ("noise", pytest.approx(0))
+    assert f"; with {named}" in work.page(record)
+
+
 def test_another_seat_closes_the_gate(work, base, cand):
     play(base, 2, 18)
     for _ in range(20):
