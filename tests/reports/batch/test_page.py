@@ -160,3 +160,10 @@ def test_a_format_1_batch_says_that_its_claims_are_not_findings(work):
     assert "run crewrift-gen batch on the same folders again" in opening
     assert "the field's" not in opening
     assert "Win rate as crew: 25%, against 75%" in rest.partition("What the earlier release claimed")[2]
+
+
+def test_the_terminal_does_not_call_seats_games(work, tmp_path):
+    game(tmp_path / "self-play", policies=(OLD,) * 8)
+    out = work.run("batch", tmp_path / "self-play").out
+    assert "| Policy | Seats |" in out
+    assert f"| {OLD} | 8 |" in out
