@@ -5,6 +5,7 @@ After an intended change, run `make snapshots` and read the difference in git.
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -16,6 +17,8 @@ PAGES = {
     "batch": "batches/league/index.md",
     "episode": "batches/league/20260810T0650_1027c4d1.md",
     "comparison": "ab/faster-kills/index.md",
+    "findings": "batches/stalls/index.md",
+    "sweep": "ab/sweep/index.md",
     "home": "index.md",
     "batch-index": "batches/index.md",
     "comparison-index": "ab/index.md",
@@ -25,10 +28,14 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def archive(recordings, tmp_path_factory):
+def archive(recordings, planted, tmp_path_factory):
     work = Workplace(tmp_path_factory.mktemp("snapshots") / "archive")
     work.run("batch", recordings / "league", "--name", "league", "--reasons", PROJECT / "sample" / "league.yml")
     work.run("ab", recordings / "ab-base", recordings / "ab-cand", "--name", "faster-kills", "--target", "kills_mean")
+    work.run("batch", planted / "case-01", "--name", "stalls")
+    plan = shutil.copy(PROJECT / "sample" / "plan.yml", work.root)
+    given = "--plan", plan, "--reasons", PROJECT / "sample" / "sweep.yml"
+    work.run("ab", *sorted(planted.glob("sweep-v8?")), "--name", "sweep", *given)
     work.run("render")
     return work
 
