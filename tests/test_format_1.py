@@ -1,15 +1,12 @@
-"""Records and reasons as users stored them in format 1. Never regenerate these files: every release must open them."""
+"""Records and reasons as users stored them in format 1."""
 
 import json
-import shutil
 
 import pytest
 
-from tests.support.cli import Workplace
-from tests.support.recordings import PROJECT, truths
+from tests.support.recordings import truths
+from tests.support.stored import changed_files, lost_addresses, open_fixture, stored_record, within
 
-FIXTURES = PROJECT / "tests" / "fixtures"
-STORED = FIXTURES / "format-1"
 PUBLIC_KEYS = {
     "batch": ["kind", "name", "subject", "episodes", "policies", "matchups"],
     "ab": ["kind", "name", "baseline", "candidate", "target", "decision", "warnings"],
@@ -22,30 +19,12 @@ PUBLIC_IN_LISTS = {
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    work = Workplace(tmp_path_factory.mktemp("format-1") / "archive")
-    work.run("init", "--source", "git+https://example.com/crewrift-gen")
-    shutil.copytree(STORED, work.root, dirs_exist_ok=True)
-    work.run("check")
-    work.run("render")
-    return work
-
-
-def stored(name):
-    return json.loads((STORED / "content" / "records" / f"{name}.json").read_bytes())
-
-
-def within(old, new):
-    """Whether `new` has every value of `old`. It may have more."""
-    if isinstance(old, dict):
-        return all(key in new and within(value, new[key]) for key, value in old.items())
-    if isinstance(old, list):
-        return len(old) == len(new) and all(map(within, old, new))
-    return old == new
+    return open_fixture("format-1", tmp_path_factory.mktemp("format-1"))
 
 
 @pytest.mark.parametrize("name", ["batch", "ab"])
 def test_its_public_keys_keep_their_values(archive, name):
-    old, new = stored(name), json.loads(archive.run("show", name, "--json", "-").out)
+    old, new = stored_record("format-1", name), json.loads(archive.run("show", name, "--json", "-").out)
     assert [key for key in PUBLIC_KEYS[name] if not within(old[key], new[key])] == []
     for key in PUBLIC_IN_LISTS.keys() & old.keys():
         assert within([{field: item[field] for field in PUBLIC_IN_LISTS[key]} for item in old[key]], new[key])
@@ -53,7 +32,7 @@ def test_its_public_keys_keep_their_values(archive, name):
 
 @pytest.mark.parametrize("name", ["batch", "ab"])
 def test_its_episodes_and_seats_are_in_the_tables(archive, name):
-    old = stored(name)
+    old = stored_record("format-1", name)
     sql = "SELECT episode_dir, episode, cause, epoch(created) FROM episodes"
     assert [list(row.values()) for row in archive.query(sql, "--report", name)] == [
         [row[0], row[1], row[4], row[5]] for row in old["rows"]
@@ -69,7 +48,7 @@ def test_its_episodes_and_seats_are_in_the_tables(archive, name):
 
 def test_its_timelines_are_whole_and_what_it_did_not_store_is_null(archive):
     name = "batch"
-    old, new = stored(name), json.loads(archive.run("show", name, "--json", "-").out)
+    old, new = stored_record("format-1", name), json.loads(archive.run("show", name, "--json", "-").out)
     clean = {row[1] for row in old["rows"] if row[4] is None}
     timelines = {episode: kept["timeline"] for episode, kept in old["timelines"].items() if episode in clean}
     seats = archive.query("SELECT episode, slot, fate, stall_ticks FROM seats", "--report", name)
@@ -90,12 +69,8 @@ def test_its_timelines_are_whole_and_what_it_did_not_store_is_null(archive):
 
 
 def test_its_pages_keep_their_addresses_and_reading_rewrites_nothing(archive):
-    archive.spawn("mkdocs", "build", "--strict")
-    pages = (FIXTURES / "format-1-pages.txt").read_text().split()
-    built = [page.removesuffix("index.md").replace(".md", "/") for page in pages]
-    assert [address for address in built if not (archive.root / "site" / address).exists()] == []
-    for path in STORED.glob("*/**/*.*"):
-        assert (archive.root / path.relative_to(STORED)).read_bytes() == path.read_bytes()
+    assert lost_addresses("format-1", archive) == []
+    assert changed_files("format-1", archive) == []
 
 
 def test_its_reports_render_with_their_reasons_and_timelines(archive, recordings):
