@@ -46,9 +46,10 @@ class Result:
 
 def run(folder: Path, *command: object) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
+    env = environment({"PYTHONDONTWRITEBYTECODE": ""})  # an installed package has its bytecode
     start = time.perf_counter()
     with (folder.parent / "output.log").open("w+") as log:
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, env=environment(), stdout=log, stderr=log)
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, env=env, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - start, status
         if status:

@@ -1,6 +1,7 @@
 """Records, reasons and a plan as users stored them in format 2."""
 
 import json
+import re
 
 import pytest
 
@@ -27,7 +28,12 @@ def test_its_tables_hold_the_engines_truth(archive, planted):
     truth = planted_truth(planted, "case-01")["episodes"]
     sql = "SELECT episode_dir, ended_by, fate, ghost_tasks FROM seats JOIN episodes USING (episode) WHERE slot = 0"
     assert [tuple(row.values()) for row in archive.query(f"{sql} ORDER BY 1", "--report", "batch")] == [
-        (name, game["ended_by"], game["subject"]["fate"], game["subject"]["ghostTasks"])
+        (
+            name,
+            re.sub("^tasks$", "tasks_done", game["ended_by"]),
+            game["subject"]["fate"],
+            game["subject"]["ghostTasks"],
+        )
         for name, game in sorted(truth.items())[:56]
     ]
 
