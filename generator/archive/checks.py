@@ -12,7 +12,7 @@ from generator.archive.reasons.keys import REPORT_KEYS, Keys
 from generator.archive.reasons.matching import words_for
 from generator.archive.reasons.parsing import Reasons, read_reasons
 from generator.archive.reasons.verdicts import verdict_problem
-from generator.archive.records import storage as record_file
+from generator.archive.records import storage
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.files import read_text
@@ -47,7 +47,7 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
     for name in names:
         record = reasons = None
         try:
-            record = record_file.load(archive.record_path(name))
+            record = storage.load(archive.record_path(name))
         except BadFile as error:
             yield Finding(error)
         try:

@@ -20,13 +20,13 @@ def command(source: str | None, folder: Path | None) -> None:
     that one line of the workflow.
     """
     from generator.archive.layout import Archive
-    from generator.archive.scaffold import files as scaffold
+    from generator.archive.scaffold.files import create_archive_files
     from generator.archive.scaffold.workflow import write_workflow
     from generator.site.disk import is_rendered
 
     archive = Archive.locate(folder)
     with archive.locked():
-        written = scaffold.create(archive, partial(is_rendered, archive.content))
+        written = create_archive_files(archive, partial(is_rendered, archive.content))
         written += write_workflow(archive, source, warn)
     if not written:
         say(f"The archive in {archive.root} has all its files; nothing was changed.")

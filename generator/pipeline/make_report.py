@@ -19,7 +19,7 @@ from generator.archive.reasons.verdicts import verdict_problem
 from generator.archive.records import storage
 from generator.archive.records.building import new_record
 from generator.archive.records.schema import Head, Record
-from generator.archive.scaffold import files as scaffold
+from generator.archive.scaffold.files import create_archive_files
 from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.errors import Warn, shown
 from generator.measures.distributions import with_norms
@@ -151,7 +151,7 @@ def _prepare(archive: Archive) -> list[str]:
     """Give a new archive its files, and return a remark if there was none before."""
     is_new = not archive.exists
     if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
-        scaffold.create(archive, partial(is_rendered, archive.content))
+        create_archive_files(archive, partial(is_rendered, archive.content))
     elif update_ignore_rules(archive):
         return ["Changed .gitignore, which keeps downloads out of git."]
     return [f"Created an archive in {archive.root}."] if is_new else []

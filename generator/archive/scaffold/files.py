@@ -8,7 +8,7 @@ from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.files import write
 
 
-def create(archive: Archive, is_rendered: Callable[[Path], bool]) -> list[Path]:
+def create_archive_files(archive: Archive, is_rendered: Callable[[Path], bool]) -> list[Path]:
     """Write what is missing and update the rules for git. Returns the paths written."""
 
     def holds_own_files(top: Path) -> bool:

@@ -31,7 +31,7 @@ _DELTA_KEYS = keys("metric role base cand n_base n_cand change ci p_raw p effect
 _PUBLIC_KEYS = keys(
     "baseline candidate target decision warnings winner",
     deltas=_DELTA_KEYS,
-    arms=keys("policy decision", deltas=_DELTA_KEYS, checks=keys("metric role kind passed firm")),
+    arms=keys("policy decision warnings", deltas=_DELTA_KEYS, checks=keys("metric role kind passed firm")),
 )
 
 COMPARISON = Kind(ComparisonFigures, _PUBLIC_KEYS, _default_title, _view)
