@@ -28,7 +28,8 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
             data = os.read(descriptor, _FIRST_READ)
             if len(data) == _FIRST_READ:
                 with open(descriptor, "rb", closefd=False) as rest:
-                    data += rest.read(limit)
+                    # Asking for the whole limit would reserve that much memory for every file.
+                    data += rest.read(min(os.fstat(descriptor).st_size or limit, limit))
         finally:
             os.close(descriptor)
     except OSError as error:

@@ -17,8 +17,10 @@ class Column:
     def __init__(self, metric: Metric, seats: Seats) -> None:
         self.metric = metric
         self._episode = seats.episode
-        self.num = _evaluate(metric.value, seats)
-        self.den = None if metric.per is None else _evaluate(metric.per, seats)
+        # Most metrics need events. Without any, working them out would only fill memory with NaN.
+        measurable = not metric.events or seats.has_events.any()
+        self.num = _evaluate(metric.value, seats) if measurable else seats.unknown
+        self.den = _evaluate(metric.per, seats) if measurable and metric.per is not None else None
         if metric.rate and self.den is not None:
             # An episode's files can contradict each other, with more of something than its total. That tells nothing.
             self.num = np.where(self.num > self.den, np.nan, self.num)

@@ -97,6 +97,11 @@ class Seats:
         return self.per_episode(self.playing(role) & (self["won"] == 1)) > 0
 
     @cached_property
+    def unknown(self) -> Floats:
+        """A column in which no value is known."""
+        return np.full(len(self), np.nan)
+
+    @cached_property
     def has_events(self) -> Mask:
         """Whether the seat's episode has a complete timeline."""
         return np.asarray(self.of_episode("timeline", object) == "complete")

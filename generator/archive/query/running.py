@@ -35,10 +35,6 @@ class Answer:
 def run_query(records: Sequence[Path], sql: str) -> Answer:
     """The result of the last statement in `sql`, over the tables of these records."""
     try:
-        if any(statement.type in _WRITES_FILES for statement in duckdb.extract_statements(sql)):
-            raise CrewriftError(
-                "A query writes no file. To save its result, add `--format csv > FILE`, or use --export."
-            )
         try:
             # Decoding is most of a query's time, so first try with only the tables that it plainly names.
             return _answer(_open(records, tables_in(sql) or ROW_TYPES), sql)
@@ -67,6 +63,8 @@ def export_tables(records: Sequence[Path], folder: Path) -> list[Path]:
 
 
 def _answer(database: Database, sql: str) -> Answer:
+    if any(statement.type in _WRITES_FILES for statement in database.connection.extract_statements(sql)):
+        raise CrewriftError("A query writes no file. To save its result, add `--format csv > FILE`, or use --export.")
     result = database.connection.execute(sql)
     if not result or not result.description:
         raise CrewriftError("The SQL holds no query. Try: SELECT * FROM seats LIMIT 5")

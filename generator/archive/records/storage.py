@@ -26,6 +26,8 @@ from generator.model.timeline import GameMap
 Schemas = Mapping[str, type[Figures]]
 """The type of each kind of report's figures."""
 
+_EPISODES_BEGIN = b',\n"arm_episodes":'
+
 
 class _Version(Struct):
     format: int
@@ -83,7 +85,7 @@ def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
     if load_head(path).format == 1:
         return load(path).stored.tables
     with _reading(path) as data:
-        file = msgspec.json.decode(data, type=_Tables)
+        file = msgspec.json.decode(_without_figures(data), type=_Tables)
         texts = {table: text for table, text in file.tables.items() if table in wanted or table == "episodes"}
         return decode_tables(texts, file.arm_episodes)
 
@@ -126,8 +128,14 @@ def _reading(path: Path) -> Iterator[bytes]:
 
 def _without_episodes(data: bytes) -> bytes:
     """The head and the figures as a JSON object, or the whole record if a formatter has laid it out otherwise."""
-    end = data.find(b',\n"arm_episodes":')
+    end = data.find(_EPISODES_BEGIN)
     return data if end < 0 else data[:end] + b"}"
+
+
+def _without_figures(data: bytes) -> bytes:
+    """The rest of the record as a JSON object, or all of it if a formatter has laid it out otherwise."""
+    start = data.find(_EPISODES_BEGIN)
+    return data if start < 0 else b"{" + memoryview(data)[start + 1 :]
 
 
 def _head(data: bytes, path: Path) -> Head:
