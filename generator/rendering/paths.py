@@ -7,7 +7,6 @@ from generator.archive.records.schema import Head
 from generator.model.rows import EpisodeRow
 from generator.text import slug
 
-FOLDERS = REPORT_FOLDERS
 ASSETS = "report-assets"
 GLOSSARY = f"{ASSETS}/glossary.md"
 POLICIES = "policies/index.md"
@@ -20,7 +19,7 @@ Pages = dict[str, str]
 
 
 def report_folder(head: Head) -> str:
-    return f"{FOLDERS[head.kind]}/{head.name}"
+    return f"{REPORT_FOLDERS[head.kind]}/{head.name}"
 
 
 def report_page(head: Head) -> str:
@@ -29,7 +28,7 @@ def report_page(head: Head) -> str:
 
 def changed_by(name: str) -> list[str]:
     """The folders in which writing or removing this report can leave pages that no longer belong."""
-    return ["policies", *(f"{folder}/{name}" for folder in FOLDERS.values())]
+    return ["policies", *(f"{folder}/{name}" for folder in REPORT_FOLDERS.values())]
 
 
 def episode_stem(row: EpisodeRow) -> str:

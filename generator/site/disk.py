@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from generator.archive.layout import RENDERED
+from generator.archive.layout import RENDERED, REPORT_FOLDERS
 from generator.errors import Warn, shown
 from generator.files import write
 from generator.rendering import paths
@@ -25,7 +25,7 @@ def has_stamp(content: Path, path: str) -> bool:
     with open(f"{content}/{path}", "rb", buffering=0) as stream:
         top = stream.read(600).decode(errors="replace")
     if path.endswith(f"/{paths.CSV}"):  # it has no room for a stamp, so its place and its header must do
-        in_report = path.partition("/")[0] in paths.FOLDERS.values() and path.count("/") == 2
+        in_report = path.partition("/")[0] in REPORT_FOLDERS.values() and path.count("/") == 2
         return in_report and top.startswith(paths.CSV_OPENINGS)
     return paths.stamp(path) in top
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from generator.archive.layout import Archive
+from generator.archive.layout import REPORT_FOLDERS, Archive
 from generator.measures import flags, metrics
 from generator.measures.figures import Wins
 from generator.measures.played import win_rate
@@ -30,7 +30,7 @@ class SubjectWins(NamedTuple):
 
 def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templates) -> Pages:
     """`listed` has the latest report first."""
-    kinds = {kind: [report for report in listed.values() if report.head.kind == kind] for kind in paths.FOLDERS}
+    kinds = {kind: [report for report in listed.values() if report.head.kind == kind] for kind in REPORT_FOLDERS}
     latest = {
         kind: [(report, _headlines(archive, report)) for report in reports[:ON_HOME_PAGE]]
         for kind, reports in kinds.items()
@@ -42,7 +42,7 @@ def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templ
     }
     for kind, reports in kinds.items():
         values = {"kind": kind, "reports": reports, "filters": list(map(_filters, reports)), "wins": _subject_wins}
-        pages[f"{paths.FOLDERS[kind]}/index.md"] = "reports", values
+        pages[f"{REPORT_FOLDERS[kind]}/index.md"] = "reports", values
     return {path: templates.page(f"indexes/{name}.md.j2", path, **values) for path, (name, values) in pages.items()}
 
 

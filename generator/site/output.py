@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from generator.rendering import paths
+from generator.archive.layout import REPORT_FOLDERS
 from generator.site.markup import Article
 
 _ASIDE = ".crewrift-earlier"
@@ -21,7 +21,7 @@ _ASIDE = ".crewrift-earlier"
 def set_reports_aside(site: Path) -> None:
     """Hide the reports' folders before MkDocs empties the site."""
     shutil.rmtree(site / _ASIDE, ignore_errors=True)  # left by a build that was killed
-    for folder in paths.FOLDERS.values():
+    for folder in REPORT_FOLDERS.values():
         if (site / folder).is_dir() and not (site / folder).is_symlink():
             (site / _ASIDE).mkdir(exist_ok=True)
             (site / folder).rename(site / _ASIDE / folder)
@@ -57,7 +57,7 @@ class Output:
 
     def remove_stale(self) -> None:
         """Delete whatever the reports' folders hold that this build has not written."""
-        for top in paths.FOLDERS.values():
+        for top in REPORT_FOLDERS.values():
             for folder, _, names in os.walk(self.folder / top, topdown=False):
                 prefix = folder.removeprefix(f"{self.folder}{os.sep}").replace(os.sep, "/")
                 stale = [name for name in names if f"{prefix}/{name}" not in self._written]

@@ -13,8 +13,8 @@ from mkdocs.livereload import LiveReloadServer
 from msgspec.structs import replace
 from watchdog.observers.polling import PollingObserverVFS
 
+from generator.archive.layout import REPORT_FOLDERS
 from generator.errors import CrewriftError
-from generator.rendering import paths
 from generator.site import search
 from generator.site.bundles import Bundle
 from generator.site.markup import Article
@@ -67,7 +67,7 @@ class Preview:
 
     def watch(self, server: LiveReloadServer, content: Path, watched: list[str]) -> None:
         """Have the server watch these paths, without the rendered pages: polling thousands would keep a core busy."""
-        report_folders = {str(content / folder) for folder in paths.FOLDERS.values()}
+        report_folders = {str(content / folder) for folder in REPORT_FOLDERS.values()}
 
         def entries(folder: str | None) -> Iterator[os.DirEntry[str]]:
             with os.scandir(folder) as found:

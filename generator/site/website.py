@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from generator.archive.layout import Archive
+from generator.archive.layout import REPORT_FOLDERS, Archive
 from generator.archive.records.schema import Head
 from generator.errors import Warn
 from generator.rendering import paths
@@ -17,7 +17,12 @@ from generator.site.renderer import Renderer
 from generator.site.search import Document, SearchIndex
 from generator.site.size import trimmed_reports
 
-FRONT_PAGES = ("index.md", *(f"{folder}/index.md" for folder in paths.FOLDERS.values()), paths.POLICIES, paths.GLOSSARY)
+FRONT_PAGES = (
+    "index.md",
+    *(f"{folder}/index.md" for folder in REPORT_FOLDERS.values()),
+    paths.POLICIES,
+    paths.GLOSSARY,
+)
 """The pages that every archive has, in the nav's order."""
 
 
@@ -124,7 +129,7 @@ class Website:
         folder, name, *_ = f"{path}/".split("/")
         if folder == "records":
             name = name.removesuffix(".gz").removesuffix(".json")
-        if folder in ("records", *paths.FOLDERS.values()) and name in self._names:
+        if folder in ("records", *REPORT_FOLDERS.values()) and name in self._names:
             return ReportJob(name, name in self._trimmed)
         return None
 

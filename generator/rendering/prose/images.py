@@ -6,8 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from generator import limits
-from generator.archive.layout import Archive
-from generator.rendering import paths
+from generator.archive.layout import REPORT_FOLDERS, Archive
 from generator.rendering.prose.parsing import entries_with_links, inline_tokens, is_plain, parse
 
 MEDIA_TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp", ".svg": "svg+xml"}
@@ -19,7 +18,7 @@ def find_image(archive: Archive, report_name: str, address: str) -> Path | None:
     Only an image file inside the archive is ever given, wherever `..` or a symbolic link leads.
     """
     name = unquote(re.split("[?#]", address)[0]).lstrip("/")
-    pages = [archive.content / folder / report_name for folder in paths.FOLDERS.values()]
+    pages = [archive.content / folder / report_name for folder in REPORT_FOLDERS.values()]
     for folder in (archive.reasons, archive.root, archive.content, *pages):
         try:
             file = (folder / name).resolve()

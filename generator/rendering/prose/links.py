@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote, unquote
 
+from generator.archive.layout import REPORT_FOLDERS
 from generator.archive.reasons.keys import Keys
 from generator.archive.records.schema import Record
 from generator.rendering import paths
@@ -13,7 +14,7 @@ from generator.rendering import paths
 WORD = re.compile(r"(\w+(?:[-.@]\w+)*)")
 """What could be an episode's id, folder name or key."""
 _SHORT_ID = re.compile(r"(?:ereq_)?([0-9a-f]{8})")
-_REPORT_FOLDERS = tuple(paths.FOLDERS.values())
+_REPORT_FOLDERS = tuple(REPORT_FOLDERS.values())
 _ADDRESS = re.compile(r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<anchor>.*))?", re.DOTALL)
 
 

@@ -11,15 +11,14 @@ from itertools import pairwise
 from generator.model.counts import Moment, MomentKind
 from generator.model.timeline import CORRIDOR, Role
 from generator.sources.replays.play import Period, Play, Stay
+from generator.text import TICKS_A_SECOND
 
-SECOND = 24
-"""In ticks."""
-STALL_TICKS = 15 * SECOND
+STALL_TICKS = 15 * TICKS_A_SECOND
 MOST_KEPT = 40
 """Moments in one game."""
 
-_SHORTEST_KEPT: dict[MomentKind, int] = {"kill_ready": 1, "passed_up": SECOND, "linger": SECOND}
-_CHASE_TICKS = 5 * SECOND
+_SHORTEST_KEPT: dict[MomentKind, int] = {"kill_ready": 1, "passed_up": TICKS_A_SECOND, "linger": TICKS_A_SECOND}
+_CHASE_TICKS = 5 * TICKS_A_SECOND
 """A short time alone with a crewmate that ends in the kill is the chase, and no example of a chance passed up."""
 
 
