@@ -10,7 +10,7 @@ from generator.text import count
 def census(episodes: Sequence[Episode]) -> Counts:
     """Count the episodes found, the clean ones, and the clean ones with a timeline."""
     excluded = [Excluded(episode.source.name, episode.cause) for episode in episodes if episode.cause]
-    complete = [e.timeline.complete for e in episodes if e.timeline and not e.cause]
+    complete = [e.packed_timeline.complete for e in episodes if e.packed_timeline and not e.cause]
     return Counts(len(episodes), len(episodes) - len(excluded), excluded, sum(complete), complete.count(False))
 
 

@@ -123,20 +123,14 @@ def _clarity(column: Column, chosen: Indexes, values: Floats, side: Side, par: f
     return np.asarray((1 if side == "high" else -1) * distance * (1 if column.den is None else column.den[chosen]))
 
 
-def _ticks_in_room(seats: Seats, chosen: Indexes, kind: EventKind, room: str) -> list[int]:
+def _ticks_in_room(seats: Seats, chosen: Indexes, kind: EventKind, room: str) -> Floats:
     """For each seat, its longest moment of this kind in the room, in ticks; -1 if it has none."""
-    moments, longest = seats.tables.others["moments"], {}
-    if moments["episode"]:
-        rooms = moments.get("room") or [None] * len(moments["episode"])
-        columns = (moments[name] for name in ("ticks", "episode", "slot", "kind"))
-        longest = {
-            (number, slot): ticks
-            for ticks, number, slot, its_kind, its_room in sorted(zip(*columns, rooms, strict=True), key=lambda m: m[0])
-            if (its_kind, its_room or CORRIDORS) == (kind, room)
-        }
-    return [
-        longest.get(seat, -1) for seat in zip(seats.episode[chosen].tolist(), seats.slot[chosen].tolist(), strict=True)
-    ]
+    kinds, rooms, ticks = (np.array(seats.tables.column("moments", name), object) for name in ("kind", "room", "ticks"))
+    whose = seats.named_in("moments")
+    fits = (whose >= 0) & (kinds == kind) & (rooms == (None if room == CORRIDORS else room))
+    longest = np.full(len(seats), -1.0)
+    np.maximum.at(longest, whose[fits], ticks[fits].astype(float))
+    return longest[chosen]
 
 
 def _moment(

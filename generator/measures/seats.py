@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from generator import limits
 from generator.measures.figures import ScoreScheme
 from generator.model.counts import SeatCounts
 from generator.model.rows import SeatRow
@@ -60,6 +61,12 @@ class Seats:
     def of_episode(self, field: str, dtype: type = float) -> Any:
         """For each seat, a field of its episode's row."""
         return np.array([getattr(row, field) for row in self.tables.episodes], dtype)[self.episode]
+
+    def named_in(self, table: str, slot_column: str = "slot") -> Indexes:
+        """Joins another table to the seats: for each of its rows, the seat that this column names, or -1 for none."""
+        episodes, slots = (np.array(self.tables.column(table, name), float) for name in ("episode", slot_column))
+        wanted, keys = episodes * limits.SEATS + slots, self.episode * limits.SEATS + self.slot
+        return np.where(np.isin(wanted, keys), keys.searchsorted(wanted), -1)
 
     def of(self, labels: Iterable[str]) -> Mask:
         """The seats of these policies."""

@@ -10,7 +10,7 @@ from zlib import crc32
 from msgspec import Meta, Struct, json
 
 from generator import limits
-from generator.model.timeline import GameMap, Role, Timeline
+from generator.model.timeline import GameMap, PackedTimeline, Role, Timeline
 from generator.text import listing
 
 Cause = Literal[
@@ -142,7 +142,7 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     game_version: str | None = None
     replay_url: str | None = None
     request_id: str | None = None
-    timeline: Timeline | None = None
+    packed_timeline: PackedTimeline | None = None
     game_map: GameMap | None = None
     own_metrics: Mapping[str, OwnMetric] | None = None
     results_from: ResultSource | None = None
@@ -159,6 +159,11 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     @property
     def settings(self) -> Mapping[str, Setting]:
         return unpack_settings(self.packed_settings)
+
+    @property
+    def timeline(self) -> Timeline | None:
+        """Unpacked anew each time. For a question about every episode, ask the tables or `packed_timeline`."""
+        return self.packed_timeline.unpack() if self.packed_timeline else None
 
     @property
     def ran(self) -> bool:

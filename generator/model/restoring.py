@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from generator.model.counts import Moment, SeatCounts
 from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, OwnMetric, Results, Source
+from generator.model.packing import pack_timeline
 from generator.model.rows import KillRow, MeetingRow, OwnMetricRow, RewardRow, TaskRow, VoteRow
 from generator.model.tables import Tables
 from generator.model.tabulating import RESULT_COLUMNS, WON_OF
@@ -115,7 +116,7 @@ def restore_log_counts(tables: Tables, number: int) -> dict[str, tuple[float | N
 def restore_episode(tables: Tables, number: int, details: Details | None, game_map: GameMap | None) -> Episode:
     """An episode as it was read, less what records do not keep: its files, its settings and undeclared metrics."""
     row, seats = tables.episodes[number], tables.seats(number)
-    has_result = row.results_from is not None
+    has_result, timeline = row.results_from is not None, restore_timeline(tables, number, details)
     arrays = {array: tuple(getattr(seat, column) for seat in seats) for column, array in RESULT_COLUMNS.items()}
     known = {array: values for array, values in arrays.items() if array == "scores" or set(values) != {None}}
     return Episode(
@@ -135,7 +136,7 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         game_version=row.game_version,
         replay_url=row.replay_url,
         request_id=row.request_id,
-        timeline=restore_timeline(tables, number, details),
+        packed_timeline=pack_timeline(timeline) if timeline else None,
         game_map=game_map,
         results_from=row.results_from,
         own_metrics=restore_own_metrics(tables, number) or None,

@@ -2,43 +2,39 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Struct, field
 
+from generator.model.counts import about
 from generator.model.episode import Cause, ResultSource
 from generator.model.links import offline_link
-from generator.model.timeline import Ending, Fate, Role
+from generator.model.timeline import Ending, Fate, Role, TimelineState
 
 Winner = Literal["crew", "imposter", "draw"]
-TimelineState = Literal["complete", "partial", "hash_failed"]
 VoteKind = Literal["player", "skip", "timeout"]
-
-
-def _about(meaning: str) -> Meta:
-    return Meta(description=meaning)
 
 
 class EpisodeRow(Struct, frozen=True, gc=False):
     """An episode. A record is published, so these are the only fields that it ever keeps of one."""
 
-    identity: Annotated[str, _about("Its identity: the game's id, else its request's, else a hash")] = field(
+    identity: Annotated[str, about("Its identity: the game's id, else its request's, else a hash")] = field(
         name="episode"
     )
-    dir: Annotated[str, _about("The name of its folder")] = field(name="episode_dir")
-    id: Annotated[str | None, _about("The id in its episode.json")] = field(name="episode_id")
-    created: Annotated[int | None, _about("When it was created, in UTC")]
-    cause: Annotated[Cause | None, _about("Why it is excluded; null when it is clean")]
-    winner: Annotated[Winner | None, _about("crew, imposter or draw")]
-    ended_by: Annotated[Ending | None, _about("tasks_done, imposters_ejected, imposter_parity or time_limit")]
-    results_from: Annotated[ResultSource | None, _about("What gave its result: results, events or rewards")]
-    finished: Annotated[bool | None, _about("False if it could still get results when it was read")]
-    timeline: Annotated[TimelineState | None, _about("complete, partial or hash_failed; null without events")]
-    start_tick: Annotated[int | None, _about("The first tick of play")]
-    end_tick: Annotated[int | None, _about("The tick at which the game ended, or at which its events stop")]
-    tasks_per_player: Annotated[int | None, _about("Each crewmate's tasks, where a config or the events say")]
-    quota: Annotated[int | None, _about("tasks_per_player, or else the smallest usual number that fits the report")]
-    game_version: Annotated[str | None, _about("The version of the game")]
-    coworld_id: Annotated[str | None, _about("The platform's id of that version, where the replay is public")]
-    replay_url: Annotated[str | None, _about("Its replay's address, if that is safe to publish")]
+    dir: Annotated[str, about("The name of its folder")] = field(name="episode_dir")
+    id: Annotated[str | None, about("The id in its episode.json")] = field(name="episode_id")
+    created: Annotated[int | None, about("When it was created, in UTC")]
+    cause: Annotated[Cause | None, about("Why it is excluded; null when it is clean")]
+    winner: Annotated[Winner | None, about("crew, imposter or draw")]
+    ended_by: Annotated[Ending | None, about("tasks_done, imposters_ejected, imposter_parity or time_limit")]
+    results_from: Annotated[ResultSource | None, about("What gave its result: results, events or rewards")]
+    finished: Annotated[bool | None, about("False if it could still get results when it was read")]
+    timeline: Annotated[TimelineState | None, about("complete, partial or hash_failed; null without events")]
+    start_tick: Annotated[int | None, about("The first tick of play")]
+    end_tick: Annotated[int | None, about("The tick at which the game ended, or at which its events stop")]
+    tasks_per_player: Annotated[int | None, about("Each crewmate's tasks, where a config or the events say")]
+    quota: Annotated[int | None, about("tasks_per_player, or else the smallest usual number that fits the report")]
+    game_version: Annotated[str | None, about("The version of the game")]
+    coworld_id: Annotated[str | None, about("The platform's id of that version, where the replay is public")]
+    replay_url: Annotated[str | None, about("Its replay's address, if that is safe to publish")]
     own_key: str | None = None
     """Its key in the reasons file, where that is not the name of its folder."""
     request_id: str | None = None
@@ -59,62 +55,62 @@ class EpisodeRow(Struct, frozen=True, gc=False):
 class SeatRow(Struct, frozen=True, gc=False):
     """A seat's result and fate. The rest of its columns are those of `SeatCounts`."""
 
-    slot: Annotated[int, _about("The seat's number, from 0")]
-    policy: Annotated[str, _about("The policy in it, as name:vN")]
-    role: Annotated[Role | None, _about("crew or imposter")]
-    won: Annotated[bool | None, _about("Whether its side won")]
-    score: Annotated[float | None, _about("Its score: win points, or the reward in older versions of the game")]
-    tasks: Annotated[int | None, _about("Tasks completed, a ghost's included")]
-    kills: Annotated[int | None, _about("Kills made")]
-    player_votes: Annotated[int | None, _about("Votes cast for a player")]
-    skips: Annotated[int | None, _about("Votes cast to skip")]
-    missed_votes: Annotated[int | None, _about("Votes that timed out, as its results count them")]
+    slot: Annotated[int, about("The seat's number, from 0")]
+    policy: Annotated[str, about("The policy in it, as name:vN")]
+    role: Annotated[Role | None, about("crew or imposter")]
+    won: Annotated[bool | None, about("Whether its side won")]
+    score: Annotated[float | None, about("Its score: win points, or the reward in older versions of the game")]
+    tasks: Annotated[int | None, about("Tasks completed, a ghost's included")]
+    kills: Annotated[int | None, about("Kills made")]
+    player_votes: Annotated[int | None, about("Votes cast for a player")]
+    skips: Annotated[int | None, about("Votes cast to skip")]
+    missed_votes: Annotated[int | None, about("Votes that timed out, as its results count them")]
     at_fault: bool | None
     """True if it timed out, or the platform blamed it for a failure."""
-    color: Annotated[str | None, _about("Its colour, by which chat names it")]
-    fate: Annotated[Fate | None, _about("survived, killed or ejected")]
-    death_tick: Annotated[int | None, _about("When it was killed or ejected")]
+    color: Annotated[str | None, about("Its colour, by which chat names it")]
+    fate: Annotated[Fate | None, about("survived, killed or ejected")]
+    death_tick: Annotated[int | None, about("When it was killed or ejected")]
 
 
 class KillRow(Struct, frozen=True, gc=False):
-    tick: Annotated[int, _about("When it happened")]
-    killer_slot: Annotated[int | None, _about("The imposter's seat")]
-    victim_slot: Annotated[int, _about("The victim's seat")]
-    room: Annotated[str | None, _about("Where; null in a corridor")]
+    tick: Annotated[int, about("When it happened")]
+    killer_slot: Annotated[int | None, about("The imposter's seat")]
+    victim_slot: Annotated[int, about("The victim's seat")]
+    room: Annotated[str | None, about("Where; null in a corridor")]
 
 
 class MeetingRow(Struct, frozen=True, gc=False):
-    meeting: Annotated[int, _about("Its number within the episode, from 1")]
-    tick: Annotated[int, _about("When it was called")]
-    end_tick: Annotated[int, _about("When it ended")]
-    caller_slot: Annotated[int | None, _about("Who called it")]
-    body_slot: Annotated[int | None, _about("Whose body was reported; null if the button was pressed")]
-    ejected_slot: Annotated[int | None, _about("Whom it ejected; null if nobody")]
+    meeting: Annotated[int, about("Its number within the episode, from 1")]
+    tick: Annotated[int, about("When it was called")]
+    end_tick: Annotated[int, about("When it ended")]
+    caller_slot: Annotated[int | None, about("Who called it")]
+    body_slot: Annotated[int | None, about("Whose body was reported; null if the button was pressed")]
+    ejected_slot: Annotated[int | None, about("Whom it ejected; null if nobody")]
     finished: bool
     """False when the events stop before its outcome."""
 
 
 class VoteRow(Struct, frozen=True, gc=False):
-    meeting: Annotated[int, _about("The meeting's number")]
-    voter_slot: Annotated[int, _about("Whose vote it was")]
-    target_slot: Annotated[int | None, _about("Whom it named; null unless kind is player")]
-    kind: Annotated[VoteKind, _about("player, skip or timeout")]
+    meeting: Annotated[int, about("The meeting's number")]
+    voter_slot: Annotated[int, about("Whose vote it was")]
+    target_slot: Annotated[int | None, about("Whom it named; null unless kind is player")]
+    kind: Annotated[VoteKind, about("player, skip or timeout")]
 
 
 class TaskRow(Struct, frozen=True, gc=False):
-    slot: Annotated[int, _about("The seat that did it")]
-    tick: Annotated[int, _about("When it was completed")]
+    slot: Annotated[int, about("The seat that did it")]
+    tick: Annotated[int, about("When it was completed")]
 
 
 class RewardRow(Struct, frozen=True, gc=False):
-    slot: Annotated[int, _about("The seat")]
-    reason: Annotated[str, _about("The game's reason, such as killing or standing still")]
-    points: Annotated[int, _about("The points for that reason in the whole game")]
+    slot: Annotated[int, about("The seat")]
+    reason: Annotated[str, about("The game's reason, such as killing or standing still")]
+    points: Annotated[int, about("The points for that reason in the whole game")]
 
 
 class OwnMetricRow(Struct, frozen=True, gc=False):
-    slot: Annotated[int, _about("The seat")]
-    metric: Annotated[str, _about("The metric's key, as declared")]
-    value: Annotated[float, _about("Its value or numerator in metrics.json, or the count in the seat's log")]
-    per: Annotated[float | None, _about("Its denominator, where metrics.json gives one")]
-    log_event: Annotated[str | None, _about("The event that was counted; null for a value from metrics.json")]
+    slot: Annotated[int, about("The seat")]
+    metric: Annotated[str, about("The metric's key, as declared")]
+    value: Annotated[float, about("Its value or numerator in metrics.json, or the count in the seat's log")]
+    per: Annotated[float | None, about("Its denominator, where metrics.json gives one")]
+    log_event: Annotated[str | None, about("The event that was counted; null for a value from metrics.json")]

@@ -56,6 +56,11 @@ class Tables:
     def seats(self, number: int) -> list[SeatRow]:
         return self.rows("seats", SeatRow, number)
 
+    def column(self, table: str, name: str) -> list[Any]:
+        """One column of one of the `others`, even if it was left out."""
+        columns = self.others[table]
+        return columns.get(name) or [None] * len(columns["episode"])
+
     def columns(self, table: str) -> Columns:
         """Any table by column, `episodes` too."""
         if table != "episodes":

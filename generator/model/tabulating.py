@@ -1,29 +1,17 @@
 """Episodes to tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import astuple
-
-from generator.model.counts import Moment, SeatCounts
 from generator.model.episode import ROLE_OF, Episode, settings_checksum
 from generator.model.links import is_public
-from generator.model.rows import (
-    EpisodeRow,
-    KillRow,
-    MeetingRow,
-    OwnMetricRow,
-    RewardRow,
-    TimelineState,
-    VoteRow,
-    Winner,
-)
-from generator.model.tables import Columns, Tables, columns_of
-from generator.model.timeline import Role, SeatStory, Timeline
+from generator.model.packing import STORY_COLUMNS
+from generator.model.rows import EpisodeRow, Winner
+from generator.model.tables import ROW_TYPES, Columns, Tables, columns_of
+from generator.model.timeline import PackedTimeline, Role
 
 USUAL_QUOTAS = (1, 2, 4, 8, 12)
 """The tasks for each crewmate in the game's shipped variants."""
@@ -42,23 +30,16 @@ RESULT_COLUMNS = {
 WON_OF = {"1": True, "0": False, "?": None}
 """The letters of `Episode.wins`."""
 
-_Numbered = Sequence[tuple[int, Timeline]]
-
 
 def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -> Tables:
-    """The tables of these episodes. Without `arms` they are all one arm."""
+    """The tables of these episodes. Without `arms` they are all one arm.
+
+    `own_metrics` is left empty, to be filled once it is known which metrics are declared.
+    """
     quota = _likely_quota(episodes)
-    timelines = [(number, episode.timeline) for number, episode in enumerate(episodes) if episode.timeline]
-    others = {
-        "seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {}),
-        "kills": _table(KillRow, [(number, _kills(timeline)) for number, timeline in timelines]),
-        "meetings": _table(MeetingRow, [(number, _meetings(timeline)) for number, timeline in timelines]),
-        "votes": _table(VoteRow, [(number, _votes(timeline)) for number, timeline in timelines]),
-        "tasks": _tasks(timelines),
-        "rewards": _table(RewardRow, [(number, _rewards(timeline)) for number, timeline in timelines]),
-        "moments": _table(Moment, [(number, list(map(astuple, timeline.moments))) for number, timeline in timelines]),
-        "own_metrics": _table(OwnMetricRow, []),  # filled once it is known which metrics are declared
-    }
+    timelines = {number: e.packed_timeline for number, e in enumerate(episodes) if e.packed_timeline}
+    others = {"seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {})}
+    others |= {table: _event_table(table, timelines) for table in ROW_TYPES if table not in ("episodes", "seats")}
     return Tables([_episode_row(e, quota) for e in episodes], arms or [list(range(len(episodes)))], others)
 
 
@@ -71,7 +52,7 @@ def _likely_quota(episodes: Sequence[Episode]) -> int:
 
 
 def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
-    timeline = episode.timeline
+    timeline = episode.packed_timeline
     public = episode.coworld_id and episode.replay_url and is_public(episode.replay_url)
     return EpisodeRow(
         identity=episode.identity,
@@ -83,7 +64,7 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         ended_by=timeline.ended_by if timeline and not episode.cause else None,
         results_from=episode.results_from,
         finished=episode.finished,
-        timeline=_state(timeline) if timeline else None,
+        timeline=timeline.state if timeline else None,
         start_tick=timeline.start if timeline else None,
         end_tick=timeline.end if timeline else None,
         tasks_per_player=episode.tasks_per_player,
@@ -101,10 +82,6 @@ def _winner(roles: str, wins: str) -> Winner | None:
     if "1" in wins:
         return ROLE_OF[roles[wins.index("1")]]
     return None if "?" in wins or not wins else "draw"
-
-
-def _state(timeline: Timeline) -> TimelineState:
-    return "complete" if timeline.complete else "hash_failed" if timeline.hash_failed else "partial"
 
 
 def _seat_results(episodes: Sequence[Episode]) -> Columns:
@@ -137,70 +114,34 @@ def _spelled_out(roles: str) -> tuple[Role | None, ...]:
 def _roles(episode: Episode) -> Sequence[Role | None]:
     # When a game never began, its results call everyone crew.
     by_results = () if episode.cause == "connect_timeout" else _spelled_out(episode.roles)
-    if episode.cause is None or episode.timeline is None:
+    if episode.cause is None or episode.packed_timeline is None:
         return by_results
     # The events come first, because the results of several games have the roles of the last one.
-    return [
-        seat.role or role for seat, role in zip(episode.timeline.seats, chain(by_results, repeat(None)), strict=False)
-    ]
+    by_events = episode.packed_timeline.roles
+    return [seen or stated for seen, stated in zip(by_events, chain(by_results, repeat(None)), strict=False)]
 
 
 def _seat_stories(episodes: Sequence[Episode]) -> Columns:
-    """What events add to each seat. The counts of a partial timeline would mislead, so they stay unknown."""
-    no_story, no_counts = SeatStory("unknown"), SeatCounts()
-    stories: list[SeatStory] = []
-    counts: list[SeatCounts] = []
+    """What events add to each seat."""
+    cells: list[Any] = []
     for episode in episodes:
-        timeline, size = episode.timeline, len(episode.policies)
-        stories += timeline.seats if timeline else [no_story] * size
-        counts += timeline.counts if timeline and timeline.complete and timeline.counts else [no_counts] * size
-    return {
-        "color": [story.color for story in stories],
-        "fate": [None if story.fate == "unknown" else story.fate for story in stories],
-        "death_tick": [story.tick for story in stories],
-        **{name: list(map(attrgetter(name), counts)) for name in columns_of(SeatCounts)},
-    }
+        timeline = episode.packed_timeline
+        cells += timeline.cells["seats"] if timeline else [None] * len(STORY_COLUMNS) * len(episode.policies)
+    return _by_column(cells, STORY_COLUMNS)
 
 
-def _table(row_type: type[Struct], rows_by_episode: Sequence[tuple[int, Sequence[tuple[Any, ...]]]]) -> Columns:
-    """Each row is a tuple of values, in the order of the row type's fields."""
-    rows = list(chain.from_iterable(own for _, own in rows_by_episode))
-    return {
-        "episode": list(chain.from_iterable(repeat(number, len(own)) for number, own in rows_by_episode)),
-        **{name: list(map(itemgetter(index), rows)) for index, name in enumerate(columns_of(row_type))},
-    }
+def _event_table(table: str, timelines: Mapping[int, PackedTimeline]) -> Columns:
+    """One table's rows from all these timelines, which are given by their episodes' numbers."""
+    names = list(columns_of(*ROW_TYPES[table]))
+    numbers: list[int] = []
+    cells: list[Any] = []
+    for number, timeline in timelines.items():
+        own = timeline.cells.get(table, ())
+        numbers += [number] * (len(own) // len(names))
+        cells += own
+    return {"episode": numbers, **_by_column(cells, names)}
 
 
-def _kills(timeline: Timeline) -> list[tuple[Any, ...]]:
-    seats = timeline.seats
-    return [(tick, seats[victim].killer, victim, seats[victim].room) for tick, victim in timeline.kills()]
-
-
-def _meetings(timeline: Timeline) -> list[tuple[Any, ...]]:
-    return [
-        (number, meeting.tick, meeting.end, meeting.caller, meeting.body, meeting.ejected, meeting.finished)
-        for number, meeting in enumerate(timeline.meetings, 1)
-    ]
-
-
-def _votes(timeline: Timeline) -> list[tuple[Any, ...]]:
-    return [
-        (number, voter, None, vote) if isinstance(vote, str) else (number, voter, vote, "player")
-        for number, meeting in enumerate(timeline.meetings, 1)
-        for voter, vote in meeting.votes
-    ]
-
-
-def _rewards(timeline: Timeline) -> list[tuple[Any, ...]]:
-    return [(slot, reason, points) for slot, seat in enumerate(timeline.seats) for reason, points in seat.score.items()]
-
-
-def _tasks(timelines: _Numbered) -> Columns:
-    """The longest table by far, so no tuple is made for a row."""
-    columns: Columns = {"episode": [], "slot": [], "tick": []}
-    for number, timeline in timelines:
-        for slot, seat in enumerate(timeline.seats):
-            columns["episode"] += [number] * len(seat.tasks)
-            columns["slot"] += [slot] * len(seat.tasks)
-            columns["tick"] += seat.tasks
-    return columns
+def _by_column(cells: list[Any], names: Sequence[str]) -> Columns:
+    """Splits values that stand one row after another into columns."""
+    return {name: cells[place :: len(names)] for place, name in enumerate(names)}

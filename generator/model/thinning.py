@@ -1,11 +1,9 @@
 """Keeps a timeline small, however long the game was."""
 
-from itertools import pairwise
-
 import msgspec
 from msgspec.structs import replace
 
-from generator.model.timeline import SeatStory, Timeline, unpack
+from generator.model.timeline import SeatStory, Timeline, pack_track, unpack_track
 
 MOVES_IN_MEMORY = 1_000
 """For one seat."""
@@ -14,11 +12,6 @@ STORED_BYTES = 11_000
 
 Moves = list[tuple[int, int]]
 """(tick, room), in order."""
-
-
-def _pack(moves: Moves) -> tuple[int, ...]:
-    """Moves as `SeatStory.track`."""
-    return tuple(x for (before, _), (tick, room) in pairwise([(0, 0), *moves]) for x in (tick - before, room))
 
 
 def _thin_moves(moves: Moves) -> Moves:
@@ -61,7 +54,7 @@ def fit(timeline: Timeline) -> Timeline | None:
 
 
 def _thinner(seat: SeatStory) -> SeatStory:
-    return replace(seat, track=_pack(_thin_moves(unpack(seat.track))))
+    return replace(seat, track=pack_track(dict(_thin_moves(unpack_track(seat.track)))))
 
 
 def _cut(text: str, length: int) -> str:

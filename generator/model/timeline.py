@@ -1,15 +1,18 @@
 """What happened in one game, as its events tell it."""
 
+from collections.abc import Mapping
 from itertools import accumulate, pairwise
-from typing import Literal
+from operator import sub
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from generator.model.counts import Moment, SeatCounts
 
 Role = Literal["crew", "imposter"]
 Fate = Literal["survived", "killed", "ejected", "unknown"]
 Ending = Literal["tasks_done", "imposters_ejected", "imposter_parity", "time_limit"]
+TimelineState = Literal["complete", "partial", "hash_failed"]
 Vote = int | Literal["skip", "timeout"]
 
 CORRIDOR = -1
@@ -100,10 +103,6 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
         death = self.seats[slot].tick
         return self.end if death is None else death
 
-    def reports(self, slot: int) -> list[int]:
-        """The seats whose bodies this seat reported."""
-        return [meeting.body for meeting in self.meetings if meeting.caller == slot and meeting.body is not None]
-
     def kills(self, slot: int | None = None) -> list[tuple[int, int]]:
         """(tick, victim) of this seat's kills, or of all, in order."""
         return sorted(
@@ -130,15 +129,41 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
             return False
         return self.seats[slot].role == self.seats[vote].role == "crew"
 
-    def ejected_at(self, slot: int) -> int | None:
-        return next((n for n, meeting in enumerate(self.meetings, 1) if meeting.ejected == slot), None)
+
+class PackedTimeline(Struct, frozen=True, gc=False):
+    """A timeline in the form that is quick to send between processes and to put into tables. See `packing.py`."""
+
+    state: TimelineState
+    start: int | None
+    end: int
+    ended_by: Ending | None
+    roles: tuple[Role | None, ...]
+    cells: dict[str, list[Any]]
+    """For each table, the values of this game's rows, one row after another."""
+    whole: bytes
+    """The timeline itself as JSON. Only the few episodes with pages are ever unpacked."""
+
+    @property
+    def complete(self) -> bool:
+        return self.state == "complete"
+
+    def unpack(self) -> Timeline:
+        return json.decode(self.whole, type=Timeline)
 
 
-def unpack(track: tuple[int, ...]) -> list[tuple[int, int]]:
+def pack_track(moves: Mapping[int, int]) -> tuple[int, ...]:
+    """The rooms entered, by tick, as a `SeatStory.track`."""
+    ticks = sorted(moves)
+    track = [0, 0] * len(ticks)
+    track[::2], track[1::2] = map(sub, ticks, [0, *ticks]), map(moves.__getitem__, ticks)
+    return tuple(track)
+
+
+def unpack_track(track: tuple[int, ...]) -> list[tuple[int, int]]:
     """A track as (tick, room entered)."""
     return list(zip(accumulate(track[::2]), track[1::2], strict=True))
 
 
 def stays(track: tuple[int, ...], end: int) -> list[tuple[int, int, int]]:
     """A track as (room, first tick, tick of leaving). The last stay lasts through `end`."""
-    return [(room, first, last) for (first, room), (last, _) in pairwise([*unpack(track), (end + 1, CORRIDOR)])]
+    return [(room, first, last) for (first, room), (last, _) in pairwise([*unpack_track(track), (end + 1, CORRIDOR)])]

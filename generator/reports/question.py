@@ -1,7 +1,7 @@
 """What a kind of report is asked, and what it is given to answer with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,9 +20,7 @@ from generator.measures.seats import Seats
 from generator.model.episode import Episode
 from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
-from generator.model.timeline import Timeline
 from generator.sources.folders.duplicates import game_ids
-from generator.stats.estimates import Indexes
 
 
 class Evidence:
@@ -56,13 +54,6 @@ class Evidence:
     @cached_property
     def columns(self) -> dict[str, Column]:
         return measure(self.seats, self._own)
-
-    def timelines_of(self, chosen: Indexes) -> Iterator[tuple[Timeline, int]]:
-        """The timeline and the slot of each of the chosen seats whose game has a complete timeline."""
-        chosen = chosen[self.seats.has_events[chosen]]
-        for number, slot in zip(self.seats.episode[chosen].tolist(), self.seats.slot[chosen].tolist(), strict=True):
-            if timeline := self.episodes[number].timeline:
-                yield timeline, slot
 
 
 def _merge(arms: Sequence[Sequence[Episode]]) -> tuple[list[Episode], list[list[int]]]:

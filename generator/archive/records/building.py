@@ -80,11 +80,11 @@ def with_details(record: Record, paged: Sequence[Episode], links: Mapping[str, s
     """Adds the tracks and chat of the episodes with pages, and replay links by identity."""
     maps, details = list(record.stored.maps), {}
     for episode in sorted(paged, key=lambda episode: episode.identity):
-        if episode.timeline is None:
+        if (whole := episode.timeline) is None:
             continue
         if episode.game_map and episode.game_map not in maps:
             maps.append(episode.game_map)
-        if timeline := fit(episode.timeline):
+        if timeline := fit(whole):
             details[episode.identity] = Details.of(timeline, maps.index(episode.game_map) if episode.game_map else None)
         else:
             warn(f"{episode.source.name}: its game is too long for its page to have the map and the chat")

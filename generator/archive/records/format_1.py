@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from generator.archive.records.schema import Stored
 from generator.model.counts import SeatCounts
 from generator.model.episode import Cause, Episode, Results, Source
+from generator.model.packing import pack_timeline
 from generator.model.restoring import Details
 from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
@@ -78,6 +79,7 @@ def upgrade_stored(data: bytes) -> Stored:
 
 def _episode(row: _Row, old: _Record) -> Episode:
     kept = None if row.cause == "duplicate" else old.timelines.get(row.identity)
+    timeline = kept.timeline if kept and len(kept.timeline.seats) == len(row.policies) else None
     counts: dict[str, Any] = {"vote_players": row.votes, "vote_skip": row.skips, "vote_timeout": row.missed_votes}
     return Episode(
         source=Source(row.dir, "", None, None),
@@ -93,7 +95,7 @@ def _episode(row: _Row, old: _Record) -> Episode:
         tasks_per_player=row.tasks_per_player,
         coworld_id=row.coworld_id,
         replay_url=row.replay_url,
-        timeline=_upgraded(kept.timeline) if kept and len(kept.timeline.seats) == len(row.policies) else None,
+        packed_timeline=pack_timeline(_upgraded(timeline)) if timeline else None,
         results_from="results" if row.roles else None,
     )
 

@@ -90,7 +90,9 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
         gone=sum(each.live is None for each in changed),
         completed=sum(each.live is not None for each in changed),
         stored_timelines=frozenset(
-            each.merged.identity for each in changed if not each.live or each.live.timeline is not each.merged.timeline
+            each.merged.identity
+            for each in changed
+            if not each.live or each.live.packed_timeline is not each.merged.packed_timeline
         ),
         lacking=_lacking(earlier, [each for each in kept.values() if each.row.cause is None], own_metrics),
     )
@@ -110,7 +112,7 @@ def _download_of(episodes: Sequence[Episode]) -> str:
 def _restored(earlier: Record, number: int) -> Episode:
     """Only episodes with pages keep their own map, so the others get the report's commonest."""
     episode, maps = earlier.stored.episode(number), earlier.stored.maps
-    return replace(episode, game_map=maps[0]) if episode.timeline and maps and not episode.game_map else episode
+    return replace(episode, game_map=maps[0]) if episode.packed_timeline and maps and not episode.game_map else episode
 
 
 def _completed(live: Episode, earlier: Record, number: int) -> Episode:
@@ -133,7 +135,7 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     # Results that have been corrected since would contradict the stored timeline.
     is_corrected = row.results_from == episode.results_from and outcome(episode) != stored_outcome(tables, number)
     if lost_timeline and not (row.results_from and is_corrected) and len(old.policies) == len(episode.policies):
-        episode = replace(episode, timeline=old.timeline, game_map=old.game_map)
+        episode = replace(episode, packed_timeline=old.packed_timeline, game_map=old.game_map)
     return episode
 
 
@@ -146,9 +148,10 @@ def _with_own_metrics(live: Episode, tables: Tables, number: int) -> Episode:
 
 
 def _has_more_events(row: EpisodeRow, live: Episode) -> bool:
-    if row.timeline is None or live.timeline is None:
+    timeline = live.packed_timeline
+    if row.timeline is None or timeline is None:
         return row.timeline is not None
-    return not live.timeline.complete and (row.timeline == "complete" or (row.end_tick or 0) > live.timeline.end)
+    return not timeline.complete and (row.timeline == "complete" or (row.end_tick or 0) > timeline.end)
 
 
 def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) -> str | None:
@@ -156,7 +159,7 @@ def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) 
     figures = earlier.figures
     lost = {}
     if figures.from_format_1:
-        with_events = sum(bool(live and live.timeline and live.timeline.complete) for _, live, _ in clean)
+        with_events = sum(bool(live and live.packed_timeline and live.packed_timeline.complete) for _, live, _ in clean)
         lost["events"] = figures.episodes.timelines - with_events
         if measured := _episodes_measured(earlier, own_metrics):  # it kept their figures, but not each seat's values
             left = sum(bool(each.merged.own_metrics) for each in clean)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from generator.measures.field import NO_SEATS
 from generator.measures.lineups import Lineups, lineups
@@ -108,12 +109,17 @@ class Breakdowns:
 
     def _places(self, policy: str) -> list[Place]:
         """Its deaths and kills by room, the busiest room first."""
-        deaths, kills = Counter[str](), Counter[str]()
-        for timeline, slot in self._evidence.timelines_of(self._seats.of([policy]).nonzero()[0]):
-            for victim, story in enumerate(timeline.seats):
-                if story.fate == "killed" and slot in (victim, story.killer):
-                    (deaths if victim == slot else kills)[story.room or CORRIDORS] += 1
-        return [Place(room, deaths[room], kills[room]) for room, _ in (deaths + kills).most_common()]
+        own = (self._seats.of([policy]) & self._seats.has_events).nonzero()[0]
+        rooms, victims, killers = self._kills
+        deaths, kills = (Counter(rooms[np.isin(seat, own)].tolist()) for seat in (victims, killers))
+        places = [Place(room, deaths[room], kills[room]) for room in sorted(deaths + kills)]
+        return sorted(places, key=lambda place: -place.deaths - place.kills)
+
+    @cached_property
+    def _kills(self) -> tuple[NDArray[np.object_], Indexes, Indexes]:
+        """Each kill's room, its victim's seat and its killer's."""
+        rooms = np.array([room or CORRIDORS for room in self._evidence.tables.column("kills", "room")], object)
+        return rooms, self._seats.named_in("kills", "victim_slot"), self._seats.named_in("kills", "killer_slot")
 
 
 def _rows_differ(columns: Iterable[Sequence[Fit | None]]) -> bool:

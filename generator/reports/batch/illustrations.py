@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
@@ -74,9 +75,9 @@ def _stall_shares(evidence: Evidence, chosen: Indexes) -> dict[str, float]:
     """The share of these seats' lives that they spent stalled in each room."""
     chosen, _ = evidence.columns["stall_share"].values(chosen)
     ticks = Counter[str]()
-    for timeline, slot in evidence.timelines_of(chosen):
-        for moment in timeline.moments:
-            if moment.kind == "stall" and moment.slot == slot:
-                ticks[moment.room or CORRIDORS] += moment.ticks
+    moments = zip(*(evidence.tables.column("moments", name) for name in ("kind", "room", "ticks")), strict=True)
+    for kind, room, length in compress(moments, np.isin(evidence.seats.named_in("moments"), chosen).tolist()):
+        if kind == "stall":
+            ticks[room or CORRIDORS] += length
     alive = float(evidence.seats["ticks_alive"][chosen].sum())
     return {room: stalled / alive for room, stalled in ticks.items()}

@@ -44,7 +44,7 @@ def _sample(arm: Arm, focus: Sequence[Subject], spreads: list[Spread | None]) ->
         clean=len(arm.clean),
         absent=len(arm.episodes) - sum(excluded.values()) - len(arm.clean),
         by_role={role: len(arm.games_as(role)) for role in ROLES},
-        timelines=sum(episode.timeline.complete for episode in arm.clean if episode.timeline),
+        timelines=sum(episode.packed_timeline.complete for episode in arm.clean if episode.packed_timeline),
         excluded=excluded,
         ran=len(arm.clean) + sum(episode.ran for episode in arm.dead),
         own_failures=len(arm.own_failures),

@@ -1,8 +1,7 @@
 """Event rows to a timeline. Memory is bounded by the seats and the limits, not by the file."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from sys import intern
 from typing import Any
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
-from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
+from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote, pack_track
 from generator.sources.replays import event_rows as rows
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.ending import ending
@@ -59,8 +58,7 @@ def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | N
     return game.finish()
 
 
-@dataclass(slots=True)
-class _Seat:
+class _Seat(Struct, gc=False):
     """A `SeatStory` in the making."""
 
     slot: int
@@ -74,10 +72,12 @@ class _Seat:
     death_room: str | None = None
     quota: int | None = None
     chats: int = 0
-    score: dict[str, int] = field(default_factory=dict)
-    tasks: list[int] = field(default_factory=list)
-    track: list[int] = field(default_factory=list)
-    last_move_tick: int = 0
+    score: dict[str, int] = {}
+    tasks: list[int] = []
+    room: int = CORRIDOR
+    """Where it is now."""
+    moves: dict[int, int] = {}
+    """The room that it entered at each tick. Of several moves on one tick, as when a meeting ends, the last counts."""
 
     def story(self, fate_if_alive: Fate) -> SeatStory:
         return SeatStory(
@@ -90,12 +90,11 @@ class _Seat:
             {intern(reason): points for reason, points in self.score.items()},
             self.chats,
             tuple(self.tasks),
-            tuple(self.track),
+            pack_track(self.moves),
         )
 
 
-@dataclass(slots=True)
-class _Meeting:
+class _Meeting(Struct, gc=False):
     """A `Meeting` in the making."""
 
     tick: int
@@ -103,9 +102,9 @@ class _Meeting:
     caller: int | None = None
     body: int | None = None
     ejected: int | None = None
-    votes: dict[int, Vote] = field(default_factory=dict)
-    chat: list[tuple[int, str]] = field(default_factory=list)
-    cast: dict[int, int] = field(default_factory=dict)
+    votes: dict[int, Vote] = {}
+    chat: list[tuple[int, str]] = []
+    cast: dict[int, int] = {}
 
     def meeting(self, last_tick: int) -> Meeting:
         return Meeting(
@@ -129,7 +128,7 @@ class _Game:
         self.episode = episode
         self.seats = [_Seat(slot) for slot in range(len(episode.policies))]
         self.with_role: dict[int | None, _Seat] = {}
-        """By slot, the seats that have acted and whose roles are known."""
+        """By slot, the seats that `actor` has settled. The commonest rows look here first, which saves a call."""
         self.meetings: list[_Meeting] = []
         self.rooms: dict[str | None, int] = {}
         self.game_map: GameMap | None = None
@@ -139,32 +138,38 @@ class _Game:
         self.last_tick: int | None = None
         self.outcome: str | None = None
         self.complete = self.hash_failed = self.trace_ended = False
+        self.has_stopped = False
+        """The game is over, or the trace has ended."""
 
-    def take(self, chunk: Iterable[rows.Row]) -> None:
-        """Apply these rows, up to the end of the trace: a second run may have been appended to the file."""
+    def take(self, chunk: Sequence[rows.Row]) -> None:
+        """Apply these rows, which come after all that were taken before."""
         for row in chunk:
-            kind = type(row)
-            # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
-            if self.over is not None and row.ts > self.over and kind not in (rows.HashFailed, rows.TraceEnd):
+            if self.has_stopped and not self.still_counts(row):
                 continue
-            self.last_tick = row.ts
-            if kind in _HANDLERS:
-                _HANDLERS[kind](self, row)
-                if self.trace_ended:
-                    break
+            if handle := _HANDLERS.get(type(row)):
+                handle(self, row)
+        if chunk and not self.trace_ended:
+            self.last_tick = chunk[-1].ts
         self.check_limits()
+
+    def still_counts(self, row: rows.Row) -> bool:
+        """Whether a row that follows the end of the game, or of the trace, is to be taken."""
+        if self.trace_ended:  # a second run may have been appended to the file
+            return False
+        # After the game is over, a player who quits shifts the expander's indexes, and it invents rows.
+        return row.ts <= (self.over or 0) or isinstance(row, rows.HashFailed | rows.TraceEnd)
 
     def check_limits(self) -> None:
         votes = sum([1 + len(meeting.votes) for meeting in self.meetings])
         if votes + sum([len(seat.tasks) for seat in self.seats]) > limits.GAME_EVENTS:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_EVENTS:,} tasks, votes and meetings")
-        if sum([len(seat.track) for seat in self.seats]) > 2 * limits.GAME_MOVES:
+        if sum([len(seat.moves) for seat in self.seats]) > limits.GAME_MOVES:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_MOVES:,} moves between rooms")
 
-    def seat(self, slot: int | None) -> _Seat:
+    def seat(self, slot: int | None, row: rows.Row) -> _Seat:
         """The seat in this slot. Only results fix the number of seats; without them the events may add some."""
         if slot is None or slot < 0:
-            raise BadFile(self.path, f"has an event at tick {self.last_tick} that names no seat")
+            raise BadFile(self.path, f"has an event at tick {row.ts} that names no seat")
         if slot >= len(self.seats):
             if self.episode.roles:
                 raise BadFile(self.path, f"names seat {slot}, but the episode has {len(self.seats)} seats")
@@ -173,9 +178,7 @@ class _Game:
 
     def actor(self, row: rows.Action) -> _Seat:
         """The seat that a row is about. Older files have no manifest, so its role is taken from the row."""
-        if seat := self.with_role.get(row.player):
-            return seat
-        seat = self.seat(row.player)
+        seat = self.seat(row.player, row)
         if seat.role is None and self.start is not None:  # before play, `actor_role` says crew for everyone
             seat.role = _ROLES.get(row.value.actor_role)
         if seat.role:
@@ -205,7 +208,7 @@ class _Game:
             self.game_map = _game_map(row.value.width, row.value.height, row.value.rooms)
 
     def on_player(self, row: rows.Joined) -> None:
-        seat = self.seat(row.player)
+        seat = self.seat(row.player, row)
         seat.joined = True
         color, bracket, name = (row.value.label or "").partition("(")
         if bracket:
@@ -226,17 +229,16 @@ class _Game:
             if self.meetings and self.meetings[-1].end is None:
                 self.meetings[-1].end = row.ts
             if row.value.phase == "GameOver":
-                self.over = row.ts
+                self.over, self.has_stopped = row.ts, True
             elif self.start is None:
                 self.start = row.ts
 
     def on_kill(self, row: rows.Kill) -> None:
         killer = self.actor(row)
-        victim = self.seat(row.value.victim_slot)
+        victim = self.seat(row.value.victim_slot, row)
         victim.fate, victim.death_tick, victim.killer = "killed", row.ts, killer.slot
         # The `body` row is no guide: in a corridor it names the nearest room.
-        room = victim.track[-1] if victim.track else CORRIDOR
-        victim.death_room = None if room == CORRIDOR else list(self.rooms)[room]
+        victim.death_room = None if victim.room == CORRIDOR else list(self.rooms)[victim.room]
 
     def on_ejection(self, row: rows.Died) -> None:
         """Only an ejection gives `died`. It follows the row that ended the meeting, which may be GameOver."""
@@ -248,14 +250,14 @@ class _Game:
     def on_call(self, row: rows.ButtonPressed) -> None:
         caller = self.actor(row)
         if row.value.body_owner_slot is not None:
-            self.seat(row.value.body_owner_slot)
+            self.seat(row.value.body_owner_slot, row)
         meeting = self.open_meeting(row.ts)
         meeting.caller, meeting.body = caller.slot, row.value.body_owner_slot
 
     def on_vote(self, row: rows.VoteCast) -> None:
         voter = self.actor(row).slot
         if row.value.target_slot is not None:
-            self.seat(row.value.target_slot)
+            self.seat(row.value.target_slot, row)
         meeting = self.open_meeting(row.ts)
         meeting.votes[voter] = "skip" if row.value.target_slot is None else row.value.target_slot
         meeting.cast[voter] = row.ts
@@ -267,38 +269,32 @@ class _Game:
             self.meetings[-1].chat.append((speaker.slot, safe_chat(row.value.text or "")))
 
     def on_score(self, row: rows.Score) -> None:
-        score = self.actor(row).score
+        score = (self.with_role.get(row.player) or self.actor(row)).score
         reason = row.value.reason or "other"
         if reason not in score and len(score) >= _SCORE_REASONS:
             reason = "other"
         score[reason] = score.get(reason, 0) + int(row.value.amount or 0)
 
     def on_task(self, row: rows.TaskDone) -> None:
-        self.actor(row).tasks.append(row.ts)
+        (self.with_role.get(row.player) or self.actor(row)).tasks.append(row.ts)
 
-    def on_move(self, row: rows.Entered) -> None:
-        """Most rows are these, so this calls nothing in the usual case."""
+    def on_enter(self, row: rows.Entered) -> None:
         seat = self.with_role.get(row.player) or self.actor(row)
-        if seat.fate is not None:  # ghosts are not tracked
-            return
-        track, room = seat.track, self.rooms.get(row.value.room)
-        if type(row) is rows.Left:
-            if not track or track[-1] != room:  # it has already entered the next room
-                return
-            room = CORRIDOR
-        elif room is None:
-            room = self.new_room(row.value.room)
-        if row.ts > seat.last_move_tick or not track:
-            track += row.ts - seat.last_move_tick, room
-            seat.last_move_tick = row.ts
-        else:  # of several moves on one tick, as when a meeting ends, the last counts
-            track[-1] = room
+        if seat.fate is None:  # ghosts are not tracked
+            room = self.rooms.get(row.value.room)
+            seat.room = seat.moves[row.ts] = self.new_room(row.value.room) if room is None else room
+
+    def on_leave(self, row: rows.Left) -> None:
+        seat = self.with_role.get(row.player) or self.actor(row)
+        # It may have entered the next room already.
+        if seat.fate is None and seat.room == self.rooms.get(row.value.room):
+            seat.room = seat.moves[row.ts] = CORRIDOR
 
     def on_warning(self, row: rows.HashFailed) -> None:
         self.hash_failed = True
 
     def on_last_row(self, row: rows.TraceEnd) -> None:
-        self.trace_ended = True
+        self.last_tick, self.trace_ended, self.has_stopped = row.ts, True, True
         self.complete, self.outcome = bool(row.value.complete), row.value.outcome
 
     def rules(self) -> Rules:
@@ -345,8 +341,8 @@ _HANDLERS: dict[type[rows.Row], Callable[[_Game, Any], object]] = {
     rows.Joined: _Game.on_player,
     rows.Manifest: _Game.on_player,
     rows.Phase: _Game.on_phase,
-    rows.Entered: _Game.on_move,
-    rows.Left: _Game.on_move,
+    rows.Entered: _Game.on_enter,
+    rows.Left: _Game.on_leave,
     rows.TaskDone: _Game.on_task,
     rows.Score: _Game.on_score,
     rows.Kill: _Game.on_kill,

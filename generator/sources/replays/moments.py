@@ -107,26 +107,14 @@ def stall(play: Play, slot: int) -> list[Moment] | None:
     ]
 
 
-def beside_body(play: Play, slot: int, victim: int) -> Period | None:
-    """The first time that the seat, alive, shared a room with this body. A body lies until the next meeting."""
-    body = play.timeline.seats[victim]
-    if body.room and body.tick and slot != victim:
-        killed, room = body.tick, play.timeline.rooms.index(body.room)
-        for arrived, left, where in play.stays[slot]:
-            if where == room and left > killed:
-                return (max(arrived, killed), left) if arrived < play.next_stop(killed) else None
-    return None
-
-
 def body_passed(play: Play, slot: int) -> list[Moment] | None:
     """In a room with a body that it did not report."""
-    timeline = play.timeline
-    if not timeline.rooms:
+    if not play.timeline.rooms:
         return None
     return [
-        Moment(slot, "body_passed", beside[0], beside[1] - beside[0], timeline.seats[victim].room, victim)
-        for _, victim in play.kills
-        if (beside := beside_body(play, slot, victim)) and victim not in timeline.reports(slot)
+        Moment(slot, "body_passed", first, end - first, play.timeline.seats[victim].room, victim)
+        for victim, (first, end) in play.beside_bodies[slot].items()
+        if victim not in play.calls_by[slot]
     ]
 
 

@@ -19,6 +19,9 @@ Stay = tuple[int, int, int]
 Group = int
 """A set of seats, as bits: slot 3 is `1 << 3`. A batch makes millions of these, which as sets would be slow."""
 
+_ARRIVAL, _LEAVING = itemgetter(0), itemgetter(1)
+"""Of a stay."""
+
 
 class Rules(Struct, frozen=True):
     """What the counts need to know of the game's settings. None is unknown."""
@@ -42,6 +45,11 @@ class Play:
         """The same, by the killer's slot."""
         for tick, victim in self.kills:
             self.kills_by[timeline.seats[victim].killer or 0].append((tick, victim))
+        self.calls_by: list[list[int | None]] = [[] for _ in timeline.seats]
+        """By slot, for each meeting that it called, whose body it reported; None if it pressed the button."""
+        for meeting in timeline.meetings:
+            if meeting.caller is not None:
+                self.calls_by[meeting.caller].append(meeting.body)
         self.periods = _periods(timeline)
         """The stretches of play between meetings."""
         self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
@@ -54,10 +62,29 @@ class Play:
             if seat.role == "imposter"
         }
         """For each imposter, the times when exactly one living crewmate was in its room, with that crewmate's slot."""
+        self.beside_bodies = self._beside_bodies()
+        """For each crewmate, by victim, the first time that it was alive in a room with that body."""
 
-    def alone(self, slot: int) -> list[Stay]:
-        """The times when the seat was the only living player in a room."""
-        return self.company.get(1 << slot, [])
+    def _beside_bodies(self) -> dict[int, dict[int, Period]]:
+        """A body lies until the next meeting."""
+        found: dict[int, dict[int, Period]] = {slot: {} for slot in self.crew}
+        for killed, victim in self.kills:
+            if (name := self.timeline.seats[victim].room) is None or not killed:
+                continue
+            room, cleared = self.timeline.rooms.index(name), self.next_stop(killed)
+            for slot in self.crew:
+                stays = self.stays[slot]
+                for arrived, left, where in stays[bisect_right(stays, killed, key=_LEAVING) :]:
+                    if arrived >= cleared:
+                        break
+                    if where == room:
+                        found[slot][victim] = max(arrived, killed), left
+                        break
+        return found
+
+    def ticks_alone(self, slot: int) -> int:
+        """How long the seat was the only living player in a room."""
+        return sum([end - first for first, end, _ in self.company.get(1 << slot, ())])
 
     def room_name(self, room: int) -> str | None:
         """None for a corridor."""
@@ -65,7 +92,7 @@ class Play:
 
     def stay_at(self, slot: int, tick: int) -> Stay:
         """The seat's latest stay to have begun by this tick."""
-        index = bisect_right(self.stays[slot], tick, key=itemgetter(0))
+        index = bisect_right(self.stays[slot], tick, key=_ARRIVAL)
         return self.stays[slot][index - 1] if index else (tick, tick, CORRIDOR)
 
     def next_stop(self, tick: int) -> int:

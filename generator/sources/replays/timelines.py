@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from generator.errors import BadFile, Warn
 from generator.model.episode import UNKNOWN_POLICY, Episode, Results, pack_settings, stated_quota
+from generator.model.packing import pack_timeline
 from generator.model.thinning import within_memory
 from generator.sources.folders.cleaning import exclusion
 from generator.sources.folders.reader import blamed_seats, with_results
@@ -52,7 +53,7 @@ def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
         tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
         settings_from_events=not episode.packed_settings,
-        timeline=within_memory(with_counts(events.timeline, events.rules)),
+        packed_timeline=pack_timeline(within_memory(with_counts(events.timeline, events.rules))),
         game_map=events.game_map,
     )
     if needs_rebuilding(episode) and (results := rebuilt_results(episode, events)):

@@ -1,0 +1,94 @@
+"""A timeline to its rows of the tables.
+
+Worker processes do this as they read, so the main process only has to join the rows of all episodes.
+"""
+
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+
+from generator.model.counts import SeatCounts
+from generator.model.timeline import PackedTimeline, Timeline
+
+STORY_COLUMNS = ("color", "fate", "death_tick", *SeatCounts.__struct_fields__)
+"""The columns of `seats` that come from a timeline."""
+_NO_COUNTS = SeatCounts()
+
+
+def pack_timeline(timeline: Timeline) -> PackedTimeline:
+    """The timeline as an `Episode` holds it."""
+    return PackedTimeline(
+        state="complete" if timeline.complete else "hash_failed" if timeline.hash_failed else "partial",
+        start=timeline.start,
+        end=timeline.end,
+        ended_by=timeline.ended_by,
+        roles=tuple([seat.role for seat in timeline.seats]),
+        cells={table: cells_of(timeline) for table, cells_of in _CELLS.items()},
+        whole=msgspec.json.encode(timeline),
+    )
+
+
+def _seats(timeline: Timeline) -> list[Any]:
+    """The `STORY_COLUMNS`. The counts of a partial timeline would mislead, so they stay unknown."""
+    counts = timeline.counts if timeline.complete and timeline.counts else [_NO_COUNTS] * len(timeline.seats)
+    cells: list[Any] = []
+    for seat, counted in zip(timeline.seats, counts, strict=True):
+        cells += seat.color, None if seat.fate == "unknown" else seat.fate, seat.tick
+        cells += astuple(counted)
+    return cells
+
+
+def _kills(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for tick, victim in timeline.kills():
+        cells += tick, timeline.seats[victim].killer, victim, timeline.seats[victim].room
+    return cells
+
+
+def _meetings(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for number, meeting in enumerate(timeline.meetings, 1):
+        cells += number, meeting.tick, meeting.end, meeting.caller, meeting.body, meeting.ejected, meeting.finished
+    return cells
+
+
+def _votes(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for number, meeting in enumerate(timeline.meetings, 1):
+        for voter, vote in meeting.votes:
+            cells += (number, voter, None, vote) if isinstance(vote, str) else (number, voter, vote, "player")
+    return cells
+
+
+def _tasks(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for slot, seat in enumerate(timeline.seats):
+        for tick in seat.tasks:
+            cells += slot, tick
+    return cells
+
+
+def _rewards(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for slot, seat in enumerate(timeline.seats):
+        for reason, points in seat.score.items():
+            cells += slot, reason, points
+    return cells
+
+
+def _moments(timeline: Timeline) -> list[Any]:
+    return list(chain.from_iterable(map(astuple, timeline.moments)))
+
+
+_CELLS = {
+    "seats": _seats,
+    "kills": _kills,
+    "meetings": _meetings,
+    "votes": _votes,
+    "tasks": _tasks,
+    "rewards": _rewards,
+    "moments": _moments,
+}
+"""Each function gives one row after another, with a row's values in the order of the table's columns in `rows.py`."""
