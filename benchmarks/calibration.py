@@ -27,7 +27,7 @@ from generator.reports.comparison.analysis import Judgement, judge, metrics_of
 from generator.reports.comparison.arms import Arm
 from generator.reports.comparison.rules import read_rules
 from generator.reports.comparison.schema import Delta
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.sources.loading import load
 from generator.workers import in_processes
 from tests.support.recordings import unpack

@@ -21,7 +21,6 @@ from generator.archive.updates.pairing import pair_episodes
 from generator.errors import BadFile, Warn, shown
 from generator.files import write
 from generator.model.episode import Episode
-from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
 from generator.text import one_line
 
@@ -66,7 +65,7 @@ class Filing:
         in_use = {key: self._moved[old] for key, old in meant.items() if old is not None and old in self._moved}
         earlier_keys = {new: self._old.rows[old].key for old, new in sorted(self._moved.items(), reverse=True)}
         rows = with_keys(stored.rows, earlier_keys, in_use)
-        stored = replace(stored, tables=Tables(rows, stored.tables.arms, stored.tables.others))
+        stored = replace(stored, tables=stored.tables.with_episodes(rows))
         keys = Keys(stored)
         aliases = {normalize("NFC", key): row for key, row in in_use.items() if keys.row(key) != keys.counted(row)}
         return replace(stored, aliases=aliases)

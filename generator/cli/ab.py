@@ -1,7 +1,7 @@
 """`crewrift-gen ab`"""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,10 @@ from generator.cli.console import tell, warn
 from generator.cli.options import FILE, PATH, SharedOptions, report_options
 from generator.errors import CrewriftError
 from generator.text import count
+
+if TYPE_CHECKING:
+    from generator.archive.layout import Archive
+    from generator.archive.plans.schema import Plan
 
 
 @click.command("ab")
@@ -55,27 +59,38 @@ def command(
     the same games.
     """
     from generator.archive.layout import Archive
-    from generator.archive.plans.edits import is_edited
-    from generator.archive.plans.reading import read_plan
     from generator.cli.reporting import run_report
     from generator.files import read_text
     from generator.reports.comparison.question import ComparisonQuestion
-    from generator.reports.comparison.view import ComparisonReport
+    from generator.reports.comparison.schema import ComparisonFigures
     from generator.reports.comparison.wording import gate_refusal
 
     folders, policies = zip((base_dir, baseline), *_candidate_arms(cand_dirs, candidates), strict=True)
     options = SharedOptions(**shared)
     archive = Archive.locate(options.folder)
-    plan = read_plan(archive, plan_file) if plan_file else None
+    plan = _read_plan(archive, plan_file) if plan_file else None
     question = ComparisonQuestion([[folder] for folder in folders], policies, targets, planned, plan)
     words = {"verdict": verdict, "finding": read_text(finding) if finding else None}
-    report = run_report(question, options, words)
-    assert isinstance(report, ComparisonReport)
-    if plan is None and (kept := report.figures.plan) and is_edited(archive, kept):
-        warn(f"{kept.name} has changed since. The report keeps the plan as it was; give --plan to judge by the new one")
-    if gate and (refusal := gate_refusal(report.figures)):
+    figures = run_report(question, options, words).record.figures
+    assert isinstance(figures, ComparisonFigures)
+    if plan is None and figures.plan:
+        _warn_if_edited(archive, figures.plan)
+    if gate and (refusal := gate_refusal(figures)):
         tell(f"The gate is closed: {refusal}.")
         raise SystemExit(1)
+
+
+def _read_plan(archive: "Archive", path: Path) -> "Plan":
+    from generator.archive.plans.reading import read_plan  # it needs NumPy, which is best imported while workers read
+
+    return read_plan(archive, path)
+
+
+def _warn_if_edited(archive: "Archive", kept: "Plan") -> None:
+    from generator.archive.plans.edits import is_edited
+
+    if is_edited(archive, kept):
+        warn(f"{kept.name} has changed since. The report keeps the plan as it was; give --plan to judge by the new one")
 
 
 def _candidate_arms(folders: tuple[Path, ...], named: tuple[str, ...]) -> list[tuple[Path, str | None]]:

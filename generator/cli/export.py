@@ -19,7 +19,7 @@ def command(name: str, out: Path, folder: Path | None) -> None:
     """
     from generator.archive.layout import Archive
     from generator.cli.paths import check_page_output
-    from generator.cli.reporting import write_export
+    from generator.cli.printing import write_export
     from generator.reports.kinds import load_record
     from generator.site.renderer import Renderer
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -58,6 +59,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Our matrices are small. NumPy's and SciPy's idle threads would spin on the cores that the workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A report allocates millions of small values and almost no cycles; frequent collections only rescan them.
     gc.set_threshold(2_000_000)
     try:

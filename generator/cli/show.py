@@ -16,7 +16,7 @@ def command(name: str, json_file: Path | None, folder: Path | None) -> None:
     """Print a stored report's summary again."""
     from generator.archive.layout import Archive
     from generator.cli.paths import check_json_output
-    from generator.cli.reporting import print_report
+    from generator.cli.printing import print_report
     from generator.reports.kinds import load_record
     from generator.site.renderer import Renderer
 

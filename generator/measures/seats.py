@@ -65,8 +65,9 @@ class Seats:
     def named_in(self, table: str, slot_column: str = "slot") -> Indexes:
         """Joins another table to the seats: for each of its rows, the seat that this column names, or -1 for none."""
         episodes, slots = (np.array(self.tables.column(table, name), float) for name in ("episode", slot_column))
-        wanted, keys = episodes * limits.SEATS + slots, self.episode * limits.SEATS + self.slot
-        return np.where(np.isin(wanted, keys), keys.searchsorted(wanted), -1)
+        wanted, keys = episodes * limits.SEATS + slots, np.append(self.episode * limits.SEATS + self.slot, np.nan)
+        found = keys.searchsorted(wanted)
+        return np.where(keys[found] == wanted, found, -1)
 
     def of(self, labels: Iterable[str]) -> Mask:
         """The seats of these policies."""

@@ -1,8 +1,9 @@
 """A report's episodes as tables with named columns. Records store them, and every figure is computed from them."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -33,7 +34,7 @@ ROW_TYPES: dict[str, tuple[type[Struct], ...]] = {
 @cache
 def columns_of(row_type: type[Struct]) -> dict[str, FieldInfo]:
     """A row type's fields, by the names of their columns."""
-    return {field.encode_name: field for field in fields(row_type)}
+    return {each.encode_name: each for each in fields(row_type)}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Tables:
     """The numbers of each arm's episodes. A batch is one arm, and an episode may be in several."""
     others: dict[str, Columns]
     """The other tables, by name. Each has the column `episode`, which holds episodes' numbers and is sorted by them."""
+    _seats: dict[int, list[SeatRow]] = field(default_factory=dict, compare=False, repr=False)
 
     def rows(self, table: str, row_type: type[R], number: int) -> list[R]:
         """One episode's rows of a table."""
@@ -54,7 +56,14 @@ class Tables:
         return list(map(row_type, *values))
 
     def seats(self, number: int) -> list[SeatRow]:
-        return self.rows("seats", SeatRow, number)
+        """One episode's seats. They are kept, since its flags, its draft and its line in a list all ask for them."""
+        if number not in self._seats:
+            self._seats[number] = self.rows("seats", SeatRow, number)
+        return self._seats[number]
+
+    def with_episodes(self, episodes: list[EpisodeRow]) -> "Tables":
+        """The same tables with other rows for the same episodes."""
+        return Tables(episodes, self.arms, self.others, self._seats)
 
     def column(self, table: str, name: str) -> list[Any]:
         """One column of one of the `others`, even if it was left out."""
@@ -65,9 +74,7 @@ class Tables:
         """Any table by column, `episodes` too."""
         if table != "episodes":
             return self.others[table]
-        return {
-            name: [getattr(row, field.name) for row in self.episodes] for name, field in columns_of(EpisodeRow).items()
-        }
+        return {name: list(map(attrgetter(each.name), self.episodes)) for name, each in columns_of(EpisodeRow).items()}
 
     @cached_property
     def first_arm(self) -> dict[int, int]:

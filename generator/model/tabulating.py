@@ -89,10 +89,13 @@ def _seat_results(episodes: Sequence[Episode]) -> Columns:
     sizes = [len(episode.policies) for episode in episodes]
 
     def joined(arrays: Iterable[Sequence[Any] | None]) -> list[Any]:
-        return list(chain.from_iterable([array or (None,) * size for array, size in zip(arrays, sizes, strict=True)]))
+        column: list[Any] = []
+        for array, size in zip(arrays, sizes, strict=True):
+            column += array or (None,) * size
+        return column
 
     columns = {
-        "episode": list(chain.from_iterable(map(repeat, range(len(episodes)), sizes))),
+        "episode": joined([number] * size for number, size in enumerate(sizes)),
         "slot": joined(map(range, sizes)),
         "policy": joined(map(attrgetter("policies"), episodes)),
         "role": joined(map(_roles, episodes)),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from generator.archive.layout import REPORT_FOLDERS, Archive
+from generator.archive.records.schema import Head, Record
 from generator.measures import flags, metrics
 from generator.measures.figures import Wins
 from generator.measures.played import win_rate
@@ -28,11 +29,13 @@ class SubjectWins(NamedTuple):
     with_field: Wins = Wins()
 
 
-def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templates) -> Pages:
-    """`listed` has the latest report first."""
+def front_pages(
+    archive: Archive, listed: Mapping[str, Listed], templates: Templates, at_hand: Record | None = None
+) -> Pages:
+    """`listed` has the latest report first. The record `at_hand` is not read from its file again."""
     kinds = {kind: [report for report in listed.values() if report.head.kind == kind] for kind in REPORT_FOLDERS}
     latest = {
-        kind: [(report, _headlines(archive, report)) for report in reports[:ON_HOME_PAGE]]
+        kind: [(report, _headlines(archive, report.head, at_hand)) for report in reports[:ON_HOME_PAGE]]
         for kind, reports in kinds.items()
     }
     own_metrics = archive.config.settings.metrics
@@ -46,8 +49,12 @@ def front_pages(archive: Archive, listed: Mapping[str, Listed], templates: Templ
     return {path: templates.page(f"indexes/{name}.md.j2", path, **values) for path, (name, values) in pages.items()}
 
 
-def _headlines(archive: Archive, report: Listed) -> list[str]:
-    return KINDS[report.head.kind].view().headlines_of(load_figures(archive.record_path(report.head.name)))
+def _headlines(archive: Archive, head: Head, at_hand: Record | None) -> list[str]:
+    if at_hand and at_hand.head.name == head.name:
+        figures = at_hand.figures
+    else:
+        figures = load_figures(archive.record_path(head.name))
+    return KINDS[head.kind].view().headlines_of(figures)
 
 
 def _filters(report: Listed) -> dict[str, list[str]]:

@@ -78,13 +78,13 @@ class Renderer:
                 pages |= report_pages(report, self.templates)
         return pages
 
-    def front(self, heads: Sequence[Head]) -> Pages:
-        """The pages that span reports, for the disk.
+    def front(self, heads: Sequence[Head], at_hand: Record | None = None) -> Pages:
+        """The pages that span reports, for the disk. The record `at_hand` is not read again.
 
         The policies' pages take long in a large archive, so they are kept current only once `render` has written them.
         """
         with_policies = (self.archive.content / paths.POLICIES).exists()
-        return self._spanning(heads, front_pages, *([policy_pages] if with_policies else []))
+        return self._spanning(heads, partial(front_pages, at_hand=at_hand), *([policy_pages] if with_policies else []))
 
     def front_pages(self, heads: Sequence[Head]) -> Pages:
         """The home page, the indexes of reports and the glossary."""

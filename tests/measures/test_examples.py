@@ -6,7 +6,7 @@ from generator.measures.database import Database
 from generator.measures.examples import SHOWN_BY, find_examples
 from generator.measures.metrics import METRICS
 from generator.measures.watchlist import watchlist
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.sources.loading import load
 from tests.reports.cases import OLD, column, play
 from tests.support.games import game

@@ -11,7 +11,6 @@ from generator.model.counts import SeatCounts
 from generator.model.episode import Cause, Episode, Results, Source
 from generator.model.packing import pack_timeline
 from generator.model.restoring import Details
-from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
 from generator.model.timeline import CORRIDOR, GameMap, Timeline
 
@@ -74,7 +73,7 @@ def upgrade_stored(data: bytes) -> Stored:
         for row, new in zip(old.rows, tables.episodes, strict=True)
     ]
     details = {identity: Details.of(kept.timeline, kept.map) for identity, kept in old.timelines.items()}
-    return Stored(Tables(rows, tables.arms, tables.others), old.links, old.maps, details, old.aliases)
+    return Stored(tables.with_episodes(rows), old.links, old.maps, details, old.aliases)
 
 
 def _episode(row: _Row, old: _Record) -> Episode:

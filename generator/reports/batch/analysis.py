@@ -15,7 +15,7 @@ from generator.reports.batch.illustrations import illustrate
 from generator.reports.batch.matchups import matchups
 from generator.reports.batch.policies import field_figures, policy_figures
 from generator.reports.batch.schema import BatchFigures, SubjectFigures, by_importance
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 
 
 def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchFigures:

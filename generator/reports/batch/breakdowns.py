@@ -13,7 +13,7 @@ from generator.model.episode import ROLES
 from generator.model.rows import Winner
 from generator.model.timeline import CORRIDORS, Ending, Role
 from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, agreement, holm
 from generator.stats.estimates import Fit, Indexes

@@ -14,7 +14,7 @@ from generator.measures.figures import Example
 from generator.model.episode import ROLES
 from generator.model.timeline import CORRIDORS
 from generator.reports.batch.schema import Finding, Illustration, RoomShare, by_importance
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.stats.estimates import Indexes, Mask
 
 EXAMPLES = 3

@@ -14,7 +14,7 @@ from generator.measures.ratings import ratings
 from generator.model.episode import policy_name
 from generator.model.timeline import Role
 from generator.reports.batch.schema import PolicyFigures, RoleFigures
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes
 from generator.stats.types import FEWEST_TO_TEST, UNKNOWN

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
 from generator.measures.subject import Wanted, most_frequent, seated
 from generator.model.episode import Episode, policy_name
-from generator.reports.batch.analysis import analyse_batch
 from generator.reports.batch.schema import DEFAULT_PAGES, BatchFigures
-from generator.reports.question import Evidence, Question
+from generator.reports.question import Question
+
+if TYPE_CHECKING:
+    from generator.reports.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class BatchQuestion(Question):
         assert isinstance(earlier, BatchFigures)
         return replace(self, max_pages=earlier.max_pages if self.max_pages is None else self.max_pages)
 
-    def analyse(self, evidence: Evidence, settings: Settings, warn: Warn) -> BatchFigures:
+    def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> BatchFigures:
+        from generator.reports.batch.analysis import analyse_batch
+
         evidence.add_own_metrics(settings, warn)
         subject = next(iter(self.subjects([evidence.episodes], settings)), None)
         return analyse_batch(evidence, subject, DEFAULT_PAGES if self.max_pages is None else self.max_pages)

@@ -18,7 +18,7 @@ from generator.reports.comparison.rules import Rules
 from generator.reports.comparison.samples import samples
 from generator.reports.comparison.schema import WARNINGS, Candidate, Delta, Likeness, RunnerUp, Sample, Subject
 from generator.reports.comparison.verdicts import Trial, with_verdicts
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.stats.comparisons import ALPHA
 from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count

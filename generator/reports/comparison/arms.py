@@ -8,7 +8,7 @@ import numpy as np
 from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY
 from generator.model.episode import ROLES, UNKNOWN_POLICY, Episode
-from generator.reports.question import Evidence
+from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes, Mask
 

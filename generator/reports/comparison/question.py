@@ -3,24 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
-
-from msgspec import structs
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from generator.archive.plans.schema import Plan
 from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
-from generator.errors import CrewriftError, Warn
-from generator.measures.census import census
+from generator.errors import Warn
 from generator.measures.figures import Figures
 from generator.model.episode import Episode
-from generator.reports.comparison.analysis import judge, metrics_of
-from generator.reports.comparison.arms import Arm
-from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
-from generator.reports.comparison.rules import Rules, primary_names, read_rules
+from generator.reports.comparison.rules import primary_names
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.subjects import arm_subjects
-from generator.reports.question import Evidence, Question
+from generator.reports.question import Question
+
+if TYPE_CHECKING:
+    from generator.reports.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -64,64 +61,12 @@ class ComparisonQuestion(Question):
         planned = self.planned or (None if self.plan and self.plan.episodes else earlier.planned)
         return replace(self, targets=targets, planned=planned, plan=plan, plan_changed=changed)
 
-    def analyse(self, evidence: Evidence, settings: Settings, warn: Warn) -> ComparisonFigures:
-        evidence.add_own_metrics(settings, warn, self.plan)
-        metrics = metrics_of(evidence)
-        rules = read_rules(self.targets, self.plan, metrics)
-        _require_events(rules, evidence)
-        policies = self.subjects([evidence.arm(number) for number in range(len(self.arms))], settings)
-        planned = max(self.planned or 0, (self.plan and self.plan.episodes) or 0) or None
-        arms = [Arm(evidence, number, policy, planned) for number, policy in enumerate(policies)]
-        judged = judge(arms, rules)
+    def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> ComparisonFigures:
+        from generator.reports.comparison.answering import answer
 
-        # The baseline and the leading candidate get the most games, and first choice of them.
-        picks, candidates = Picks(arms), list(judged.candidates)
-        for place in sorted(range(len(candidates)), key=lambda place: place != judged.leading):
-            most = MOST_BEHAVIOURS if place == judged.leading else 1
-            behaviours = picks.behaviours(arms[0], arms[place + 1], candidates[place], metrics, most)
-            candidates[place] = structs.replace(candidates[place], behaviours=behaviours)
-        for arm in (arms[0], arms[judged.leading + 1]):
-            picks.extremes(arm, judged.focus)
-        for arm in arms:
-            picks.own_timeout(arm)
-
-        leader = candidates[judged.leading]
-        unfinished = ["interim"] if any("interim" in arm.warnings for arm in candidates) else []
-        return ComparisonFigures(
-            baseline=arms[0].policy,
-            candidate=leader.policy,
-            target=self.target,
-            decision=leader.decision,
-            warnings=list(dict.fromkeys(unfinished + leader.warnings)),
-            winner=None if judged.winner is None else leader.policy,
-            deltas=leader.deltas,
-            arms=candidates,
-            ranking=judged.ranking,
-            leading=judged.leading,
-            runner_up=judged.runner_up,
-            baseline_sample=judged.baseline,
-            focus=judged.focus,
-            targets=list(self.targets),
-            planned=self.planned,
-            plan=self.plan,
-            plan_changed=self.plan_changed,
-            episodes=census(evidence.episodes),
-            score_scheme=evidence.seats.score_scheme,
-            metrics=metrics,
-            flagged=picks.flagged,
-        )
+        return answer(self, evidence, settings, warn)
 
 
 def _rules_of(plan: Plan) -> tuple[object, ...]:
     """All that a plan says. Its comments, its layout and its name may change freely."""
     return plan.hypothesis, plan.episodes, plan.primary, plan.guards, plan.mechanism, plan.metrics
-
-
-def _require_events(rules: Rules, evidence: Evidence) -> None:
-    if len(evidence.seats) and not evidence.seats.has_events.any():
-        for rule in rules.primaries:
-            if rule.metric in evidence.columns and evidence.columns[rule.metric].metric.events:
-                raise CrewriftError(
-                    f"The target {rule.metric} needs events, and no clean episode has a complete timeline. Keep each "
-                    "episode's events.jsonl, or keep its replay and give --expand-replay, and leave out --no-events."
-                )

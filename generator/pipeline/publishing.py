@@ -1,0 +1,80 @@
+"""The last step of a report: storing it in the archive and writing its pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from generator.archive.checks import moved_templates
+from generator.archive.filing import Filing
+from generator.archive.layout import Archive
+from generator.archive.reasons.parsing import Reasons
+from generator.archive.reasons.verdicts import verdict_problem
+from generator.archive.scaffold.files import create_archive_files
+from generator.archive.scaffold.ignoring import update_ignore_rules
+from generator.errors import Warn, shown
+from generator.model.episode import Episode
+from generator.model.links import episode_uuid
+from generator.pipeline import placing
+from generator.pipeline.drafting import Draft
+from generator.pipeline.options import ReportOptions
+from generator.rendering import paths
+from generator.reports.view import Report, report_pages
+from generator.site.disk import is_rendered, write_pages
+from generator.site.renderer import Renderer
+
+
+@dataclass(frozen=True)
+class Made:
+    report: Report
+    outcome: list[str]
+    """Whether the run created the report or updated it, what it kept, and any near match. Each is a sentence."""
+    remarks: list[str]
+    """What else the run did to the archive."""
+
+
+def publish(archive: Archive, draft: Draft, given: Reasons | None, options: ReportOptions, warn: Warn) -> Made:
+    """Write the record, the reasons and the pages. Call it while holding the archive's lock.
+
+    `given` are the reasons that came with the command.
+    """
+    remarks = _prepare(archive)
+    place, name = draft.place, draft.record.head.name
+    filing = Filing(archive, draft.record, draft.episodes, place.earlier, place.replaces, warn)
+    filing.take_words(options.words, given)
+    paged = [draft.episodes[number] for number in filing.paged_rows(place.episodes.stored_timelines)]
+    filing.save(paged, _mint_links(paged, options.server, warn) if options.mint_replays else {})
+    remarks += [f"Words that lost their place are now in {shown(path)}." for path in filing.retired]
+
+    renderer = Renderer(archive, warn)
+    report = renderer.report(filing.record)
+    reports = [filing.record.head, *(head for head in draft.reports if head.name != name)]
+    pages = report_pages(report, renderer.templates) | renderer.front(reports, filing.record)
+    write_pages(archive.content, pages, warn, paths.changed_by(name))
+
+    outcome = placing.describe(place, name)
+    if problem := verdict_problem(report.record.head.card, report.words.reasons):
+        outcome.append(f"{problem}.")
+    for moved in moved_templates(archive):
+        warn(str(moved))
+    return Made(report, outcome, remarks)
+
+
+def _prepare(archive: Archive) -> list[str]:
+    """Give a new archive its files, and return a remark if there was none before."""
+    is_new = not archive.exists
+    if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
+        create_archive_files(archive, partial(is_rendered, archive.content))
+    elif update_ignore_rules(archive):
+        return ["Changed .gitignore, which keeps downloads out of git."]
+    return [f"Created an archive in {archive.root}."] if is_new else []
+
+
+def _mint_links(episodes: Sequence[Episode], server: str | None, warn: Warn) -> dict[str, str]:
+    from generator.sources.observatory.mint import mint_links
+
+    replays = {
+        episode.identity: (episode.coworld_id, episode.replay_url, episode_uuid(episode.identity, episode.id))
+        for episode in episodes
+        if episode.coworld_id and episode.replay_url
+    }
+    return mint_links(replays, server, warn)
