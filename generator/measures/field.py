@@ -32,11 +32,8 @@ class Field:
         in_crew, in_imposters = (self._in_games_of(own & seats.playing(role)) for role in ROLES)
         opposed = (seats.crew & in_imposters) | (seats.imposter & in_crew)
         self._comparable: Mask = ~opposed if among is None else among & ~opposed
-        self._members = {
-            (role, team): (self._comparable & seats.playing(role) & ~left_out).nonzero()[0]
-            for role in ROLES
-            for team, left_out in ((False, own), (True, in_crew | in_imposters))
-        }
+        self._own, self._in_its_games = own, in_crew | in_imposters
+        self._members: dict[tuple[Role, bool], Indexes] = {}
 
     def _in_games_of(self, chosen: Mask) -> Mask:
         """For each seat, whether its game has one of the chosen seats."""
@@ -46,6 +43,9 @@ class Field:
 
     def seats(self, role: Role, *, team: bool = False) -> Indexes:
         """The field's seats in a role: for a metric of the seat's own, or with `team` for one that its side shares."""
+        if (role, team) not in self._members:
+            left_out = self._in_its_games if team else self._own
+            self._members[role, team] = (self._comparable & self._seats.playing(role) & ~left_out).nonzero()[0]
         return self._members[role, team]
 
     def fit(self, column: Column, role: Role) -> Fit | None:

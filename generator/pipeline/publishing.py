@@ -1,7 +1,7 @@
 """The last step of a report: storing it in the archive and writing its pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from generator.archive.checks import moved_templates
@@ -46,7 +46,7 @@ def publish(archive: Archive, draft: Draft, given: Reasons | None, options: Repo
     remarks += [f"Words that lost their place are now in {shown(path)}." for path in filing.retired]
 
     renderer = Renderer(archive, warn)
-    report = renderer.report(filing.record)
+    report = replace(renderer.report(filing.record), just_made=True)
     reports = [filing.record.head, *(head for head in draft.reports if head.name != name)]
     pages = report_pages(report, renderer.templates) | renderer.front(reports, filing.record)
     write_pages(archive.content, pages, warn, paths.changed_by(name))

@@ -18,8 +18,7 @@ from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
 from generator.rendering.summary_sizes import fitting
 from generator.rendering.templates import Templates
-from generator.reports.episode import chart_data as game_charts
-from generator.reports.episode import story
+from generator.reports.episode import chart_data, story
 from generator.reports.episode.entry import Entry
 from generator.reports.kinds import default_title
 
@@ -41,6 +40,8 @@ class Report(ABC):
     single_file: bool = False
     trimmed: bool = False
     """Whether only its shortlisted and annotated episodes have pages, as in an old report under `full_reports`."""
+    just_made: bool = False
+    """Whether this run made the record, so that its stored drafts are in today's wording."""
     has_gzipped_record: bool = False
     """Whether the site has only the figures at the record's address, and the whole record compressed beside them."""
 
@@ -164,7 +165,7 @@ def render_page(report: Report, path: str, templates: Templates) -> str:
 
 def render_episode(path: str, templates: Templates, before: Entry | None, entry: Entry, after: Entry | None) -> str:
     """An episode's page, with links to those before and after it."""
-    values = {"entry": entry, "before": before, "after": after, "game_charts": game_charts, "story": story}
+    values = {"entry": entry, "before": before, "after": after, "game_charts": chart_data, "story": story}
     return templates.page("episode/page.md.j2", path, report=entry.report, **values)
 
 

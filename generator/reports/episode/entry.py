@@ -87,6 +87,8 @@ class Entry:
         item, figures = self.flagged, self.report.record.figures
         if item is None:
             return ""
+        if self.report.just_made:
+            return item.draft
         if figures.from_format_1:
             return drafts.draft_of_format_1(self.game, item)
         return drafts.draft(self.game, item, figures.metrics)

@@ -88,7 +88,7 @@ def seat_labels(request: Request, path: str) -> tuple[str, ...]:
     if request.participants:
         for index, who in enumerate(request.participants):
             if who.policy_name and who.version is not None:
-                label: str | None = f"{who.policy_name}:v{who.version}"
+                label: str | None = _label(who.policy_name, who.version)
             else:
                 # A person's name and user id stay out of a published record.
                 label = "human" if who.kind == "human" else who.label or who.policy_name
@@ -99,7 +99,7 @@ def seat_labels(request: Request, path: str) -> tuple[str, ...]:
             policy = entry.policy
             if policy is None or not policy.name:
                 continue
-            label = policy.name if policy.version is None else f"{policy.name}:v{policy.version}"
+            label = _label(policy.name, policy.version)
             seated = False
             for agent in entry.agents or ():
                 if agent.agent_id is not None:
@@ -114,6 +114,12 @@ def seat_labels(request: Request, path: str) -> tuple[str, ...]:
     if min(seats) < 0 or last >= limits.SEATS:
         raise BadFile(path, f"names a seat outside the limit of 0 to {limits.SEATS - 1}")
     return tuple(map(seats.get, range(last + 1), repeat(UNKNOWN_POLICY)))
+
+
+@lru_cache(maxsize=limits.POLICIES)
+def _label(name: str, version: int | None) -> str:
+    """Cached, so that a policy's seats share one string, which is quicker to send between processes and to look up."""
+    return name if version is None else f"{name}:v{version}"
 
 
 def created(request: Request) -> int | None:
