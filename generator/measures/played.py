@@ -69,7 +69,7 @@ def _wins(seats: Seats, own: Indexes, role: Role, field: Field) -> Wins:
         return chosen[~np.isnan(seats["won"][chosen])]
 
     own, others = with_result(own[seats.playing(role)[own]]), with_result(field.seats(role, team=True))
-    _, game, held = np.unique(seats.episode[own], return_inverse=True, return_counts=True)
-    won = np.bincount(game, seats["won"][own]).astype(int)
+    episodes, played_in = seats.episode[own], seats.games(own)
+    held, won = np.bincount(episodes)[played_in], np.bincount(episodes, seats["won"][own])[played_in].astype(int)
     games = sorted((*kind, times) for kind, times in Counter(zip(held.tolist(), won.tolist(), strict=True)).items())
     return Wins(games, int(seats["won"][others].sum()), len(others))

@@ -13,7 +13,7 @@ from generator.text import listing
 
 def seated(episodes: Iterable[Episode]) -> list[str]:
     """Every policy version in an episode that ran."""
-    labels = set(chain.from_iterable([e.policies for e in episodes if e.cause is None or e.ran]))
+    labels = set[str]().union(*[e.policies for e in episodes if e.cause is None or e.ran])
     if len(labels) > limits.POLICIES:
         raise CrewriftError(f"These episodes have {len(labels):,} policies, past the limit of {limits.POLICIES:,}.")
     return sorted(labels, key=policy_order)

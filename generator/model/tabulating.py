@@ -1,7 +1,7 @@
 """Episodes to tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
@@ -86,27 +86,36 @@ def _winner(roles: str, wins: str) -> Winner | None:
 
 def _seat_results(episodes: Sequence[Episode]) -> Columns:
     """Built a column at a time, because a large batch has hundreds of thousands of seats."""
-    sizes = [len(episode.policies) for episode in episodes]
+    sizes, results = [len(episode.policies) for episode in episodes], [episode.results for episode in episodes]
+    unknown = [(None,) * size for size in sizes]
 
     def joined(arrays: Iterable[Sequence[Any] | None]) -> list[Any]:
         column: list[Any] = []
-        for array, size in zip(arrays, sizes, strict=True):
-            column += array or (None,) * size
+        for array, instead in zip(arrays, unknown, strict=True):
+            column += array or instead
         return column
 
     columns = {
         "episode": joined([number] * size for number, size in enumerate(sizes)),
-        "slot": joined(map(range, sizes)),
+        "slot": joined(map(_slots, sizes)),
         "policy": joined(map(attrgetter("policies"), episodes)),
         "role": joined(map(_roles, episodes)),
-        "won": list(map(WON_OF.get, joined(map(attrgetter("wins"), episodes)))),
+        "won": joined(map(_wins, map(attrgetter("wins"), episodes))),
         "at_fault": joined(
             [slot in e.at_fault or None for slot in range(len(e.policies))] if e.at_fault else None for e in episodes
         ),
     }
-    for column, array in RESULT_COLUMNS.items():
-        columns[column] = joined(map(attrgetter(f"results.{array}"), episodes))
-    return columns
+    return columns | {column: joined(map(attrgetter(array), results)) for column, array in RESULT_COLUMNS.items()}
+
+
+@cache
+def _slots(seats: int) -> tuple[int, ...]:
+    return tuple(range(seats))
+
+
+@lru_cache(maxsize=4096)
+def _wins(letters: str) -> tuple[bool | None, ...]:
+    return tuple(WON_OF[letter] for letter in letters)
 
 
 @lru_cache(maxsize=4096)
