@@ -1,9 +1,11 @@
 """Keeps a timeline small, however long the game was."""
 
+from itertools import pairwise
+
 import msgspec
 from msgspec.structs import replace
 
-from generator.model.timeline import SeatStory, Timeline, pack_track, unpack_track
+from generator.model.timeline import SeatStory, Timeline, unpack_track
 
 MOVES_IN_MEMORY = 1_000
 """For one seat."""
@@ -12,6 +14,11 @@ STORED_BYTES = 11_000
 
 Moves = list[tuple[int, int]]
 """(tick, room), in order."""
+
+
+def _pack_track(moves: Moves) -> tuple[int, ...]:
+    """Moves as `SeatStory.track`."""
+    return tuple(x for (before, _), (tick, room) in pairwise([(0, 0), *moves]) for x in (tick - before, room))
 
 
 def _thin_moves(moves: Moves) -> Moves:
@@ -54,7 +61,7 @@ def fit(timeline: Timeline) -> Timeline | None:
 
 
 def _thinner(seat: SeatStory) -> SeatStory:
-    return replace(seat, track=pack_track(dict(_thin_moves(unpack_track(seat.track)))))
+    return replace(seat, track=_pack_track(_thin_moves(unpack_track(seat.track))))
 
 
 def _cut(text: str, length: int) -> str:

@@ -1,8 +1,6 @@
 """What happened in one game, as its events tell it."""
 
-from collections.abc import Mapping
 from itertools import accumulate, pairwise
-from operator import sub
 from typing import Any, Literal
 
 from msgspec import Struct, json
@@ -149,14 +147,6 @@ class PackedTimeline(Struct, frozen=True, gc=False):
 
     def unpack(self) -> Timeline:
         return json.decode(self.whole, type=Timeline)
-
-
-def pack_track(moves: Mapping[int, int]) -> tuple[int, ...]:
-    """The rooms entered, by tick, as a `SeatStory.track`."""
-    ticks = sorted(moves)
-    track = [0, 0] * len(ticks)
-    track[::2], track[1::2] = map(sub, ticks, [0, *ticks]), map(moves.__getitem__, ticks)
-    return tuple(track)
 
 
 def unpack_track(track: tuple[int, ...]) -> list[tuple[int, int]]:

@@ -72,7 +72,7 @@ def _in_any_role(play: Play, slot: int, votes: _Votes) -> _Counts:
         "timed_out_votes": [vote for vote, _ in votes].count("timeout"),
         # Two who are killed on the same tick are both first.
         "first_victim": int(story.fate == "killed" and story.tick == play.kills[0][0]),
-        "alone_ticks": play.ticks_alone(slot) if timeline.rooms else None,
+        "alone_ticks": play.ticks_alone[slot] if timeline.rooms else None,
         "first_kill_ticks": timeline.played(kills[0][0]) if kills else None,
     }
 

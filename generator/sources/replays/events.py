@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from sys import intern
 from typing import Any
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
-from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote, pack_track
+from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
 from generator.sources.replays import event_rows as rows
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.ending import ending
@@ -58,7 +59,8 @@ def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | N
     return game.finish()
 
 
-class _Seat(Struct, gc=False):
+@dataclass(slots=True)
+class _Seat:
     """A `SeatStory` in the making."""
 
     slot: int
@@ -72,12 +74,21 @@ class _Seat(Struct, gc=False):
     death_room: str | None = None
     quota: int | None = None
     chats: int = 0
-    score: dict[str, int] = {}
-    tasks: list[int] = []
+    score: dict[str, int] = field(default_factory=dict)
+    tasks: list[int] = field(default_factory=list)
+    track: list[int] = field(default_factory=list)
     room: int = CORRIDOR
     """Where it is now."""
-    moves: dict[int, int] = {}
-    """The room that it entered at each tick. Of several moves on one tick, as when a meeting ends, the last counts."""
+    last_move_tick: int = -1
+
+    def move(self, tick: int, room: int) -> None:
+        track, self.room = self.track, room
+        if tick > self.last_move_tick:
+            track.append(tick - self.last_move_tick if track else tick)
+            track.append(room)
+            self.last_move_tick = tick
+        else:  # of several moves on one tick, as when a meeting ends, the last counts
+            track[-1] = room
 
     def story(self, fate_if_alive: Fate) -> SeatStory:
         return SeatStory(
@@ -90,11 +101,12 @@ class _Seat(Struct, gc=False):
             {intern(reason): points for reason, points in self.score.items()},
             self.chats,
             tuple(self.tasks),
-            pack_track(self.moves),
+            tuple(self.track),
         )
 
 
-class _Meeting(Struct, gc=False):
+@dataclass(slots=True)
+class _Meeting:
     """A `Meeting` in the making."""
 
     tick: int
@@ -102,9 +114,9 @@ class _Meeting(Struct, gc=False):
     caller: int | None = None
     body: int | None = None
     ejected: int | None = None
-    votes: dict[int, Vote] = {}
-    chat: list[tuple[int, str]] = []
-    cast: dict[int, int] = {}
+    votes: dict[int, Vote] = field(default_factory=dict)
+    chat: list[tuple[int, str]] = field(default_factory=list)
+    cast: dict[int, int] = field(default_factory=dict)
 
     def meeting(self, last_tick: int) -> Meeting:
         return Meeting(
@@ -163,7 +175,7 @@ class _Game:
         votes = sum([1 + len(meeting.votes) for meeting in self.meetings])
         if votes + sum([len(seat.tasks) for seat in self.seats]) > limits.GAME_EVENTS:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_EVENTS:,} tasks, votes and meetings")
-        if sum([len(seat.moves) for seat in self.seats]) > limits.GAME_MOVES:
+        if sum([len(seat.track) for seat in self.seats]) > 2 * limits.GAME_MOVES:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_MOVES:,} moves between rooms")
 
     def seat(self, slot: int | None, row: rows.Row) -> _Seat:
@@ -282,13 +294,13 @@ class _Game:
         seat = self.with_role.get(row.player) or self.actor(row)
         if seat.fate is None:  # ghosts are not tracked
             room = self.rooms.get(row.value.room)
-            seat.room = seat.moves[row.ts] = self.new_room(row.value.room) if room is None else room
+            seat.move(row.ts, self.new_room(row.value.room) if room is None else room)
 
     def on_leave(self, row: rows.Left) -> None:
         seat = self.with_role.get(row.player) or self.actor(row)
         # It may have entered the next room already.
         if seat.fate is None and seat.room == self.rooms.get(row.value.room):
-            seat.room = seat.moves[row.ts] = CORRIDOR
+            seat.move(row.ts, CORRIDOR)
 
     def on_warning(self, row: rows.HashFailed) -> None:
         self.hash_failed = True

@@ -7,6 +7,7 @@ cannot tell. `worth_keeping` then chooses the few that a record stores.
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from operator import attrgetter
 
 from generator.model.counts import Moment, MomentKind
 from generator.model.timeline import CORRIDOR, Role
@@ -134,11 +135,11 @@ def worth_keeping(play: Play, found: Iterable[list[Moment]]) -> tuple[Moment, ..
     ranked = [
         (rank, moment)
         for moments in found
-        for rank, moment in enumerate(sorted(moments, key=lambda moment: -moment.ticks))
+        for rank, moment in enumerate(sorted(moments, key=attrgetter("ticks"), reverse=True))
         if not _is_trivial(play, moment)
     ]
     ranked.sort(key=lambda pair: (pair[0], -pair[1].ticks))
-    return tuple(sorted((moment for _, moment in ranked[:MOST_KEPT]), key=lambda moment: (moment.tick, moment.slot)))
+    return tuple(sorted([moment for _, moment in ranked[:MOST_KEPT]], key=attrgetter("tick", "slot")))
 
 
 def _is_trivial(play: Play, moment: Moment) -> bool:

@@ -39,6 +39,7 @@ class Play:
         self.timeline = timeline
         self.rules = rules
         self.crew = [slot for slot, seat in enumerate(timeline.seats) if seat.role == "crew"]
+        imposters = [slot for slot, seat in enumerate(timeline.seats) if seat.role == "imposter"]
         self.kills = timeline.kills()
         """(tick, victim), in order."""
         self.kills_by: list[list[tuple[int, int]]] = [[] for _ in timeline.seats]
@@ -54,14 +55,9 @@ class Play:
         """The stretches of play between meetings."""
         self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
         """By slot: where it was while it lived, in order."""
-        self.company = _company(self.stays)
-        """For each group of living players, the times when exactly they were in a room."""
-        self.with_lone_crewmate = {
-            slot: _with_lone_crewmate(self.company, slot, self.crew)
-            for slot, seat in enumerate(timeline.seats)
-            if seat.role == "imposter"
-        }
-        """For each imposter, the times when exactly one living crewmate was in its room, with that crewmate's slot."""
+        self.ticks_alone, self.with_lone_crewmate = _company(self.stays, self.crew, imposters)
+        """By slot: how long it was the only living player in a room, and for an imposter, the times when exactly one
+        living crewmate was in its room, with that crewmate's slot."""
         self.beside_bodies = self._beside_bodies()
         """For each crewmate, by victim, the first time that it was alive in a room with that body."""
 
@@ -81,10 +77,6 @@ class Play:
                         found[slot][victim] = max(arrived, killed), left
                         break
         return found
-
-    def ticks_alone(self, slot: int) -> int:
-        """How long the seat was the only living player in a room."""
-        return sum([end - first for first, end, _ in self.company.get(1 << slot, ())])
 
     def room_name(self, room: int) -> str | None:
         """None for a corridor."""
@@ -130,9 +122,8 @@ def _stays(seat: SeatStory, periods: list[Period]) -> list[Stay]:
     return stays
 
 
-def _company(stays: list[list[Stay]]) -> dict[Group, list[Stay]]:
-    """Goes through each room's comings and goings in order, noting who is there between one and the next."""
-    # For each room and tick, the seats that came or went.
+def _doors(stays: list[list[Stay]]) -> dict[int, dict[int, Group]]:
+    """For each room and tick, the seats that came or went."""
     doors: dict[int, dict[int, Group]] = defaultdict(dict)
     for slot, own in enumerate(stays):
         seat = 1 << slot
@@ -141,22 +132,25 @@ def _company(stays: list[list[Stay]]) -> dict[Group, list[Stay]]:
                 door = doors[room]
                 door[first] = door.get(first, 0) ^ seat
                 door[end] = door.get(end, 0) ^ seat
-    company: dict[Group, list[Stay]] = defaultdict(list)
-    for room, door in doors.items():
+    return doors
+
+
+def _company(
+    stays: list[list[Stay]], crew: list[int], imposters: list[int]
+) -> tuple[list[int], dict[int, list[tuple[Stay, int]]]]:
+    """Goes through each room's comings and goings in order, noting who is there between one and the next."""
+    all_crew, all_imposters = (sum([1 << slot for slot in side]) for side in (crew, imposters))
+    ticks_alone = {1 << slot: 0 for slot in range(len(stays))}
+    with_lone_crewmate: dict[int, list[tuple[Stay, int]]] = {slot: [] for slot in imposters}
+    for room, door in _doors(stays).items():
         present = since = 0
         for tick in sorted(door):
-            if present:
-                company[present].append((since, tick, room))
+            if present in ticks_alone:
+                ticks_alone[present] += tick - since
+            elif present & all_imposters and (present & all_crew).bit_count() == 1:
+                for slot in imposters:
+                    if present & 1 << slot:
+                        with_lone_crewmate[slot].append(((since, tick, room), (present & all_crew).bit_length() - 1))
             present ^= door[tick]
             since = tick
-    return company
-
-
-def _with_lone_crewmate(company: dict[Group, list[Stay]], slot: int, crew: list[int]) -> list[tuple[Stay, int]]:
-    seat, all_crew = 1 << slot, sum([1 << crewmate for crewmate in crew])
-    return [
-        (stay, (present & all_crew).bit_length() - 1)
-        for present, stays in company.items()
-        if present & seat and (present & all_crew).bit_count() == 1
-        for stay in stays
-    ]
+    return list(ticks_alone.values()), with_lone_crewmate
