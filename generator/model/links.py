@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
+from generator import limits
+
 _SITE = "https://softmax.com/observatory"
 # https, a domain name, and no port, user info, query or fragment. The last label rules out an IP address.
 _ADDRESS = re.compile(r"https://(?P<host>(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})(?::443)?/(?P<path>[A-Za-z0-9._/-]{1,500})")
@@ -20,6 +22,7 @@ _STATIC_VIEWER = re.compile(
 )
 
 
+@lru_cache(maxsize=limits.EPISODES)
 def is_public(replay_url: str) -> bool:
     """Whether an address is safe to publish: anyone can reach its host, and no part of it can be a credential.
 

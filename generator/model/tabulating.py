@@ -54,16 +54,18 @@ def _likely_quota(episodes: Sequence[Episode]) -> int:
 def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
     timeline = episode.packed_timeline
     public = episode.coworld_id and episode.replay_url and is_public(episode.replay_url)
+    winner = None if episode.cause else _winner(episode.roles, episode.wins)
+    ended_by = timeline.ended_by if timeline and not episode.cause else None
     return EpisodeRow(
-        identity=episode.identity,
-        dir=episode.source.name,
-        id=episode.id,
-        created=episode.created,
-        cause=episode.cause,
-        winner=None if episode.cause else _winner(episode.roles, episode.wins),
-        ended_by=timeline.ended_by if timeline and not episode.cause else None,
-        results_from=episode.results_from,
-        finished=episode.finished,
+        episode.identity,
+        episode.source.name,
+        episode.id,
+        episode.created,
+        episode.cause,
+        winner,
+        ended_by,
+        episode.results_from,
+        episode.finished,
         timeline=timeline.state if timeline else None,
         start_tick=timeline.start if timeline else None,
         end_tick=timeline.end if timeline else None,

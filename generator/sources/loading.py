@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source, in_time_order
@@ -22,6 +23,9 @@ from generator.workers import cores, in_processes
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 50
 """What one worker is given at a time. Less than this in all is not worth starting a process for."""
+
+_NO_SOURCE = Source("", "", None, None)
+_Outcome = tuple[Episode, tuple[str, ...]]
 
 
 class Loaded(Struct, frozen=True):
@@ -61,7 +65,7 @@ def load_each(
         expander.cache.trim()
     return [
         Loaded(
-            _gather(islice(outcomes, len(each.sources)), said),
+            _gather(each.sources, islice(outcomes, len(each.sources)), said),
             sum(each.planned.values()) or None,
             each.other_files,
             said,
@@ -99,20 +103,25 @@ def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) 
         yield chunk
 
 
-def _read_chunk(sources: list[Source], events: bool, expander: Expander | None) -> list[tuple[Episode, list[str]]]:
-    """Each episode, with the warnings that reading it gave."""
+def _read_chunk(sources: list[Source], events: bool, expander: Expander | None) -> list[_Outcome]:
+    """Each episode, with the warnings that reading it gave.
+
+    The caller has the sources already, and sending them back would be a third of what is sent. `_gather` restores them.
+    """
     warnings: list[list[str]] = [[] for _ in sources]
     warns = [said.append for said in warnings]
     episodes = list(map(read_episode, sources, warns))
     if events:
         episodes = with_timelines(episodes, expander, warns)
-    return list(zip(episodes, warnings, strict=True))
+    return [
+        (replace(episode, source=_NO_SOURCE), tuple(said)) for episode, said in zip(episodes, warnings, strict=True)
+    ]
 
 
-def _gather(outcomes: Iterable[tuple[Episode, list[str]]], warnings: list[str]) -> list[Episode]:
+def _gather(sources: list[Source], outcomes: Iterable[_Outcome], warnings: list[str]) -> list[Episode]:
     """One arm's episodes, with copies marked. Their warnings are added to `warnings`."""
     episodes = []
-    for episode, said in outcomes:
-        episodes.append(episode)
+    for source, (episode, said) in zip(sources, outcomes, strict=True):
+        episodes.append(replace(episode, source=source))
         warnings += said
     return in_time_order(settle(episodes, warnings.append))

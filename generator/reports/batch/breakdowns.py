@@ -28,8 +28,9 @@ def endings(evidence: Evidence, versions: Sequence[str]) -> list[EndingCount]:
     for episode, row in zip(evidence.episodes, evidence.tables.episodes, strict=True):
         if row.ended_by and row.winner:
             seated = zip(episode.policies, episode.roles, strict=True)
-            sides = dict.fromkeys((policy, _ROLES[role]) for policy, role in seated if policy in own)
-            games.update((policy, role, row.ended_by, row.winner) for policy, role in sides or [(None, None)])
+            sides = {(policy, _ROLES[role]): None for policy, role in seated if policy in own}
+            for policy, role in sides or [(None, None)]:
+                games[policy, role, row.ended_by, row.winner] += 1
     return [EndingCount(*ending, number) for ending, number in games.items()]
 
 
