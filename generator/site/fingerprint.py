@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import generator
@@ -34,6 +33,8 @@ def program_fingerprint() -> bytes:
 
     The package's own version would not do: an install from a later commit can have the same one.
     """
+    from importlib.metadata import version  # slow to import, and a new report does not need it
+
     code = folder_fingerprint(Path(generator.__file__).parent, "*.py")
     versions = map(version, _LIBRARIES)
     return fingerprint(code, folder_fingerprint(INSTALLED, "*.j2"), str(sys.version_info[:2]), *versions)
