@@ -27,7 +27,7 @@ class Room(Struct, frozen=True, array_like=True):
     height: int
 
 
-class GameMap(Struct, frozen=True):
+class GameMap(Struct, frozen=True, cache_hash=True):
     width: int
     height: int
     rooms: tuple[Room, ...]

@@ -4,14 +4,14 @@ Each function finds every such stretch, so that counts made from them are exact.
 cannot tell. `worth_keeping` then chooses the few that a record stores.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from operator import attrgetter
 
 from generator.model.counts import Moment, MomentKind
 from generator.model.timeline import CORRIDOR, Role
-from generator.sources.replays.play import Period, Play, Stay
+from generator.sources.replays.play import Play, Stay
 from generator.text import TICKS_A_SECOND
 
 STALL_TICKS = 15 * TICKS_A_SECOND
@@ -28,30 +28,16 @@ def kill_ready(play: Play, slot: int) -> list[Moment] | None:
     if play.rules.kill_cooldown is None:
         return None
     played = play.timeline.played
-    return [Moment(slot, "kill_ready", first, played(end) - played(first)) for first, end in _ready(play, slot)]
-
-
-def _ready(play: Play, slot: int) -> list[Period]:
-    """The cooldown starts with play, with the seat's own kill, and with a meeting called on a body."""
-    timeline = play.timeline
-    last = timeline.last_tick(slot)
-    restarts = [tick for tick, _ in play.kills_by[slot]]
-    restarts += [meeting.tick for meeting in timeline.meetings if meeting.body is not None and meeting.tick < last]
-    return [
-        (ready, end)
-        for restart, end in pairwise([timeline.start or 0, *sorted(restarts), last])
-        if (ready := play.after_playing(restart, play.rules.kill_cooldown or 0)) < end
-    ]
+    return [Moment(slot, "kill_ready", first, played(end) - played(first)) for first, end in play.kill_ready[slot]]
 
 
 def passed_up(play: Play, slot: int) -> list[Moment] | None:
     """With its kill ready and exactly one living crewmate in its room."""
     if play.rules.kill_cooldown is None or not play.timeline.rooms:
         return None
-    windows = _ready(play, slot)
     chances: list[Moment] = []
     for (arrived, left, room), crewmate in sorted(play.with_lone_crewmate[slot]):
-        for ready, spent in windows:
+        for ready, spent in play.kill_ready[slot]:
             if ready < left and arrived < spent:
                 first, end, name = max(arrived, ready), min(left, spent), play.room_name(room)
                 # Another imposter's coming or going does not end the chance.
@@ -103,7 +89,7 @@ def stall(play: Play, slot: int) -> list[Moment] | None:
         Moment(slot, "stall", first, end - first, play.room_name(room))
         for arrived, left, room in play.stays[slot]
         if left - arrived > STALL_TICKS
-        for first, end in pairwise([arrived, *(tick for tick in done if arrived < tick < left), left])
+        for first, end in pairwise([arrived, *done[bisect_right(done, arrived) : bisect_left(done, left)], left])
         if end - first > STALL_TICKS and bisect_right(done, first) < quota
     ]
 

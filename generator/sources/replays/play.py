@@ -5,7 +5,7 @@ Ticks here are on the replay's clock. No stay spans a meeting, so the length of 
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import itemgetter
 
 from msgspec import Struct
@@ -58,8 +58,22 @@ class Play:
         self.ticks_alone, self.with_lone_crewmate = _company(self.stays, self.crew, imposters)
         """By slot: how long it was the only living player in a room, and for an imposter, the times when exactly one
         living crewmate was in its room, with that crewmate's slot."""
+        self.kill_ready = {slot: self._kill_ready(slot) for slot in imposters}
+        """For each imposter, the times when its kill was ready. They may span a meeting that a button called."""
         self.beside_bodies = self._beside_bodies()
         """For each crewmate, by victim, the first time that it was alive in a room with that body."""
+
+    def _kill_ready(self, slot: int) -> list[Period]:
+        """The cooldown starts with play, with the seat's own kill, and with a meeting called on a body."""
+        timeline = self.timeline
+        last = timeline.last_tick(slot)
+        restarts = [tick for tick, _ in self.kills_by[slot]]
+        restarts += [meeting.tick for meeting in timeline.meetings if meeting.body is not None and meeting.tick < last]
+        return [
+            (ready, end)
+            for restart, end in pairwise([timeline.start or 0, *sorted(restarts), last])
+            if (ready := self._after_playing(restart, self.rules.kill_cooldown or 0)) < end
+        ]
 
     def _beside_bodies(self) -> dict[int, dict[int, Period]]:
         """A body lies until the next meeting."""
@@ -91,7 +105,7 @@ class Play:
         """When play next stops, for a meeting or for good."""
         return next((end for _, end in self.periods if end >= tick), tick)
 
-    def after_playing(self, tick: int, ticks: int) -> int:
+    def _after_playing(self, tick: int, ticks: int) -> int:
         """The tick at which `ticks` of play have passed since `tick`; the game's end if they never do."""
         for first, end in self.periods:
             if end > tick:
