@@ -69,3 +69,26 @@ def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, all
     )
     loaded = work.spawn(sys.executable, "-c", start, *command.split()).out.splitlines()[-1].split()
     assert set(loaded) & SLOW == allowed
+
+
+def test_reading_can_start_before_any_slow_library_is_imported(work):
+    """Otherwise the workers would wait for those imports."""
+    modules = "cli.ab cli.batch cli.reporting reports.batch.question reports.comparison.question"
+    imports = "; ".join(f"import generator.{module}" for module in f"{modules} reports.comparison.wording".split())
+    loaded = work.spawn(sys.executable, "-c", f"{imports}; import sys; print(*sys.modules)").out.split()
+    assert "generator.sources.loading" in loaded
+    assert set(loaded) & SLOW == set()
+
+
+def test_the_parts_of_numpy_that_scipy_does_not_use_load_only_when_asked_for(work):
+    script = """
+import sys
+from generator.stats.preloading import import_special_functions
+
+import_special_functions()
+import numpy as np, scipy
+
+print(scipy.special.ndtr(0), "unittest" in sys.modules, "numpy.f2py.rules" in sys.modules)
+print(np.polynomial.Polynomial([1, 2])(3), np.random.default_rng(0).integers(5, 6), np.testing.assert_equal(1, 1))
+"""
+    assert work.spawn(sys.executable, "-c", script).out.split() == ["0.5", "False", "False", "7.0", "5", "None"]

@@ -1,9 +1,13 @@
-"""The one rule by which an episode that several reports hold counts once, in `query` and in the ledger."""
+"""The one rule by which an episode that several reports hold counts once, in `query` and in the ledger.
+
+Records keep no files, so this has only ids and names to go by. Within one run, `duplicates.py` compares files too.
+"""
 
 from collections.abc import Sequence
 
 from generator.model.episode import Episode
 from generator.model.rows import EpisodeRow
+from generator.sources.folders.duplicates import platform_ids
 from generator.sources.folders.names import original_name, short_id, short_ids_in
 
 _BY_DETAIL = (None, "rewards", "events", "results")
@@ -26,9 +30,7 @@ def result_detail(episode: Episode | EpisodeRow) -> int:
 
 def _game_ids(rows: Sequence[EpisodeRow]) -> list[str]:
     """An id for each row, equal for those that are one game."""
-    # One report may know an episode by its request's id alone, and another by the game's too.
-    game_of = {row.id: row.identity for row in rows if row.id and row.id != row.identity}
-    games = [game_of.get(row.identity, row.identity) for row in rows]
+    games = platform_ids(rows)
     if all(row.id for row in rows):
         return games
     named = {name: game for row, game in zip(rows, games, strict=True) for name in _unique_names(row)}

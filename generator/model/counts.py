@@ -10,7 +10,7 @@ def about(meaning: str) -> Meta:
     return Meta(description=meaning)
 
 
-class SeatCounts(Struct, frozen=True, array_like=True, gc=False):
+class SeatCounts(Struct, array_like=True, gc=False):
     """Each field is a column of the `seats` table. Durations are ticks of play: meetings do not count."""
 
     ticks_alive: Annotated[int | None, about("Ticks of play until its death or the end of the game")] = None

@@ -26,7 +26,7 @@ def pack_timeline(timeline: Timeline) -> PackedTimeline:
         ended_by=timeline.ended_by,
         roles=tuple([seat.role for seat in timeline.seats]),
         cells={table: cells_of(timeline) for table, cells_of in _CELLS.items()},
-        whole=msgspec.json.encode(timeline),
+        whole=msgspec.msgpack.encode(timeline),
     )
 
 

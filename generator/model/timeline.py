@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 from typing import Any, Literal
 
-from msgspec import Struct, json
+from msgspec import Struct, msgpack
 
 from generator.model.counts import Moment, SeatCounts
 
@@ -139,14 +139,14 @@ class PackedTimeline(Struct, frozen=True, gc=False):
     cells: dict[str, list[Any]]
     """For each table, the values of this game's rows, one row after another."""
     whole: bytes
-    """The timeline itself as JSON. Only the few episodes with pages are ever unpacked."""
+    """The timeline itself, as MessagePack. Only the few episodes with pages are ever unpacked."""
 
     @property
     def complete(self) -> bool:
         return self.state == "complete"
 
     def unpack(self) -> Timeline:
-        return json.decode(self.whole, type=Timeline)
+        return msgpack.decode(self.whole, type=Timeline)
 
 
 def unpack_track(track: tuple[int, ...]) -> list[tuple[int, int]]:

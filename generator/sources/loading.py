@@ -22,7 +22,8 @@ from generator.workers import cores, in_processes
 # Rough milliseconds of work. They only decide how the work is shared out, and change no result.
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 50
-"""What one worker is given at a time. Less than this in all is not worth starting a process for."""
+"""The least that one worker is given at a time. Less than this in all is not worth starting a process for."""
+_RUNS_A_CORE = 20
 
 _NO_SOURCE = Source("", "", None, None)
 _Outcome = tuple[Episode, tuple[str, ...]]
@@ -85,20 +86,25 @@ def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:
     return episode
 
 
-def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
-    """The sources in order, in runs of about CHUNK_WORK each."""
-    chunk: list[Source] = []
-    work = 0.0
-    for source in sources:
-        chunk.append(source)
-        work += _RESULTS_WORK
+def _chunks(sources: Sequence[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
+    """The sources in order, in runs of about equal work."""
+
+    def work_of(source: Source) -> float:
         if events and source.events:
-            work += _EVENTS_WORK
-        elif events and source.replay and expander:
-            work += _REPLAY_WORK
-        if work >= CHUNK_WORK:
+            return _RESULTS_WORK + _EVENTS_WORK
+        return _RESULTS_WORK + (_REPLAY_WORK if events and source.replay and expander else 0)
+
+    works = list(map(work_of, sources))
+    # Longer runs are quicker, but the other cores wait while the last one is read.
+    most = min(max(CHUNK_WORK, sum(works) / (_RUNS_A_CORE * cores())), 4 * CHUNK_WORK)
+    chunk: list[Source] = []
+    done = 0.0
+    for source, work in zip(sources, works, strict=True):
+        chunk.append(source)
+        done += work
+        if done >= most:
             yield chunk
-            chunk, work = [], 0
+            chunk, done = [], 0
     if chunk:
         yield chunk
 

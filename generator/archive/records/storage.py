@@ -120,7 +120,7 @@ def _reading(path: Path) -> Iterator[bytes]:
     data = read_bytes(path, limits.RECORD_BYTES).removeprefix(b"\xef\xbb\xbf")
     try:
         yield data
-    except (ValueError, LookupError, RecursionError) as error:
+    except (ValueError, LookupError, OverflowError, RecursionError) as error:
         place = re.search(r"\(byte (\d+)\)", str(error))
         problem = f"does not load: {error}. Restore it from git, or remove it with `crewrift-gen rm`"
         raise BadFile(path, problem, data.count(b"\n", 0, int(place[1]) if place else 0) + 1) from None

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from generator.errors import Warn, shown
 from generator.model.episode import UNKNOWN_POLICY, Episode
+from generator.model.rows import EpisodeRow
 from generator.sources.folders.names import original_name, short_id, short_ids_in
 from generator.text import count
 
@@ -26,6 +27,12 @@ _HEADER_BYTES = 1024
 def game_ids(episodes: Sequence[Episode]) -> list[str]:
     """An id for each episode, equal for those that are one game."""
     return _match(episodes)[0]
+
+
+def platform_ids(episodes: Sequence[Episode] | Sequence[EpisodeRow]) -> list[str]:
+    """Each episode's identity, with a request's id replaced by its game's where another episode gives both."""
+    by_request = {e.id: e.identity for e in episodes if e.id and e.id != e.identity}
+    return [by_request.get(episode.identity, episode.identity) for episode in episodes]
 
 
 def mark_duplicates(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
@@ -64,9 +71,7 @@ def mark_duplicates(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
 
 def _match(episodes: Sequence[Episode]) -> tuple[list[str], list[tuple[Episode, Episode]]]:
     """Each episode's game id, and the pairs that were left apart although one may be a copy of the other."""
-    # A request row has both ids; the same game may be here under either one alone.
-    by_request = {e.id: e.identity for e in episodes if e.id and e.id != e.identity}
-    ids = [by_request.get(episode.identity, episode.identity) for episode in episodes]
+    ids = platform_ids(episodes)
     unsure = []
     for indexes in _equal_results(episodes):
         originals = _Originals()

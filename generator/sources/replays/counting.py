@@ -1,7 +1,7 @@
 """Counts what each seat did.
 
 To add a count, add its field to `SeatCounts`, and a line to the function here for the roles that it applies to.
-A count is None when the events cannot tell. One that rests on stretches of time gets them from `moments.py`.
+A count stays None when the events cannot tell. One that rests on stretches of time gets them from `moments.py`.
 """
 
 from collections.abc import Mapping
@@ -9,29 +9,27 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from generator.model.counts import Moment, MomentKind, SeatCounts
-from generator.model.timeline import Meeting, Timeline, Vote
+from generator.model.timeline import Meeting, Role, Timeline, Vote
 from generator.sources.replays.moments import FINDERS, worth_keeping
 from generator.sources.replays.play import Play, Rules
 
-_Counts = dict[str, int | None]
-"""Some of the fields of `SeatCounts`."""
 _Moments = Mapping[MomentKind, list[Moment] | None]
 _Votes = list[tuple[Vote, Meeting]]
 
-_NOT_AS_CREW = SeatCounts(
-    ready_ticks=0, lone_crew_ticks=0, passed_up_ticks=0, witnessed_kills=0, room_kills=0, linger_ticks=0
-)
-_NOT_AS_IMPOSTER = SeatCounts(
-    misejections=0, tasks_left_at_death=0, ghost_tasks=0, stall_ticks=0, bodies_seen=0, bodies_reported=0
-)
-"""The other role's counts are 0."""
+_BEFORE_COUNTING: dict[Role | None, SeatCounts] = {
+    "crew": SeatCounts(
+        ready_ticks=0, lone_crew_ticks=0, passed_up_ticks=0, witnessed_kills=0, room_kills=0, linger_ticks=0
+    ),
+    "imposter": SeatCounts(
+        misejections=0, tasks_left_at_death=0, ghost_tasks=0, stall_ticks=0, bodies_seen=0, bodies_reported=0
+    ),
+    None: SeatCounts(),
+}
+"""The other role's counts are 0. Until every seat's role is known, all that depends on roles is unknown."""
 
 
 def with_counts(timeline: Timeline, rules: Rules) -> Timeline:
-    """The timeline with its counts and moments, if its game began. Its tracks must not have been thinned.
-
-    Until every seat's role is known, all that depends on roles is unknown.
-    """
+    """The timeline with its counts and moments, if its game began. Its tracks must not have been thinned."""
     if timeline.start is None:
         return timeline
     play = Play(timeline, rules)
@@ -41,43 +39,43 @@ def with_counts(timeline: Timeline, rules: Rules) -> Timeline:
         for voter, vote in meeting.votes:
             votes[voter].append((vote, meeting))
 
-    counts: list[SeatCounts] = []
+    by_slot: list[SeatCounts] = []
     found: list[list[Moment]] = []
     for slot, story in enumerate(timeline.seats):
-        own = _in_any_role(play, slot, votes[slot])
-        if story.role is None or not roles_known:
-            counts.append(SeatCounts(**own))
-            continue
-        moments = {kind: find(play, slot) for kind, find in FINDERS[story.role].items()}
+        role = story.role if roles_known else None
+        moments = {kind: find(play, slot) for kind, find in FINDERS[role].items()}
+        counts = replace(_BEFORE_COUNTING[role])
+        _count_in_any_role(counts, play, slot, votes[slot])
+        if role:
+            _count_votes_by_side(counts, timeline, slot, votes[slot])
+        if role == "crew":
+            _count_as_crew(counts, play, slot, votes[slot], moments)
+        elif role == "imposter":
+            _count_as_imposter(counts, play, slot, moments)
+        by_slot.append(counts)
         found += filter(None, moments.values())
-        own |= _votes_by_side(timeline, slot, votes[slot])
-        if story.role == "crew":
-            counts.append(replace(_NOT_AS_CREW, **own, **_as_crew(play, slot, votes[slot], moments)))
-        else:
-            counts.append(replace(_NOT_AS_IMPOSTER, **own, **_as_imposter(play, slot, moments)))
-    return replace(timeline, counts=tuple(counts), moments=worth_keeping(play, found))
+    return replace(timeline, counts=tuple(by_slot), moments=worth_keeping(play, found))
 
 
-def _in_any_role(play: Play, slot: int, votes: _Votes) -> _Counts:
-    timeline, story, kills = play.timeline, play.timeline.seats[slot], play.kills_by[slot]
-    bodies = play.calls_by[slot]
-    return {
-        "ticks_alive": timeline.played(timeline.last_tick(slot)),
-        "reward": story.reward,
-        "idle_penalty": -story.score.get("standing still", 0),
-        "chats": story.chats,
-        "meetings_alive": len(votes),
-        "meetings_called": len(bodies),
-        "button_calls": bodies.count(None),
-        "timed_out_votes": [vote for vote, _ in votes].count("timeout"),
-        # Two who are killed on the same tick are both first.
-        "first_victim": int(story.fate == "killed" and story.tick == play.kills[0][0]),
-        "alone_ticks": play.ticks_alone[slot] if timeline.rooms else None,
-        "first_kill_ticks": timeline.played(kills[0][0]) if kills else None,
-    }
+def _count_in_any_role(counts: SeatCounts, play: Play, slot: int, votes: _Votes) -> None:
+    timeline, story = play.timeline, play.timeline.seats[slot]
+    counts.ticks_alive = timeline.played(timeline.last_tick(slot))
+    counts.reward = story.reward
+    counts.idle_penalty = -story.score.get("standing still", 0)
+    counts.chats = story.chats
+    counts.meetings_alive = len(votes)
+    counts.meetings_called = len(play.calls_by[slot])
+    counts.button_calls = play.calls_by[slot].count(None)
+    counts.timed_out_votes = [vote for vote, _ in votes].count("timeout")
+    # Two who are killed on the same tick are both first.
+    counts.first_victim = int(story.fate == "killed" and story.tick == play.kills[0][0])
+    if timeline.rooms:
+        counts.alone_ticks = play.ticks_alone[slot]
+    if kills := play.kills_by[slot]:
+        counts.first_kill_ticks = timeline.played(kills[0][0])
 
 
-def _votes_by_side(timeline: Timeline, slot: int, votes: _Votes) -> _Counts:
+def _count_votes_by_side(counts: SeatCounts, timeline: Timeline, slot: int, votes: _Votes) -> None:
     right = wrong = converted = 0
     for vote, meeting in votes:
         if was_right := timeline.vote_was_right(slot, vote):
@@ -85,34 +83,33 @@ def _votes_by_side(timeline: Timeline, slot: int, votes: _Votes) -> _Counts:
             converted += vote == meeting.ejected
         elif was_right is not None:
             wrong += 1
-    return {"right_votes": right, "wrong_votes": wrong, "converted_votes": converted}
+    counts.right_votes, counts.wrong_votes, counts.converted_votes = right, wrong, converted
 
 
-def _as_crew(play: Play, slot: int, votes: _Votes, moments: _Moments) -> _Counts:
+def _count_as_crew(counts: SeatCounts, play: Play, slot: int, votes: _Votes, moments: _Moments) -> None:
     timeline, story, quota = play.timeline, play.timeline.seats[slot], play.rules.quotas[slot]
-    ghost_tasks = 0 if story.tick is None else len([tick for tick in story.tasks if tick > story.tick])
-    tasks_left = None if quota is None else max(0, quota - len(story.tasks)) + ghost_tasks
-    seen = play.beside_bodies[slot]
-    return {
-        "misejections": [timeline.threw_teammate(slot, vote, meeting) for vote, meeting in votes].count(True),
-        "tasks_left_at_death": 0 if story.tick is None else tasks_left,
-        "ghost_tasks": ghost_tasks,
-        "stall_ticks": _ticks(moments["stall"]),
-        "bodies_seen": len(seen) if timeline.rooms else None,
-        "bodies_reported": len(seen.keys() & play.calls_by[slot]) if timeline.rooms else None,
-    }
+    counts.misejections = 0
+    if counts.wrong_votes:
+        counts.misejections = [timeline.threw_teammate(slot, vote, meeting) for vote, meeting in votes].count(True)
+    if story.tick is None:
+        counts.ghost_tasks = counts.tasks_left_at_death = 0
+    else:
+        counts.ghost_tasks = len([tick for tick in story.tasks if tick > story.tick])
+        counts.tasks_left_at_death = None if quota is None else max(0, quota - len(story.tasks)) + counts.ghost_tasks
+    counts.stall_ticks = _ticks(moments["stall"])
+    if (passed := moments["body_passed"]) is not None:
+        counts.bodies_seen = len(play.beside_bodies[slot])
+        counts.bodies_reported = counts.bodies_seen - len(passed)
 
 
-def _as_imposter(play: Play, slot: int, moments: _Moments) -> _Counts:
-    with_lone_crewmate = sum([end - first for (first, end, _), _ in play.with_lone_crewmate[slot]])
-    return {
-        "ready_ticks": _ticks(moments["kill_ready"]),
-        "lone_crew_ticks": with_lone_crewmate if play.timeline.rooms else None,
-        "passed_up_ticks": _ticks(moments["passed_up"]),
-        "witnessed_kills": _number(moments["witnessed"]),
-        "room_kills": _number(moments["linger"]),
-        "linger_ticks": _ticks(moments["linger"]),
-    }
+def _count_as_imposter(counts: SeatCounts, play: Play, slot: int, moments: _Moments) -> None:
+    counts.ready_ticks = _ticks(moments["kill_ready"])
+    if play.timeline.rooms:
+        counts.lone_crew_ticks = sum([end - first for (first, end, _), _ in play.with_lone_crewmate[slot]])
+    counts.passed_up_ticks = _ticks(moments["passed_up"])
+    counts.witnessed_kills = _number(moments["witnessed"])
+    counts.room_kills = _number(moments["linger"])
+    counts.linger_ticks = _ticks(moments["linger"])
 
 
 def _ticks(moments: list[Moment] | None) -> int | None:
