@@ -45,11 +45,11 @@ def small(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
 
 def large(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
     timed = deal(recordings / "league", scratch / "timed", 5_000, seed, events=True)
-    yield against_release(scratch, "`batch`, 5,000 episodes with events", 1, "batch", timed, rounds=3)
+    yield against_release(scratch, "`batch`, 5,000 episodes with events", 1, "batch", timed, rounds=9)
     league = deal(recordings / "league", scratch / "league", 10_000, seed + 1)
-    yield against_release(scratch, "`batch`, 10,000 league episodes", 1.15, "batch", league)
+    yield against_release(scratch, "`batch`, 10,000 league episodes", 1.15, "batch", league, rounds=9)
     base = deal(recordings / "ab-base", scratch / "base", 10_000, seed + 2)
-    yield against_release(scratch, "`batch`, 10,000 request episodes", 1.15, "batch", base)
+    yield against_release(scratch, "`batch`, 10,000 request episodes", 1.15, "batch", base, rounds=9)
     cand = deal(recordings / "ab-cand", scratch / "cand", 10_000, seed + 3)
     yield against_release(scratch, "`ab`, 10,000 episodes an arm", None, "ab", base, cand, rounds=3)
 
