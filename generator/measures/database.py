@@ -1,7 +1,7 @@
 """The tables in DuckDB: for users' own metrics and for `crewrift-gen query`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args
@@ -14,6 +14,7 @@ from generator.model.tables import ROW_TYPES, columns_of
 
 _SQL_TYPES: dict[object, str] = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE"}
 _TABLE_IN_SQL = re.compile(r'\b(?:from|join)\s+"?(\w+)', re.IGNORECASE)
+_STAR_IN_SQL = re.compile(r"(?:select|[,.])\s*\*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,19 @@ class Database:
     events is there only for complete timelines: the same rows that every figure is computed from.
     """
 
-    def __init__(self, seats: Seats, *, by_identity: bool = False) -> None:
-        """The column `episode` holds each episode's number in the tables, or its identity if `by_identity`."""
+    def __init__(self, seats: Seats, *, by_identity: bool = False, only: Collection[str] | None = None) -> None:
+        """The column `episode` holds each episode's number in the tables, or its identity if `by_identity`.
+
+        With `only`, those columns of `seats` alone are filled, which is quicker. A query that reads another raises
+        InvalidInputException, so it can never take that column for unknown.
+        """
         # One thread adds numbers up in one order, so the same episodes always give the same bytes.
         self.connection = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
         self._seats = seats
         self._episodes = episodes = seats.tables.episodes
         self._keys = np.array([row.identity for row in episodes], object) if by_identity else np.arange(len(episodes))
         self._made: set[str] = set()
+        self._unfilled = set() if only is None else sql_columns("seats").keys() - only
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         """Run a query, and return its rows."""
@@ -72,6 +78,8 @@ class Database:
 
         def typed(name: str, sql_type: str) -> str:
             value = name if name in arrays else "NULL"
+            if table == "seats" and name in self._unfilled:
+                value = "error('this column was not filled')"
             return f"epoch_ms({value}::BIGINT * 1000)" if sql_type == "TIMESTAMP" else f"{value}::{sql_type}"
 
         self.connection.register(f"_{table}_arrays", arrays)
@@ -81,7 +89,7 @@ class Database:
     def _seat_arrays(self) -> dict[str, Any]:
         seats, arrays = self._seats, {"episode": self._keys[self._seats.episode]}
         for name, column in sql_columns("seats").items():
-            if name in DERIVED or name in seats.tables.others["seats"]:
+            if name not in self._unfilled and (name in DERIVED or name in seats.tables.others["seats"]):
                 arrays[name] = seats.stored(name, object) if column.type == "VARCHAR" else seats[name]
         return arrays | ({"fate": np.where(seats.has_events, arrays["fate"], None)} if "fate" in arrays else {})  # type: ignore[call-overload]
 
@@ -99,6 +107,12 @@ class Database:
             for name, column in sql_columns(table).items()
             if name in columns
         }
+
+
+def words_in(sql: str) -> set[str] | None:
+    """The words of a query, among which are the columns that it names. None if it plainly takes whole rows."""
+    words = set(re.findall(r"\w+", sql.lower()))
+    return None if _STAR_IN_SQL.search(sql) or "select" not in words else words
 
 
 def tables_in(sql: str) -> list[str]:

@@ -214,3 +214,32 @@ def test_a_query_does_not_overwrite_a_file(work, record):
     before = work.files()
     assert "--format csv" in work.run("query", "SELECT 1; COPY seats TO 'reasons/daily.yml'", status=2).err
     assert work.files() == before
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT sum(COLUMNS('^task.$')) FROM seats",
+        "SELECT sum(TRY(COLUMNS('^task.$') + 0)) FROM seats",
+        "SELECT sum(#7) FROM seats",
+        "SELECT sum(g) FROM seats renamed(a, b, c, d, e, f, g)",
+        "SELECT sum((to_json(seat) ->> ('task' || 's'))::INT) FROM seats seat",
+        "SELECT sum(COLUMNS('^task.$')) FROM (FROM seats)",
+        "SELECT sum(TASKS) FROM seats",
+    ],
+)
+def test_a_column_is_whole_however_a_query_reaches_it(archive, recordings, sql):
+    """At first a query gets only the columns that it names."""
+    clean = {row["episode_dir"] for row in archive.query("FROM episodes WHERE cause IS NULL", "--report", "league")}
+    results = [json.loads((recordings / "league" / name / "results.json").read_text()) for name in clean]
+    assert rows_of(archive, "league", sql) == {(sum(sum(each["tasks"]) for each in results),): 1}
+
+
+@pytest.mark.parametrize("indent", [None, 0, 2])
+def test_a_record_that_a_formatter_laid_out_gives_the_same_answers(work, recordings, indent):
+    work.run("batch", recordings / "scenarios", "--name", "games")
+    sql = "SELECT episode, slot, kills, tick FROM seats JOIN kills USING (episode) ORDER BY ALL"
+    before, path = work.query(sql), work.root / "content" / "records" / "games.json"
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=indent))
+    assert before
+    assert work.query(sql) == before

@@ -15,7 +15,7 @@ from generator.archive.query.pooling import pool
 from generator.archive.records import storage
 from generator.errors import BadFile, CrewriftError
 from generator.files import read_bytes, write
-from generator.measures.database import Database, tables_in
+from generator.measures.database import Database, tables_in, words_in
 from generator.measures.seats import Seats
 from generator.model.tables import ROW_TYPES, Tables
 from generator.model.tabulating import tabulate
@@ -36,9 +36,9 @@ def run_query(records: Sequence[Path], sql: str) -> Answer:
     """The result of the last statement in `sql`, over the tables of these records."""
     try:
         try:
-            # Decoding is most of a query's time, so first try with only the tables that it plainly names.
-            return _answer(_open(records, tables_in(sql) or ROW_TYPES), sql)
-        except duckdb.CatalogException:
+            # Loading is most of a query's time, so first try with only the tables and columns that it plainly names.
+            return _answer(_open(records, tables_in(sql) or ROW_TYPES, words_in(sql)), sql)
+        except (duckdb.CatalogException, duckdb.InvalidInputException):
             return _answer(_open(records, ROW_TYPES), sql)
     except duckdb.Error as error:
         raise CrewriftError(
@@ -71,10 +71,10 @@ def _answer(database: Database, sql: str) -> Answer:
     return Answer([column[0] for column in result.description], result.fetchall())
 
 
-def _open(records: Sequence[Path], wanted: Collection[str]) -> Database:
+def _open(records: Sequence[Path], wanted: Collection[str], seat_columns: Collection[str] | None = None) -> Database:
     reports = [storage.load_tables(path, {"seats", *wanted}) for path in records]
     tables, identities = pool(reports or [tabulate([])])
-    database = Database(Seats(tables), by_identity=True)
+    database = Database(Seats(tables), by_identity=True, only=seat_columns)
     database.make(*wanted)
     _add_report_episodes(database, records, reports, identities)
     return database

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated
@@ -85,9 +86,9 @@ def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
     if load_head(path).format == 1:
         return load(path).stored.tables
     with _reading(path) as data:
-        file = msgspec.json.decode(_without_figures(data), type=_Tables)
-        texts = {table: text for table, text in file.tables.items() if table in wanted or table == "episodes"}
-        return decode_tables(texts, file.arm_episodes)
+        unwanted = ROW_TYPES.keys() - {"episodes", *wanted}
+        file = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables)
+        return decode_tables(file.tables, file.arm_episodes)
 
 
 def load_head(path: Path) -> Head:
@@ -132,10 +133,17 @@ def _without_episodes(data: bytes) -> bytes:
     return data if end < 0 else data[:end] + b"}"
 
 
-def _without_figures(data: bytes) -> bytes:
-    """The rest of the record as a JSON object, or all of it if a formatter has laid it out otherwise."""
+def _without_figures(data: bytes, unwanted: Iterable[str]) -> bytes:
+    """The rest of the record as a JSON object, less the lines of the `unwanted` keys.
+
+    It is the whole record if a formatter has laid it out otherwise.
+    """
     start = data.find(_EPISODES_BEGIN)
-    return data if start < 0 else b"{" + memoryview(data)[start + 1 :]
+    if start < 0:
+        return data
+    openings = tuple(f'"{key}":{{'.encode() for key in unwanted)
+    lines = BytesIO(data[start + 1 :])
+    return b"".join([b"{", *(line for line in lines if not (line.startswith(openings) and line.endswith(b"},\n")))])
 
 
 def _head(data: bytes, path: Path) -> Head:
