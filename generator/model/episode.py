@@ -103,7 +103,7 @@ class Source(Struct, frozen=True, gc=False, array_like=True):
     """The seats' logs and zips that a manifest ties to it. Other layouts keep them at known places."""
     download: str | None = None
     """The folder of the manifest or index that lists it."""
-    why_no_results: Literal["not_produced", "refused"] | None = None
+    why_no_results: Literal["not_produced", "cancelled", "refused"] | None = None
     """Set when its download says that results will never come."""
     loose: bool = False
     """Its files share `folder` with other episodes' files, and `name` is a file's."""
@@ -149,8 +149,10 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """What told us how the game went; None when nothing did."""
     failed: bool = False
     """The platform marked it failed or cancelled."""
+    cancelled: bool = False
+    """Somebody stopped it, so it was not played to its end."""
     blamed_slot: int | None = None
-    """The seat that the platform blamed for that. It is in `at_fault` too, once the seats are known."""
+    """The seat that the platform blamed for a failure. It is in `at_fault` too, once the seats are known."""
     log_counts: Mapping[str, tuple[float | None, ...]] | None = None
     """By event and slot, what an earlier run counted in the seats' logs. It stands in for logs that are gone."""
     settings_from_events: bool = False

@@ -131,6 +131,7 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         results=Results(**known) if has_result else NO_RESULTS,
         at_fault=tuple(seat.slot for seat in seats if seat.at_fault),
         finished=has_result if row.finished is None else row.finished,
+        cancelled=bool(row.cancelled),
         tasks_per_player=row.tasks_per_player,
         coworld_id=row.coworld_id,
         game_version=row.game_version,

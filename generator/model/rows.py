@@ -35,6 +35,7 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     game_version: Annotated[str | None, about("The version of the game")]
     coworld_id: Annotated[str | None, about("The platform's id of that version, where the replay is public")]
     replay_url: Annotated[str | None, about("Its replay's address, if that is safe to publish")]
+    cancelled: Annotated[bool | None, about("True if it was cancelled, and otherwise null")] = None
     own_key: str | None = None
     """Its key in the reasons file, where that is not the name of its folder."""
     request_id: str | None = None

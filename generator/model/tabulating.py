@@ -74,6 +74,7 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         game_version=episode.game_version,
         coworld_id=episode.coworld_id if public else None,
         replay_url=episode.replay_url if public else None,
+        cancelled=episode.cancelled or None,
         request_id=episode.request_id,
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
     )

@@ -129,7 +129,7 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     if lost_id:
         episode = replace(episode, identity=old.identity, id=old.id)
     if (lost_id or lost_result) and result_detail(row) >= result_detail(live):
-        parts = "cause", "policies", "roles", "wins", "results", "at_fault", "finished", "results_from"
+        parts = "cause", "policies", "roles", "wins", "results", "at_fault", "finished", "cancelled", "results_from"
         episode = replace(episode, **{name: getattr(old, name) for name in parts})
         episode = replace(episode, identity=episode.identity if live.id else old.identity)
     # Results that have been corrected since would contradict the stored timeline.

@@ -12,6 +12,9 @@ from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes, Mask
 
+_FEW_CANCELLED = 0.05
+"""Up to this share of an arm is too little for cancelling it to have been a choice of when to stop."""
+
 
 class Arm:
     """One version of a policy, and the episodes by which it is judged."""
@@ -19,7 +22,6 @@ class Arm:
     def __init__(self, evidence: Evidence, number: int, policy: str, planned: int | None) -> None:
         seats = evidence.seats
         self.evidence, self.number, self.policy = evidence, number, policy
-        self.planned = planned or evidence.planned[number]
         self.episodes = evidence.arm(number)
         self.own: Mask = seats.of([policy]) & np.isin(seats.episode, evidence.tables.arms[number])
         """The subject's seats."""
@@ -30,8 +32,14 @@ class Arm:
 
         counted = [episode for episode in self.episodes if episode.cause != "duplicate"]
         # A request's size counts all of its episodes. A size that the user planned counts only the subject's.
-        self.finished = sum(e.finished and (planned is None or self._may_have_played(e)) for e in counted)
+        ended = [e for e in counted if e.finished and (planned is None or self._may_have_played(e))]
+        cancelled = sum(episode.cancelled for episode in ended)
+        self.cancelled = cancelled if cancelled > _FEW_CANCELLED * len(ended) else 0
+        """Episodes that do not count as finished, because cancelling them stopped the run early."""
+        self.finished = len(ended) - self.cancelled
         self.pending = sum(not episode.finished and self._may_have_played(episode) for episode in counted)
+        asked_for = len(ended) + self.pending if self.cancelled else 0
+        self.planned = planned or max(evidence.planned[number] or 0, asked_for) or None
         self.dead = [e for e in counted if e.cause and e.finished and self._may_have_played(e)]
         self.own_failures = [episode for episode in self.dead if policy in _blamed(episode)]
         # Where other seats failed too, the platform is the likelier cause, and that must not decide a run.

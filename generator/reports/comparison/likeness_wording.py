@@ -161,6 +161,12 @@ def _notes(warning: str, figures: ComparisonFigures, arm: Candidate) -> Iterator
                 f"Interim: {base} episodes have finished in the baseline and {cand} in the candidate. Until all have, "
                 "a verdict needs p under 0.001, and the gate stays closed."
             )
+            if cancelled := sum(sample.cancelled for sample in both):
+                yield (
+                    f"Cancelled episodes ({cancelled:,} here) do not count as finished, because a run that is stopped "
+                    "while it is ahead looks better than it is. Request replacements, and give --planned with the size "
+                    "that you first asked for."
+                )
         case "stale":
             hours = abs(facts["time"].base["median"] - facts["time"].cand["median"]) / 3600
             gap = count(hours / 24, "day") if hours > 72 else count(math.ceil(hours), "hour")

@@ -40,6 +40,7 @@ def _sample(arm: Arm, focus: Sequence[Subject], spreads: list[Spread | None]) ->
         found=len(arm.episodes),
         finished=arm.finished,
         pending=arm.pending,
+        cancelled=arm.cancelled,
         planned=arm.planned,
         clean=len(arm.clean),
         absent=len(arm.episodes) - sum(excluded.values()) - len(arm.clean),

@@ -20,7 +20,7 @@ Subject = tuple[str, Scope]
 """A metric's key and a role."""
 
 WARNINGS = {
-    "interim": "An arm has fewer finished episodes than planned, or an episode that may yet get results.",
+    "interim": "An arm is short of its planned size, was cancelled early, or has an episode that may yet get results.",
     "stale": "The arms ran over 24 hours apart, and the field drifts.",
     "unverified": "Many opponents, or some settings, occur in one arm only, so the arms may not have been alike.",
     "reseated": "The subject sat in other seats in one arm, and some faults show only in some seats.",
@@ -169,6 +169,8 @@ class Sample(Struct, frozen=True, kw_only=True):
     finished: int
     pending: int = 0
     """Episodes that may yet get results."""
+    cancelled: int = 0
+    """Episodes that do not count as finished, because cancelling them stopped the run early."""
     planned: int | None
     clean: int
     """With the subject in them."""

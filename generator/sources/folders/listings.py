@@ -81,4 +81,6 @@ def _if_absent(folder: str, entry: _Entry) -> Source | None:
     if not id or not (saved_as or entry.status) or os.path.lexists(os.path.join(folder, saved_as or f"{id}.replay")):
         return None
     source = Source(folder_name(saved_as if entry.dir else id), folder, None, None, id=id, download=folder, loose=True)
-    return replace(source, why_no_results="not_produced") if entry.status in FAILED_STATUSES else source
+    if entry.status in FAILED_STATUSES:
+        return replace(source, why_no_results="cancelled" if entry.status == "cancelled" else "not_produced")
+    return source

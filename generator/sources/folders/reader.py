@@ -125,6 +125,7 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         replay_url=request.replay_url,
         request_id=tags.experience_request_id if tags else None,
         failed=failed,
+        cancelled="cancelled" in (status, source.why_no_results),
         blamed_slot=blamed_slot,
     )
 

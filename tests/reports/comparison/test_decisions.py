@@ -1,6 +1,7 @@
 """Verdicts, the decision and the gate."""
 
 import json
+import shutil
 from statistics import NormalDist
 
 import pytest
@@ -157,6 +158,50 @@ def test_a_fetched_request_plans_the_run_and_an_interim_better_fails_the_gate(wo
     record = work.report("ab", base, cand, "--gate", status=1)
     assert headline(work).startswith(f"Unfinished. {NEW} is ahead of {OLD} so far")
     assert (record["decision"], record["winner"]) == ("better", None)
+
+
+def cancel(arm, policy, times):
+    for folder in play(arm, times, 0, policy=policy, request={"status": "cancelled"}):
+        (folder / "results.json").unlink()
+
+
+def list_as_cancelled(arm, policy, times):
+    entries = [{"episode_request_id": f"ereq_{arm.name}_{n}", "status": "cancelled"} for n in range(times)]
+    (arm / "index.json").write_text(json.dumps(entries))
+
+
+def cut_short(base, cand, stop, cancelled):
+    """8 of 30 against 18 of 30 has a p of about 0.01: enough for a finished run, and not for an early look."""
+    play(base, 8, 22)
+    play(cand, 18, 12, policy=NEW)
+    stop(base, OLD, cancelled)
+    stop(cand, NEW, cancelled)
+    return "ab", base, cand, "--target", "win_rate:crew", "--gate"
+
+
+@pytest.mark.parametrize("stop", [cancel, list_as_cancelled])
+@pytest.mark.parametrize("options", [(), ("--planned", 80)])
+def test_cancelling_a_run_while_it_is_ahead_does_not_finish_it(work, base, cand, stop, options):
+    record = work.report(*cut_short(base, cand, stop, 50), *options, status=1)
+    assert (record["decision"], record["warnings"][0], record["winner"]) == ("noise", "interim", None)
+    said = " ".join(work.last.out.split())
+    assert "30 of 80 episodes have finished" in said
+    assert "Cancelled episodes (100 here) do not count" in said
+    assert work.query("SELECT count(*) AS n FROM episodes WHERE cancelled") == [{"n": 100}]
+
+
+def test_a_cancelled_run_stays_unfinished_once_its_empty_folders_are_deleted(work, base, cand):
+    run = cut_short(base, cand, cancel, 50)
+    work.report(*run, status=1)
+    for folder in [*base.iterdir(), *cand.iterdir()]:
+        if not (folder / "results.json").exists():
+            shutil.rmtree(folder)
+    assert work.report(*run, status=1)["warnings"][0] == "interim"
+
+
+@pytest.mark.parametrize(("cancelled", "planned"), [(1, 31), (50, 30)])
+def test_cancelled_episodes_that_are_few_or_beyond_the_plan_hold_nothing_back(work, base, cand, cancelled, planned):
+    assert work.report(*cut_short(base, cand, cancel, cancelled), "--planned", planned)["winner"] == NEW
 
 
 def test_what_a_run_could_detect_comes_from_its_clean_games(work, base, cand):
