@@ -235,6 +235,14 @@ def test_a_column_is_whole_however_a_query_reaches_it(archive, recordings, sql):
     assert rows_of(archive, "league", sql) == {(sum(sum(each["tasks"]) for each in results),): 1}
 
 
+def test_each_of_several_statements_runs_once(work, download):
+    games(download, 3)
+    work.run("batch", download)
+    note = "ATTACH 'notes.db'; CREATE TABLE IF NOT EXISTS notes.runs (n INT); INSERT INTO notes.runs VALUES (1)"
+    reaches_an_unnamed_column = "SELECT sum(COLUMNS('^task.$')) FROM seats"
+    assert work.query(f"{note}; {reaches_an_unnamed_column}; SELECT count(*) AS n FROM notes.runs") == [{"n": 1}]
+
+
 @pytest.mark.parametrize("indent", [None, 0, 2])
 def test_a_record_that_a_formatter_laid_out_gives_the_same_answers(work, recordings, indent):
     work.run("batch", recordings / "scenarios", "--name", "games")

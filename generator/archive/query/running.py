@@ -1,6 +1,7 @@
 """Running a user's SQL over an archive, and exporting its tables."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,11 +36,12 @@ class Answer:
 def run_query(records: Sequence[Path], sql: str) -> Answer:
     """The result of the last statement in `sql`, over the tables of these records."""
     try:
-        try:
-            # Loading is most of a query's time, so first try with only the tables and columns that it plainly names.
-            return _answer(_open(records, tables_in(sql) or ROW_TYPES, words_in(sql)), sql)
-        except (duckdb.CatalogException, duckdb.InvalidInputException):
-            return _answer(_open(records, ROW_TYPES), sql)
+        # Loading is most of a query's time, so first try with only the tables and columns that it plainly names.
+        # Several statements get everything at once, because a second try would repeat the earlier ones.
+        if ";" not in sql.strip().removesuffix(";"):
+            with suppress(duckdb.CatalogException, duckdb.InvalidInputException):
+                return _answer(_open(records, tables_in(sql) or ROW_TYPES, words_in(sql)), sql)
+        return _answer(_open(records, ROW_TYPES), sql)
     except duckdb.Error as error:
         raise CrewriftError(
             f"{error}\n\nThe tables are {', '.join(TABLES)}. `crewrift-gen query` with no SQL lists their columns."
