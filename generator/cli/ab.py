@@ -81,7 +81,8 @@ def command(
 
 
 def _read_plan(archive: "Archive", path: Path) -> "Plan":
-    from generator.archive.plans.reading import read_plan  # it needs NumPy, which is best imported while workers read
+    # Reading a plan needs NumPy. Imported here, it delays only the runs that have a plan.
+    from generator.archive.plans.reading import read_plan
 
     return read_plan(archive, path)
 

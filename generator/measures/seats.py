@@ -65,6 +65,7 @@ class Seats:
     def named_in(self, table: str, slot_column: str = "slot") -> Indexes:
         """Joins another table to the seats: for each of its rows, the seat that this column names, or -1 for none."""
         episodes, slots = (np.array(self.tables.column(table, name), float) for name in ("episode", slot_column))
+        # The seats are in order of episode and slot, so their keys are sorted. The NaN catches rows that match no seat.
         wanted, keys = episodes * limits.SEATS + slots, np.append(self.episode * limits.SEATS + self.slot, np.nan)
         found = keys.searchsorted(wanted)
         return np.where(keys[found] == wanted, found, -1)

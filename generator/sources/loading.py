@@ -23,7 +23,8 @@ from generator.workers import cores, in_processes
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 50
 """The least that one worker is given at a time. Less than this in all is not worth starting a process for."""
-_RUNS_A_CORE = 20
+_CHUNKS_PER_CORE = 20
+"""What a large batch is split into. Larger chunks are quicker, but the other cores wait while the last one is read."""
 
 _NO_SOURCE = Source("", "", None, None)
 _Outcome = tuple[Episode, tuple[str, ...]]
@@ -87,7 +88,7 @@ def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:
 
 
 def _chunks(sources: Sequence[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
-    """The sources in order, in runs of about equal work."""
+    """The sources in order, in chunks of about equal work."""
 
     def work_of(source: Source) -> float:
         if events and source.events:
@@ -95,8 +96,7 @@ def _chunks(sources: Sequence[Source], events: bool, expander: Expander | None) 
         return _RESULTS_WORK + (_REPLAY_WORK if events and source.replay and expander else 0)
 
     works = list(map(work_of, sources))
-    # Longer runs are quicker, but the other cores wait while the last one is read.
-    most = min(max(CHUNK_WORK, sum(works) / (_RUNS_A_CORE * cores())), 4 * CHUNK_WORK)
+    most = min(max(CHUNK_WORK, sum(works) / (_CHUNKS_PER_CORE * cores())), 4 * CHUNK_WORK)
     chunk: list[Source] = []
     done = 0.0
     for source, work in zip(sources, works, strict=True):
