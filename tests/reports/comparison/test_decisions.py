@@ -187,7 +187,16 @@ def test_cancelling_a_run_while_it_is_ahead_does_not_finish_it(work, base, cand,
     said = " ".join(work.last.out.split())
     assert "30 of 80 episodes have finished" in said
     assert "Cancelled episodes (100 here) do not count" in said
+    assert "Next: Replace the cancelled episodes" in said
     assert work.query("SELECT count(*) AS n FROM episodes WHERE cancelled") == [{"n": 100}]
+
+
+def test_a_cancelled_run_is_finished_by_replacements_and_its_planned_size(work, base, cand):
+    run = cut_short(base, cand, cancel, 10)
+    work.report(*run, status=1)
+    play(base, 3, 7)
+    play(cand, 6, 4, policy=NEW)
+    assert work.report(*run, "--planned", 40)["winner"] == NEW
 
 
 def test_a_cancelled_run_stays_unfinished_once_its_empty_folders_are_deleted(work, base, cand):
