@@ -24,7 +24,7 @@ _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 50
 """The least that one worker is given at a time. Less than this in all is not worth starting a process for."""
 _CHUNKS_PER_CORE = 20
-"""What a large batch is split into. Larger chunks are quicker, but the other cores wait while the last one is read."""
+"""Fewer and larger chunks are quicker to read, but the other cores wait longer for the last one."""
 
 _NO_SOURCE = Source("", "", None, None)
 _Outcome = tuple[Episode, tuple[str, ...]]

@@ -13,7 +13,7 @@ from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes, Mask
 
 _FEW_CANCELLED = 0.05
-"""Up to this share of an arm is too little for cancelling it to have been a choice of when to stop."""
+"""Cancelled episodes count as finished while they are at most this share of an arm. More is a run stopped early."""
 
 
 class Arm:
@@ -38,6 +38,7 @@ class Arm:
         """Episodes that do not count as finished, because cancelling them stopped the run early."""
         self.finished = len(ended) - self.cancelled
         self.pending = sum(not episode.finished and self._may_have_played(episode) for episode in counted)
+        # Where nothing states a size, the cancelled episodes themselves show how many were asked for.
         asked_for = len(ended) + self.pending if self.cancelled else 0
         self.planned = planned or max(evidence.planned[number] or 0, asked_for) or None
         self.dead = [e for e in counted if e.cause and e.finished and self._may_have_played(e)]

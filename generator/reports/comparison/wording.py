@@ -308,7 +308,7 @@ def next_step(figures: ComparisonFigures) -> str:
     if leader.decision == "confounded":
         return "Run the arms again with the same opponents, roles and settings."
     if "interim" in figures.warnings and leader.decision not in ("worse", "mixed"):
-        if figures.baseline_sample.cancelled or any(arm.sample.cancelled for arm in figures.arms):
+        if any(sample.cancelled for sample in figures.samples):
             return "Replace the cancelled episodes, download them, and run this command again with --planned."
         return "Let the episodes finish, download them, and run this command again."
     return {
