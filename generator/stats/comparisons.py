@@ -38,14 +38,18 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
     if a is None or b is None or min(a.n, b.n) < FEWEST_TO_TEST:
         return None
     fa, fb = a.n - 1, b.n - 1
-    pooled = (fa * a.variance * a.size + fb * b.variance * b.size) / (fa + fb) * (1 / a.size + 1 / b.size)
+    pooled = (
+        (fa * a.variance * a.effective_n + fb * b.variance * b.effective_n)
+        / (fa + fb)
+        * (1 / a.effective_n + 1 / b.effective_n)
+    )
     squared = max(a.variance + b.variance, pooled)
     if paired and (rho := _correlation(a, b)):
         # Teammates can agree in every game. That is no ground for more certainty than one game that differs gives.
-        floor = min(squared, a.step**2 / (a.over * b.over))
+        floor = min(squared, a.step**2 / (a.denominator * b.denominator))
         squared = max(squared - 2 * rho * math.sqrt(a.variance * b.variance), floor)
-    se, gap = math.sqrt(squared), b.centre - a.centre
-    if abs(gap) <= 1e-12 * abs(a.centre):
+    se, gap = math.sqrt(squared), b.adjusted_value - a.adjusted_value
+    if abs(gap) <= 1e-12 * abs(a.adjusted_value):
         gap = 0.0
     if not se:
         p, half = float(not gap), 0.0
@@ -56,8 +60,8 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
         df = 1 / (part**2 / fa + (1 - part) ** 2 / fb)
         p, half = 2 * float(scipy.special.stdtr(df, -abs(gap) / se)), float(scipy.special.stdtrit(df, 0.975)) * se
     ci = (max(gap - half, -1.0), min(gap + half, 1.0)) if a.rate else (gap - half, gap + half)
-    sd = math.sqrt(((a.seats - 1) * a.spread + (b.seats - 1) * b.spread) / (a.seats + b.seats - 2))
-    return Difference(ci, gap, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.centre) else 0.0)
+    sd = math.sqrt(((a.seats - 1) * a.seat_variance + (b.seats - 1) * b.seat_variance) / (a.seats + b.seats - 2))
+    return Difference(ci, gap, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.adjusted_value) else 0.0)
 
 
 def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
@@ -83,7 +87,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def agreement(fits: Sequence[Fit | None]) -> float | None:
     """The p that several samples share one true value. None without two that are large enough."""
-    return cochran([(fit.centre, fit.variance) for fit in fits if fit and fit.n >= FEWEST_TO_TEST])
+    return cochran([(fit.adjusted_value, fit.variance) for fit in fits if fit and fit.n >= FEWEST_TO_TEST])
 
 
 def cochran(samples: Sequence[tuple[float, float]]) -> float | None:
@@ -103,11 +107,11 @@ def detectable(se: float, alpha: float) -> float:
 
 def ratio_interval(a: Fit, b: Fit) -> Interval | None:
     """Fieller's 95% interval of b / a. None with too few episodes, or where `a` may be 0, which leaves it unbounded."""
-    steadiness = a.centre**2 - Z**2 * a.variance
+    steadiness = a.adjusted_value**2 - Z**2 * a.variance
     if min(a.n, b.n) < FEWEST_TO_TEST or steadiness <= 0:
         return None
-    half = Z * math.sqrt(b.centre**2 * a.variance + steadiness * b.variance)
-    low, high = ((a.centre * b.centre + side * half) / steadiness for side in (-1, 1))
+    half = Z * math.sqrt(b.adjusted_value**2 * a.variance + steadiness * b.variance)
+    low, high = ((a.adjusted_value * b.adjusted_value + side * half) / steadiness for side in (-1, 1))
     return (max(low, 0.0) if b.rate or b.bounds[0] >= 0 else low), high
 
 

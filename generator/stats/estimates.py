@@ -33,23 +33,23 @@ class Fit:
     residuals: Floats
     """For each of those, its total less what the overall value predicts for it."""
     total: float
-    over: float
-    """The value is `total / over`."""
-    centre: float
+    denominator: float
+    """The value is `total / denominator`."""
+    adjusted_value: float
     """The value as tests use it: for a rate, with one success and one failure added."""
     variance: float
-    """Of `centre`."""
-    size: float
+    """Of `adjusted_value`."""
+    effective_n: float
     """How many independent observations the seats are worth."""
     seats: int
-    spread: float
+    seat_variance: float
     """The variance between seats, for effect sizes."""
     bounds: Interval = UNBOUNDED
     """The least and the most that the metric can be."""
 
     @property
     def value(self) -> float:
-        return self.total / self.over
+        return self.total / self.denominator
 
     @property
     def n(self) -> int:
@@ -114,11 +114,11 @@ def estimate(fitted: Fit | None) -> Estimate:
         return UNKNOWN
     ci = None
     if fitted.rate:
-        ci = wilson(fitted.value, fitted.size)
+        ci = wilson(fitted.value, fitted.effective_n)
     elif fitted.n > 1:
         half = float(scipy.special.stdtrit(fitted.n - 1, 0.975)) * math.sqrt(fitted.variance)
         ci = (max(fitted.value - half, fitted.bounds[0]), min(fitted.value + half, fitted.bounds[1]))
-    return Estimate(fitted.value, ci, fitted.total, fitted.over, fitted.n)
+    return Estimate(fitted.value, ci, fitted.total, fitted.denominator, fitted.n)
 
 
 def robust_z(values: Floats, least_scale: float) -> Floats:
