@@ -25,6 +25,14 @@ class Column:
             # An episode's files can contradict each other, with more of something than its total. That tells nothing.
             self.num = np.where(self.num > self.den, np.nan, self.num)
         self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
+        self.sources: tuple[str, ...] = metric.sources or (("events",) if metric.events else ("results",))
+        """The plain names of what it reads, for messages."""
+        self.sourced: Mask = seats.has_events if metric.events else ~np.isnan(self.num)
+        """The seats that have every source. One whose value is unknown because of how it played is still sourced."""
+        if metric.sourced:
+            self.sourced = metric.sourced(seats)
+        self.unasked: Mask = np.zeros(len(seats), bool)
+        """The seats that lack snapshots only because their episodes were not among those chosen for them."""
         self.empty = not self.known.any()
         self._least = -np.inf if metric.signed or (self.num < 0).any() else 0.0
         self._most = None if metric.most is None else _evaluate(metric.most, seats)

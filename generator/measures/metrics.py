@@ -8,7 +8,7 @@ import numpy as np
 
 from generator.measures.figures import Family, MetricInfo, Scope
 from generator.measures.seats import Seats, where_known
-from generator.stats.estimates import Floats
+from generator.stats.estimates import Floats, Mask
 
 BOTH: tuple[Scope, ...] = ("crew", "imposter")
 CREW: tuple[Scope, ...] = ("crew",)
@@ -48,6 +48,14 @@ class Metric:
     """The highest value that each seat could have, where a mean can come near it."""
     wording: str = ""
     """How a finding says it, after a policy's name, with `{}` for the figure."""
+    own: bool = False
+    """Whether a user declared it."""
+    may_be_zero: bool = False
+    """Whether its user says that 0 for every seat is a true value, and no sign of a misspelt name."""
+    sources: tuple[str, ...] = ()
+    """The plain names of what a user's metric reads, such as "events" or "metrics.json"."""
+    sourced: Callable[[Seats], Mask] | None = None
+    """For a user's metric, the seats that have all of those sources."""
 
     @property
     def info(self) -> MetricInfo:
