@@ -1,6 +1,7 @@
 import multiprocessing
 import os
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from generator.sources import loading
 from tests.support.browser import Visitor
 from tests.support.cli import Workplace
-from tests.support.recordings import unpack
+from tests.support.recordings import unpack, unpack_real
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100, suppress_health_check=list(HealthCheck)
@@ -54,6 +55,12 @@ def recordings(tmp_path_factory):
 def planted(tmp_path_factory):
     """The recordings with planted faults, and the sweep. They take some seconds to unpack."""
     return unpack(tmp_path_factory.mktemp("planted"), ["causes"])
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory):
+    """`real("bug-2")` gives the folder of one set of games that real policies played, with snapshots."""
+    return partial(unpack_real, tmp_path_factory.mktemp("real"))
 
 
 @pytest.fixture

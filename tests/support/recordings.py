@@ -16,6 +16,13 @@ def unpack(into, names=("episodes", "causes")):
     return Path(into)
 
 
+def unpack_real(into, name):
+    """Unpack one set of sample/real/, such as `bug-2`, unless that is done already, and return its folder."""
+    if not Path(into, name).exists():
+        unpack(into, [f"real/{name}"])
+    return Path(into, name)
+
+
 def truths(recordings, name):
     """Ground truth for one set, by episode folder."""
     return {path.stem: json.loads(path.read_text()) for path in sorted((recordings / "truth" / name).glob("*.json"))}
