@@ -16,6 +16,12 @@ _SQL_TYPES: dict[object, str] = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE"
 _TABLE_IN_SQL = re.compile(r'\b(?:from|join)\s+"?(\w+)', re.IGNORECASE)
 _STAR_IN_SQL = re.compile(r"(?:select|[,.])\s*\*", re.IGNORECASE)
 
+KNOWN_WITHOUT_EVENTS = {
+    *("episode", "slot", "policy", "role", "won", "lost", "score", "reward", "penalty", "tasks", "kills"),
+    *("player_votes", "skips", "missed_votes", "quota", "team_tasks", "team_quota", "team_kills"),
+}
+"""The columns of `seats` that an episode's results give. Every other one needs its events."""
+
 
 @dataclass(frozen=True)
 class SqlColumn:

@@ -20,6 +20,8 @@ class Declared(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     """The denominator of `sql` or `log_event`, also an expression. By default 1 for each seat."""
     log_event: str | None = None
     """The name of an event to count in the seat's telemetry."""
+    may_be_zero: bool = False
+    """Whether 0 for every seat is a true value. Otherwise it is taken for a misspelt name, and passes no check."""
 
     def __post_init__(self) -> None:
         for field in ("sql", "per", "log_event"):

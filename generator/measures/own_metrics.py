@@ -71,16 +71,32 @@ def own_metrics(declared: Mapping[str, Declared], episodes: Sequence[Episode], s
     for key, each in own.items():
         sql, per = computed[key].get("sql"), computed[key].get("per")
         den = per.numbers if per else None
+        sources = {"events": seats.has_events} if _reads_events(each) else {}
         if sql:
             num = sql.numbers
         elif each.log_event:
             num = np.where(_applies(each, seats), counts[each.log_event], np.nan)
             from_files[key] = num, None
+            sources["a whole log"] = ~np.isnan(num)
         else:
             num, den = from_files[key] = _from_metrics_json(key, episodes, seats)
             num = np.where(_applies(each, seats), num, np.nan)
-        metrics.append(_metric(key, each, infos[key], num, den, is_condition=bool(sql and sql.is_condition)))
+            sources["metrics.json"] = np.array([key in (e.own_metrics or {}) for e in episodes], bool)[seats.episode]
+        metric = _metric(key, each, infos[key], num, den, is_condition=bool(sql and sql.is_condition))
+        metrics.append(_with_sources(metric, sources or {"results": np.ones(len(seats), bool)}))
     return OwnMetrics(metrics, _table(from_files, own, seats))
+
+
+def _reads_events(declared: Declared) -> bool:
+    from generator.measures.database import KNOWN_WITHOUT_EVENTS, sql_columns, words_in  # which loads DuckDB
+
+    named = words_in(f"select {declared.sql or ''} {declared.per or ''}") or set()
+    return bool(named & (sql_columns("seats").keys() - KNOWN_WITHOUT_EVENTS))
+
+
+def _with_sources(metric: Metric, sources: Mapping[str, Mask]) -> Metric:
+    sourced = np.all(list(sources.values()), axis=0)
+    return replace(metric, sources=tuple(sources), sourced=lambda _: sourced)
 
 
 def _applies(declared: Declared, seats: Seats) -> Mask:
@@ -127,9 +143,8 @@ def _metric(
         raise BadMetric(key, "is declared a rate, but is not all whole counts from 0 to the denominator.")
     rate = declared.kind == "rate" if declared.kind else are_counts and (is_condition or den is not None)
     value = np.where(known, num, np.nan)
-    return Metric(
-        key, info.label, info.roles, info.better, info.family, "", lambda _: value, lambda _: per, rate, any_scale=True
-    )
+    metric = Metric(key, info.label, info.roles, info.better, info.family, "", lambda _: value, lambda _: per, rate)
+    return replace(metric, any_scale=True, own=True, may_be_zero=declared.may_be_zero)
 
 
 def _table(

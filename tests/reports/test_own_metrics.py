@@ -82,3 +82,13 @@ def test_a_declaration_that_cannot_hold_is_refused(work, batch, metrics, said):
     declare(work, **metrics)
     measured(batch, [3])
     assert said in work.run("batch", batch, status=2).err
+
+
+@pytest.mark.parametrize(("written", "kept"), [("true", True), ("False", False)])
+def test_a_plan_may_say_that_zero_is_a_true_value(work, base, cand, tmp_path, written, kept):
+    declare(work, follows=FOLLOWS | {"may_be_zero": True})
+    plan = tmp_path / "plan.yml"
+    plan.write_text(f"primary: win_rate\nmetrics:\n  idle: {{sql: tasks = 0, may_be_zero: {written}}}\n")
+    measured(base, [1])
+    measured(cand, [0], NEW)
+    assert work.report("ab", base, cand, "--plan", plan)["plan"]["metrics"]["idle"].get("may_be_zero", False) is kept

@@ -25,7 +25,12 @@ from generator.measures.own_metrics import declared_info
 from generator.text import one_line
 
 _KEYS = ("hypothesis", "episodes", "primary", "guards", "mechanism", "metrics")
-_CHOICES = {"direction": ("higher", "lower"), "role": ("crew", "imposter", "both", "all"), "kind": ("rate", "mean")}
+_CHOICES = {
+    "direction": ("higher", "lower"),
+    "role": ("crew", "imposter", "both", "all"),
+    "kind": ("rate", "mean"),
+    "may_be_zero": ("true", "false"),
+}
 _METRIC_EXAMPLE = "nearly_done: {sql: tasks >= 7}"
 _SYNTAX_HINT = "write a role with no space, as in ejected_rate:imposter, and put quotes around text with a colon"
 
@@ -110,6 +115,7 @@ class _Metrics:
         values: dict[str, Any] = {
             key: part.choice(_CHOICES[key]) if key in _CHOICES else part.text() for key, part in parts.items()
         }
+        values["may_be_zero"] = values.get("may_be_zero") == "true"
         try:
             declaration = Declared(**values)
             self._add(field.name, declaration)
