@@ -1,6 +1,7 @@
 """A game counts once, however it was saved again."""
 
 import json
+import random
 import shutil
 
 import pytest
@@ -122,3 +123,69 @@ def test_numbered_results_beside_an_episodes_own_are_a_copy_or_another_game(work
     shutil.copy(folder / "results.json", folder / "results (1).json")
     shutil.copy(game(tmp_path / "other", winner="imposter") / "results.json", folder / "results (2).json")
     assert counts(work.report("batch", tmp_path / "in")) == (2, ["duplicate"])
+
+
+def save_results(folder, all_results):
+    """Each as a folder of its own, under a name that says nothing."""
+    for number, results in enumerate(all_results):
+        (folder / f"{folder.name}{number * 37}").mkdir(parents=True)
+        (folder / f"{folder.name}{number * 37}" / "results.json").write_text(json.dumps(results))
+
+
+def recorded_results(folder, games):
+    return [json.loads(path.read_text()) for path in sorted(folder.glob("*/results.json"))[:games]]
+
+
+def test_a_backup_under_unrelated_names_does_not_make_a_gain(work, recordings, tmp_path):
+    for arm, label, wins in (("base", "bot:v1", 15), ("cand", "bot:v2", 22)):
+        played = recorded_results(recordings / f"ab-{arm}", 80)
+        played = [results for results in played if results["crew"][0]]
+        for number, results in enumerate(played):
+            results["names"] = [label, *"abcdefg"]
+            results["win"] = results["crew" if number < wins else "imposter"]
+        save_results(tmp_path / arm / "run", played)
+        save_results(tmp_path / arm / "old", reversed(played))
+    record = work.report("ab", tmp_path / "base", tmp_path / "cand", "--target", "win_rate:crew", "--gate", status=None)
+    assert (record["decision"], work.last.status != 0) == ("noise", True)
+    assert work.query("select count(*) as games from episodes where cause is null") == [{"games": 80}]
+
+
+@pytest.mark.parametrize("backups", [[30], [30, 30], [20], [30, 12], [30, 20]], ids=str)
+def test_whole_and_partial_backups_count_once(work, recordings, tmp_path, backups):
+    played = recorded_results(recordings / "ab-base", 30)
+    for name, games in zip("abc", [30, *backups], strict=False):
+        save_results(tmp_path / "in" / name, played[:games])
+    assert counts(work.report("batch", tmp_path / "in")) == (30, ["duplicate"] * sum(backups))
+
+
+def test_a_backup_of_games_with_ids_counts_once(work, recordings, tmp_path):
+    for recorded in sorted((recordings / "ab-base").iterdir())[:20]:
+        copy(recorded, tmp_path / "in")
+    save_results(tmp_path / "in" / "old", recorded_results(recordings / "ab-base", 20))
+    assert counts(work.report("batch", tmp_path / "in", "--no-events")) == (20, ["duplicate"] * 20)
+
+
+def test_two_games_that_ended_alike_both_count_in_a_batch_with_a_backup(work, recordings, tmp_path):
+    played = recorded_results(recordings / "ab-base", 20)
+    for name in ("run", "old"):
+        save_results(tmp_path / "in" / name, [*played, played[0]])
+    assert counts(work.report("batch", tmp_path / "in")) == (21, ["duplicate"] * 21)
+
+
+@pytest.mark.parametrize("varied", ["winner", "seating", "one seat", "kills"])
+@pytest.mark.parametrize("games", [12, 40, 300])
+def test_games_that_often_end_alike_by_chance_all_count(tmp_path, varied, games):
+    random_numbers = random.Random(games)
+    played = []
+    for _ in range(games):
+        imposter = [0] * 6 + [1] * 2
+        if varied == "seating":
+            random_numbers.shuffle(imposter)
+        winners = random_numbers.randint(0, 1)
+        win = [int(side == winners) for side in imposter]
+        tasks = [8 * (1 - side) for side in imposter]
+        tasks[0] -= random_numbers.randint(0, 8) * (varied == "one seat")
+        kills = [side * (random_numbers.randint(0, 3) if varied == "kills" else 1) for side in imposter]
+        played.append({"scores": win, "win": win, "imposter": imposter, "tasks": tasks, "kills": kills})
+    save_results(tmp_path / "in", played)
+    assert [episode.cause for episode in load([tmp_path / "in"], False, None).episodes] == [None] * games

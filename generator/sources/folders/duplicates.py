@@ -8,7 +8,7 @@ import contextlib
 import filecmp
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from generator.errors import Warn, shown
 from generator.model.episode import UNKNOWN_POLICY, Episode
 from generator.model.rows import EpisodeRow
+from generator.sources.folders.backups import times_saved
 from generator.sources.folders.names import original_name, short_id, short_ids_in
 from generator.text import count
 
@@ -58,8 +59,8 @@ def mark_duplicates(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
                 guessed.append((copy, episodes[best]))
     if guessed:
         warn(
-            f"{_alike(guessed)}, and so counted once, as a copy. A different game that ended alike counts if it has a "
-            "folder of its own under another name"
+            f"{_alike(guessed)}, and so counted once, as a copy. A different game that ended alike counts if it has "
+            "its own episode.json, replay or events"
         )
     if unsure:
         warn(
@@ -72,9 +73,12 @@ def mark_duplicates(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
 def _match(episodes: Sequence[Episode]) -> tuple[list[str], list[tuple[Episode, Episode]]]:
     """Each episode's game id, and the pairs that were left apart although one may be a copy of the other."""
     ids = platform_ids(episodes)
-    unsure = []
+    alike: list[list[Episode]] = []  # for each result, the games with it that nothing shows to be copies
+    doubts: list[list[tuple[int, str, Episode]]] = []  # and those of them that may be, each with its original
     for indexes in _equal_results(episodes):
         originals = _Originals()
+        alike.append([])
+        doubts.append([])
         for index in indexes:
             episode = episodes[index]
             if not episode.id and (found := originals.match(episode)):
@@ -82,21 +86,31 @@ def _match(episodes: Sequence[Episode]) -> tuple[list[str], list[tuple[Episode, 
                 if likeness == "copy":
                     ids[index] = game
                     continue
-                unsure.append((episode, original))
+                doubts[-1].append((index, game, original))
             originals.add(episode, ids[index])
+            alike[-1].append(episode)
+
+    saved = times_saved(alike) if any(doubts) else 1
+    unsure = []
+    for games, doubtful in zip(alike, doubts, strict=True):
+        # In a batch that was saved twice, a result that is there four times belongs to two games.
+        copies = len(games) - max(1, len(games) // saved)
+        for index, _, _ in doubtful[:copies]:
+            ids[index] = doubtful[0][1]
+        unsure += [(episodes[index], original) for index, _, original in doubtful[copies:] if saved == 1]
     return ids, unsure
 
 
-def _equal_results(episodes: Sequence[Episode]) -> Iterator[list[int]]:
-    """The indexes of each set of episodes with equal results, with those first that have an id."""
+def _equal_results(episodes: Sequence[Episode]) -> list[list[int]]:
+    """For each result of an episode without an id, the indexes of all that have it. Those with an id come first."""
     if all(episode.id for episode in episodes):
-        return
+        return []
     groups: defaultdict[Hashable, list[int]] = defaultdict(list)
     for index, episode in sorted(enumerate(episodes), key=lambda pair: (not pair[1].id, pair[1].source.loose)):
         if episode.roles:
             # Scores are left out, since results that were rebuilt from events may be scored in another scheme.
             groups[episode.roles, episode.wins, replace(episode.results, scores=())].append(index)
-    yield from (indexes for indexes in groups.values() if len(indexes) > 1)
+    return [indexes for indexes in groups.values() if not episodes[indexes[-1]].id]
 
 
 class _Originals:
