@@ -16,7 +16,8 @@ def archive(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["batch", "sweep"])
 def test_a_record_opens_whole(archive, name):
-    assert within(stored_record("format-2", name), json.loads(archive.run("show", name, "--json", "-").out))
+    upgraded = stored_record("format-2", name) | {"format": 3}
+    assert within(upgraded, json.loads(archive.run("show", name, "--json", "-").out))
 
 
 def test_its_pages_keep_their_addresses_and_reading_rewrites_nothing(archive):

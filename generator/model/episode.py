@@ -157,6 +157,8 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """By event and slot, what an earlier run counted in the seats' logs. It stands in for logs that are gone."""
     settings_from_events: bool = False
     """It came with no config, so its settings are the few that its events name."""
+    game: str | None = None
+    """The name of the game or of its variant, such as crewrift_prime."""
 
     @property
     def settings(self) -> Mapping[str, Setting]:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from generator.model.counts import Moment, SeatCounts
-from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, OwnMetric, Results, Source
+from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, OwnMetric, Results, Source, pack_settings
 from generator.model.packing import pack_timeline
 from generator.model.rows import KillRow, MeetingRow, OwnMetricRow, RewardRow, TaskRow, VoteRow
 from generator.model.tables import Tables
@@ -137,6 +137,10 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         game_version=row.game_version,
         replay_url=row.replay_url,
         request_id=row.request_id,
+        game=row.game,
+        failed=bool(row.failed),
+        packed_settings=pack_settings(tables.settings_of(number)),
+        settings_from_events=bool(row.settings_from_events),
         packed_timeline=pack_timeline(timeline) if timeline else None,
         game_map=game_map,
         results_from=row.results_from,

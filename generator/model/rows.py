@@ -41,7 +41,16 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     request_id: str | None = None
     """The experience request that it belongs to."""
     settings: int | None = None
-    """A checksum of its game settings, by which an update finds them in another episode once its own files are gone."""
+    """The checksum of its game settings, under which `Tables.settings` has them. None when no file gives any."""
+    game: Annotated[str | None, about("The name of the game or of its variant")] = None
+    build: int | None = None
+    """A checksum of the platform's id of the game's version. It is kept even where that id may not be published."""
+    settings_from_events: bool | None = None
+    """True if it came with no config, so that its settings are only the few that its events name."""
+    failed: bool | None = None
+    """True if the platform marked it failed or cancelled."""
+    pool: str | None = None
+    """Equal for episodes that were requested or run together: the request's id, else the download folder's name."""
 
     @property
     def key(self) -> str:
@@ -115,3 +124,10 @@ class OwnMetricRow(Struct, frozen=True, gc=False):
     value: Annotated[float, about("Its value or numerator in metrics.json, or the count in the seat's log")]
     per: Annotated[float | None, about("Its denominator, where metrics.json gives one")]
     log_event: Annotated[str | None, about("The event that was counted; null for a value from metrics.json")]
+    query: Annotated[str | None, about("A checksum of the query that gave it from the log")] = None
+    tick: Annotated[int | None, about("The moment that shows it best")] = None
+
+
+class SettingRow(Struct, frozen=True, gc=False):
+    key: Annotated[str, about("The setting's name in the game's config, such as killCooldownTicks")]
+    value: Annotated[str, about("Its value as text, such as 500, true or croatoan")]

@@ -1,7 +1,8 @@
 """A report's episodes as tables with named columns. Records store them, and every figure is computed from them."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import FieldInfo, fields
 
 from generator.model.counts import Moment, SeatCounts
+from generator.model.episode import Setting
 from generator.model.rows import EpisodeRow, KillRow, MeetingRow, OwnMetricRow, RewardRow, SeatRow, TaskRow, VoteRow
 
 R = TypeVar("R", bound=Struct)
@@ -45,6 +47,8 @@ class Tables:
     """The numbers of each arm's episodes. A batch is one arm, and an episode may be in several."""
     others: dict[str, Columns]
     """The other tables, by name. Each has the column `episode`, which holds episodes' numbers and is sorted by them."""
+    settings: dict[int, Mapping[str, Setting]] = field(default_factory=dict)
+    """Each distinct set of game settings once, by the checksum that `EpisodeRow.settings` holds."""
     _seats: dict[int, list[SeatRow]] = field(default_factory=dict, compare=False, repr=False)
 
     def rows(self, table: str, row_type: type[R], number: int) -> list[R]:
@@ -63,7 +67,12 @@ class Tables:
 
     def with_episodes(self, episodes: list[EpisodeRow]) -> "Tables":
         """The same tables with other rows for the same episodes."""
-        return Tables(episodes, self.arms, self.others, self._seats)
+        return replace(self, episodes=episodes)
+
+    def settings_of(self, number: int) -> Mapping[str, Setting]:
+        """An episode's game settings. Empty when no file gave any, and in formats 1 and 2, which did not keep them."""
+        checksum = self.episodes[number].settings
+        return {} if checksum is None else self.settings.get(checksum, {})
 
     def column(self, table: str, name: str) -> list[Any]:
         """One column of one of the `others`, even if it was left out."""
@@ -71,12 +80,30 @@ class Tables:
         return columns.get(name) or [None] * len(columns["episode"])
 
     def columns(self, table: str) -> Columns:
-        """Any table by column, `episodes` too."""
+        """Any table by column, `episodes` and `settings` too."""
+        if table == "settings":
+            return self._settings_table()
         if table != "episodes":
             return self.others[table]
         return {name: list(map(attrgetter(each.name), self.episodes)) for name, each in columns_of(EpisodeRow).items()}
+
+    def _settings_table(self) -> Columns:
+        """A row for each setting of each episode, with the columns of `SettingRow`."""
+        texts = {checksum: list(map(_as_text, each.values())) for checksum, each in self.settings.items()}
+        columns: Columns = {"episode": [], "key": [], "value": []}
+        for number, row in enumerate(self.episodes):
+            if row.settings is not None and row.settings in texts:
+                columns["episode"] += [number] * len(texts[row.settings])
+                columns["key"] += self.settings[row.settings]
+                columns["value"] += texts[row.settings]
+        return columns
 
     @cached_property
     def first_arm(self) -> dict[int, int]:
         """For each episode's number, the first arm that holds it."""
         return {number: arm for arm, numbers in reversed(list(enumerate(self.arms))) for number in numbers}
+
+
+def _as_text(setting: Setting) -> str:
+    """A setting as a config spells it: `true` and not `True`, `500` and not `500.0`."""
+    return str(setting).lower() if isinstance(setting, bool) else str(setting).removesuffix(".0")

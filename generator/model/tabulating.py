@@ -1,12 +1,14 @@
 """Episodes to tables."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any
+from zlib import crc32
 
-from generator.model.episode import ROLE_OF, Episode, settings_checksum
+from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum, unpack_settings
 from generator.model.links import is_public
 from generator.model.packing import STORY_COLUMNS
 from generator.model.rows import EpisodeRow, Winner
@@ -40,7 +42,9 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
     timelines = {number: e.packed_timeline for number, e in enumerate(episodes) if e.packed_timeline}
     others = {"seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {})}
     others |= {table: _event_table(table, timelines) for table in ROW_TYPES if table not in ("episodes", "seats")}
-    return Tables([_episode_row(e, quota) for e in episodes], arms or [list(range(len(episodes)))], others)
+    distinct = sorted({episode.packed_settings for episode in episodes} - {""})
+    settings = {settings_checksum(packed): unpack_settings(packed) for packed in distinct}
+    return Tables([_episode_row(e, quota) for e in episodes], arms or [list(range(len(episodes)))], others, settings)
 
 
 def _likely_quota(episodes: Sequence[Episode]) -> int:
@@ -77,7 +81,22 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         cancelled=episode.cancelled or None,
         request_id=episode.request_id,
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
+        game=episode.game,
+        build=crc32(episode.coworld_id.encode()) if episode.coworld_id else None,
+        settings_from_events=episode.settings_from_events or None,
+        failed=episode.failed or None,
+        pool=episode.request_id or _download_name(episode.source),
     )
+
+
+def _download_name(source: Source) -> str | None:
+    """The name of the folder into which the episode was downloaded."""
+    return _folder_name(source.download or (source.folder if source.loose else source.folder.rpartition(os.sep)[0]))
+
+
+@lru_cache(maxsize=256)
+def _folder_name(path: str) -> str | None:
+    return os.path.basename(path).encode(errors="replace").decode() or None
 
 
 @lru_cache(maxsize=4096)

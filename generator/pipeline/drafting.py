@@ -44,7 +44,8 @@ def draft_report(
     run = Run(question, [arm.episodes for arm in arms], folders, archive.config.settings)
     reports = storage.heads(archive, warn)
     place = placing.place(archive, run, reports, options.name, options.replace)
-    evidence = Evidence(place.episodes.arms, [arm.planned for arm in arms])
+    updates = place.name if place.earlier or place.replaces else None
+    evidence = Evidence(place.episodes.arms, [arm.planned for arm in arms], reports, updates)
     figures = place.question.analyse(evidence, run.settings, warn)
     figures = with_norms(with_drafts(figures, evidence.tables), evidence.seats)
     record = new_record(place.question.kind, figures, evidence.seats, evidence.episodes, place.folders)

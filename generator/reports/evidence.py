@@ -6,6 +6,7 @@ from pathlib import Path
 
 from generator.archive.plans.reading import at_declaration, parse_plan
 from generator.archive.plans.schema import Plan
+from generator.archive.records.schema import Head
 from generator.archive.settings import Settings
 from generator.errors import BadMetric, Warn
 from generator.measures.columns import Column, measure
@@ -21,7 +22,17 @@ from generator.sources.folders.duplicates import game_ids
 class Evidence:
     """A report's episodes, their tables, and every metric's values."""
 
-    def __init__(self, arms: Sequence[Sequence[Episode]], planned: Sequence[int | None] = ()) -> None:
+    def __init__(
+        self,
+        arms: Sequence[Sequence[Episode]],
+        planned: Sequence[int | None] = (),
+        reports: Sequence[Head] = (),
+        updates: str | None = None,
+    ) -> None:
+        self.reports = list(reports)
+        """The heads of all the archive's reports as they were before this run, the latest first."""
+        self.updates = updates
+        """The name of the report that this run updates or replaces, which is among `reports` if it loads."""
         self.episodes, numbers = _merge(arms)
         """An episode that several arms hold is here once. Its place here is its number in the tables."""
         self.planned: list[int | None] = list(planned) or [None] * len(arms)

@@ -134,9 +134,9 @@ def test_an_update_keeps_the_values_of_a_deleted_metrics_json(work, download, lo
 def test_deleting_the_games_with_other_settings_does_not_make_a_comparison_look_fair(work, tmp_path):
     arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
     odd = game(tmp_path / "base", request={"game_config": {"killCooldownTicks": 100}})
-    work.run("ab", tmp_path / "base", tmp_path / "cand")
+    assert work.report("ab", tmp_path / "base", tmp_path / "cand")["decision"] == "confounded"
     shutil.rmtree(odd)
-    assert "used the game settings of 1 episode" in work.run("ab", tmp_path / "base", tmp_path / "cand", status=2).err
+    assert work.report("ab", tmp_path / "base", tmp_path / "cand")["decision"] == "confounded"
 
 
 def test_a_format_1_report_is_updated_by_the_same_rule_and_never_loses_its_event_figures(work, recordings, tmp_path):
@@ -149,7 +149,7 @@ def test_a_format_1_report_is_updated_by_the_same_rule_and_never_loses_its_event
     assert "used the events of" in work.run("batch", tmp_path / folder, "--no-events", status=2).err
     assert work.files() == before
     record = work.report("batch", tmp_path / folder)
-    assert (record["name"], record["format"], record["episodes"]["found"]) == ("batch", 2, 14)
+    assert (record["name"], record["format"], record["episodes"]["found"]) == ("batch", 3, 14)
     assert "The crew fell one task short." in work.page(record, "20260810T0650_1027c4d1")
 
 

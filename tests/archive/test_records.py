@@ -67,12 +67,12 @@ def test_names_may_not_differ_in_case_alone(work, record, download):
 
 
 def test_a_newer_format_is_refused_and_never_overwritten(work, record, download):
-    (work.root / "content" / "records" / "daily.json").write_text('{"format": 3, "anything": "else"}')
+    (work.root / "content" / "records" / "daily.json").write_text('{"format": 4, "anything": "else"}')
     before = work.files()
     again = "batch", download, "--name", "daily"
     for command, status in ((again, 2), ((*again, "--replace"), 2), (["render"], 2), (["check"], 1), (["list"], 0)):
         done = work.run(*command, status=status)
-        assert re.search("daily.json:1: is in the newer format 3.*Upgrade", done.out + done.err)
+        assert re.search("daily.json:1: is in the newer format 4.*Upgrade", done.out + done.err)
     assert work.files() == before
 
 

@@ -20,7 +20,9 @@ from tests.support.games import game, games
 def test_a_clean_episode_comes_back_from_its_tables(recordings, name):
     episodes = load([recordings / name], True, None).episodes
     written = tabulate(episodes)
-    tables = decode_tables({table: encode_table(written.columns(table)) for table in ROW_TYPES}, written.arms)
+    tables = decode_tables(
+        {table: encode_table(written.columns(table)) for table in ROW_TYPES}, written.arms, written.settings
+    )
 
     compared = 0
     for number, read in enumerate(episodes):

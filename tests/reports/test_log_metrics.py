@@ -62,7 +62,7 @@ def test_only_the_count_is_stored(work, batch):
     logged(batch, telemetry(2), kills={0: 0})  # a flag gives it a page
     work.report("batch", batch)
     assert [name for name, content in work.files().items() if PRIVATE.encode() in content] == []
-    assert work.query("SELECT * EXCLUDE episode FROM own_metrics") == [
+    assert work.query("SELECT slot, metric, value, per, log_event FROM own_metrics") == [
         {"slot": 0, "metric": "flees", "value": 2, "per": None, "log_event": "domain.post_kill_flee"}
     ]
 

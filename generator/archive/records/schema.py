@@ -11,7 +11,7 @@ from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.model.timeline import GameMap, Timeline
 
-FORMAT: Literal[2] = 2
+FORMAT: Literal[3] = 3
 
 
 class EarlierVerdict(Struct, frozen=True):

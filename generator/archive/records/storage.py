@@ -20,6 +20,7 @@ from generator.archive.records.table_json import decode_tables, encode_table
 from generator.errors import BadFile, NewerFormat, Warn
 from generator.files import read_bytes
 from generator.measures.figures import Figures
+from generator.model.episode import Setting
 from generator.model.restoring import Details
 from generator.model.tables import ROW_TYPES, Tables
 from generator.model.timeline import GameMap
@@ -37,6 +38,10 @@ class _Version(Struct):
 class _Tables(Struct):
     tables: dict[str, Raw]
     arm_episodes: list[list[Annotated[int, msgspec.Meta(ge=0)]]]
+    settings: dict[int, Mapping[str, Setting]] = {}
+
+    def decoded(self) -> Tables:
+        return decode_tables(self.tables, self.arm_episodes, self.settings)
 
 
 class _Stored(_Tables):
@@ -50,6 +55,7 @@ def encode(record: Record) -> bytes:
     """The head, then the figures, then the episodes, so that a reader can stop when it has what it needs."""
     tables, rest = record.stored.tables, asdict(record.stored)
     del rest["tables"]
+    rest["settings"] = tables.settings
     parts = [msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]]
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
         parts += f',\n"{key}":'.encode(), msgspec.json.encode(value)
@@ -88,7 +94,7 @@ def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
     with _reading(path) as data:
         unwanted = ROW_TYPES.keys() - {"episodes", *wanted}
         file = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables)
-        return decode_tables(file.tables, file.arm_episodes)
+        return file.decoded()
 
 
 def load_head(path: Path) -> Head:
@@ -168,4 +174,4 @@ def _figures(data: bytes, head: Head, schemas: Schemas | None) -> Figures:
 
 def _stored(data: bytes) -> Stored:
     file = msgspec.json.decode(data, type=_Stored)
-    return Stored(decode_tables(file.tables, file.arm_episodes), file.links, file.maps, file.details, file.aliases)
+    return Stored(file.decoded(), file.links, file.maps, file.details, file.aliases)

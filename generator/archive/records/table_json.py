@@ -7,6 +7,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
+from generator.model.episode import Setting
 from generator.model.rows import EpisodeRow
 from generator.model.tables import ROW_TYPES, Columns, Tables, columns_of
 
@@ -55,11 +56,13 @@ def decode_table(table: str, text: bytes | msgspec.Raw) -> Columns:
     return columns
 
 
-def decode_tables(texts: Mapping[str, msgspec.Raw], arms: list[list[int]]) -> Tables:
+def decode_tables(
+    texts: Mapping[str, msgspec.Raw], arms: list[list[int]], settings: dict[int, Mapping[str, Setting]]
+) -> Tables:
     """A table that `texts` lacks is empty. Raises ValueError or LookupError if the tables are damaged."""
     others = {table: decode_table(table, texts.get(table, b'{"episode":[]}')) for table in ROW_TYPES}
     columns = others.pop("episodes")
     episodes = list(map(EpisodeRow, *(columns.get(name) or repeat(None) for name in columns_of(EpisodeRow))))
     if any(max(numbers, default=0) >= len(episodes) for numbers in [*arms, *(t["episode"] for t in others.values())]):
         raise ValueError("it refers to episodes that it lacks")
-    return Tables(episodes, arms, others)
+    return Tables(episodes, arms, others, settings)

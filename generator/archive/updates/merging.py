@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from generator.archive.records.schema import Record
 from generator.archive.sameness import result_detail
 from generator.archive.updates.pairing import outcome, pair_episodes, stored_outcome
-from generator.model.episode import Episode, in_time_order, settings_checksum
+from generator.model.episode import Episode, in_time_order, pack_settings, settings_checksum
 from generator.model.restoring import restore_log_counts, restore_own_metrics
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.text import count, listing
 
-_FACTS = ("created", "tasks_per_player", "coworld_id", "game_version", "replay_url", "request_id")
+_FACTS = ("created", "tasks_per_player", "coworld_id", "game_version", "replay_url", "request_id", "game")
 """Fields of both Episode and EpisodeRow, which are None when no file states them."""
 _UNKNOWN_DOWNLOAD = "deleted folders"
 
@@ -51,6 +51,7 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
     """
     stored = earlier.stored
     settings = {settings_checksum(packed): packed for packed in {e.packed_settings for arm in arms for e in arm}}
+    settings |= {checksum: pack_settings(each) for checksum, each in stored.tables.settings.items()}
     merged: list[list[Episode]] = []
     kept: dict[int, _Kept] = {}
     added: set[str] = set()
@@ -100,7 +101,10 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
 
 def _with_settings(episode: Episode, row: EpisodeRow, by_checksum: dict[int, str]) -> Episode:
     """With the game settings that it had, taken from another episode. It gets none when no other has the same."""
-    return replace(episode, packed_settings=by_checksum.get(row.settings, "")) if row.settings else episode
+    if not row.settings:
+        return episode
+    packed = by_checksum.get(row.settings, "")
+    return replace(episode, packed_settings=packed, settings_from_events=bool(row.settings_from_events))
 
 
 def _download_of(episodes: Sequence[Episode]) -> str:
