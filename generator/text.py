@@ -57,6 +57,14 @@ def clock(tick: float) -> str:
     return f"{minutes}:{seconds:02}"
 
 
+def duration(ticks: float) -> str:
+    """Such as `41 s` or `2 min 5 s`, which no reader takes for a time on the replay's clock."""
+    minutes, seconds = divmod(round(ticks / TICKS_A_SECOND), 60)
+    if minutes:
+        return f"{minutes} min {seconds} s" if seconds else f"{minutes} min"
+    return f"{seconds} s" if seconds or not ticks else "under 1 s"
+
+
 def moment(tick: int) -> str:
     """Such as `1:15 (tick 1800)`."""
     return f"{clock(tick)} (tick {tick})"

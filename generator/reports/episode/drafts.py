@@ -12,8 +12,7 @@ from generator.model.seat_events import SeatEvent
 from generator.model.tables import Tables
 from generator.reports.episode import story
 from generator.reports.episode.game import Game
-from generator.reports.episode.story import duration
-from generator.text import clock, count, listing, percent, whole
+from generator.text import clock, count, duration, listing, percent, whole
 
 _MOST_FLAGS_TOLD = 2
 _FORMAT_1_ENDING = re.compile(r"(?:\. T|; t)he (?:imposters (?:won|lost)|crew beat|win went to|game was drawn)\b.*")

@@ -7,7 +7,7 @@ from generator.model.seat_events import SeatEvent
 from generator.model.timeline import Ending, Meeting, Vote
 from generator.rendering.numbers import NONE
 from generator.reports.episode.game import Game, WatchedGame
-from generator.text import TICKS_A_SECOND, count, listing, moment, percent, whole
+from generator.text import TICKS_A_SECOND, count, duration, listing, moment, percent, whole
 
 _CREW_WON_BY: dict[Ending, str] = {
     "tasks_done": "by finishing its tasks",
@@ -16,14 +16,6 @@ _CREW_WON_BY: dict[Ending, str] = {
 }
 _ABSTENTIONS: dict[Vote, str] = {"skip": "Skipped", "timeout": "Timed out"}
 _REWARD_REASONS = {"completing task": "tasks", "killing": "kills", "failing to vote or skip": "missed votes"}
-
-
-def duration(ticks: float) -> str:
-    """Such as `41 s` or `2 min 5 s`, which no reader takes for a time on the replay's clock."""
-    minutes, seconds = divmod(round(ticks / TICKS_A_SECOND), 60)
-    if minutes:
-        return f"{minutes} min {seconds} s" if seconds else f"{minutes} min"
-    return f"{seconds} s" if seconds or not ticks else "under 1 s"
 
 
 def some(number: int | None, noun: str) -> str:
