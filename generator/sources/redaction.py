@@ -24,9 +24,11 @@ _SEQUENCE = re.compile(
     r"|[\n\xad\u200b-\u200d\u2060]"
 )
 
+# `keys: player_name,bot` lists the fields of a message. A list of short words in lower case holds no secret.
+_FIELD_LIST = r"""\\*+["']?[:=](?-i:[ \[(]*+(?:[\\"']*+[a-z_]{1,24}+[\\"']*+(?:, ?|(?=[\s\])}]|$))){1,64}+)(?<![, ])"""
 _NAME = (
     r"(?:(?:token(?!s\\*+[\"']?[:=] ?\d{1,7}\b)|secret|passw|credential|signature|api_?key|(?:access|private)_?key)"
-    r"[\w-]{0,30}+|keys?|sig|auth|pass|pwd|jwt|session_?id)"
+    rf"[\w-]{{0,30}}+|key|keys(?!{_FIELD_LIST})|sig|auth|pass|pwd|jwt|session_?id)"
 )
 # A bare % counts, because a control code before the 3D of %3D makes it a sequence, which is removed.
 _IS = r"""\\*+["']?\]?\s*+(?:=>|[:=]|%(?:(?:25)?3[ad])?)\s*+"""

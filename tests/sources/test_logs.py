@@ -125,16 +125,41 @@ def test_the_dozen_nearest_lines_are_kept_in_order(tmp_path):
 def test_lines_that_are_rare_in_the_log_win_over_those_of_every_tick(tmp_path):
     routine = ["domain.hunt_block", "domain.commander_plan", "domain.never_seen_before"]
     log = [trace(tick, event) for tick in range(500) for event in routine]
-    log += [trace(tick, "domain.occupancy_snapshot") for tick in range(0, 9000, 24)]
+    log += [trace(tick, "domain.route") for tick in range(0, 9000, 24)]
     rare = {130: "domain.kill_ready_changed", 240: "domain.kill_landed", 350: "domain.vent_attempted"}
     lines = around(tmp_path, "".join(log + [trace(tick, event) for tick, event in rare.items()]))
-    once = [f"tick 240 {event}" for event in (*routine, "domain.occupancy_snapshot")]
+    once = [f"tick 240 {event}" for event in (*routine, "domain.route")]
     assert lines == once + [f"tick {tick} {event}" for tick, event in rare.items()]
 
 
 def test_plain_lines_that_differ_only_in_their_numbers_are_one_kind(tmp_path):
     log = "".join(f"[0:{second:02}] at {second * step},-{step}\n" for second in range(20) for step in range(9))
     assert around(tmp_path, log + "[0:14] killed red\n") == ["[0:10] at 0,-0", "[0:14] killed red"]
+
+
+@pytest.mark.parametrize(
+    "form", ["[t={}][red]", "[red] [tick {}]", "tick={}", "T:{}", "2026-08-10 12:00:01,5 INFO [bot] tick: {}"]
+)
+def test_a_line_may_start_with_its_tick(tmp_path, form):
+    lines = [f"{form.format(tick)} walking" for tick in (100, 230, 900)]
+    assert around(tmp_path, "\n".join(lines)) == [lines[1]]
+
+
+@pytest.mark.parametrize("line", ["frames dropped: 9 tick=240", "t=240.5 seconds", "at=240"])
+def test_a_number_within_a_message_is_not_its_time(tmp_path, line):
+    assert around(tmp_path, f"[5:00] late\n{line}") == []
+
+
+def test_a_votes_lines_are_those_of_its_meeting_up_to_the_vote(tmp_path):
+    save(tmp_path, "".join(trace(tick, f"domain.at_{tick}") for tick in (870, 1010, 2150, 2210)))
+    lines = read_excerpt(source_in(tmp_path), 2, [2200], since={2200: 1000}).lines
+    assert lines == {2200: ["tick 1010 domain.at_1010", "tick 2150 domain.at_2150"]}
+
+
+def test_a_wide_line_loses_its_innermost_details_and_keeps_its_last_fields(tmp_path):
+    ranking = [{"color": color, "events": [{"kind": "room"}] * 50} for color in ("red", "blue")]
+    [line] = around(tmp_path, trace(240, "domain.suspicion_snapshot", ranking=ranking, would_vote="red"))
+    assert line.endswith('[{"color":"red","events":"…"},{"color":"blue","events":"…"}],"would_vote":"red"}')
 
 
 def test_a_timed_line_outlasts_its_long_traceback(tmp_path):
@@ -238,6 +263,8 @@ CREDENTIALS = [
     json.dumps({"password": "a\\", "token": FAKE}),
     json.dumps({"credentials": {"a": ["b", FAKE]}}),
     json.dumps({"tokens": [FAKE]}),
+    json.dumps({"keys": ["bot", FAKE]}),
+    *(f"keys: {start}{FAKE}" for start in ("", "bot,", "a")),
 ]
 
 
@@ -252,6 +279,9 @@ def test_credentials_are_redacted_however_deeply_quoted(tmp_path, line):
     "line",
     [
         "task-completed-early reply_received",
+        "keys: player_name,bot",
+        "got keys=['player_name', 'bot'] from the server",
+        '{"keys":["player_name","bot"],"slot":2}',
         '{"prompt_tokens":812,"target":"red"}',
         "https://host.invalid:8080/a?slot=2 red knows a secret",
     ],

@@ -4,9 +4,8 @@ import heapq
 import json
 import os
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -21,18 +20,23 @@ from generator.sources.redaction import redact
 
 WINDOW_TICKS = 5 * text.TICKS_A_SECOND
 LINES_A_MOMENT = 12
-LINE_WIDTH = 240
+LINE_WIDTH = 640
+"""Wide enough for a ranking of seven suspects."""
 ROUTINE_LINES = 100
 """A kind of line that a log has this often is routine: it is written whatever happens."""
 
 _MOST_KINDS = 200
 """Further kinds of line count as one, which bounds the memory."""
-_BULKY = re.compile(
+_MOST_LEVELS = 3
+"""Of a trace line's data, when it is too wide to show whole."""
+_SKIPPED = re.compile(
     r"(?:domain\.)?(?:decision_snapshot|suspicion_tick|kill_state|viewer_.*|meeting_context_serialized"
-    r"|meeting_llm_debug)|perception|mode_entered"
+    r"|meeting_llm_debug|player_event|occupancy_.*)|perception|mode_entered"
 )
-"""Dumps of a policy's whole state, of which the start of a line tells nothing, however rare they are."""
+"""Dumps of a policy's whole state, and its notes of where others are. They explain no moment, however rare they are."""
 _CLOCK = re.compile(r"(?:\s|\x1b\[[0-9;]*+m)*+\[([0-9]{1,4}):([0-5][0-9])\]")
+_TICK_PREFIX = re.compile(r"(?:\[[^\]]{0,40}\]|[^a-z]){0,80}?\b(?i:tick[ =:]|t[=:]) ?([0-9]{1,9})\b(?!\.[0-9])")
+"""Such as `[t=440]` or `tick 440`, after at most a date, a level in capitals and other brackets."""
 _NUMBERS = re.compile(r"[-0-9.]+")
 
 
@@ -51,14 +55,22 @@ class _Candidate(NamedTuple):
     line: str
 
 
-def read_excerpt(source: Source, slot: int, ticks: Sequence[int]) -> LogExcerpt:
-    """From the first usable of the seat's zips and logs. What is wrong with a file becomes a note, never an error."""
+def read_excerpt(source: Source, slot: int, ticks: Sequence[int], since: Mapping[int, int] | None = None) -> LogExcerpt:
+    """The lines that explain each tick, from the first usable of the seat's zips and logs.
+
+    They come from within five seconds of the tick. A vote is decided at any time in its meeting, so `since` may give a
+    tick an earlier one: its lines then start five seconds before that one, and end at the tick itself.
+
+    What is wrong with a file becomes a note, never an error.
+    """
+    windows = {tick: (tick - WINDOW_TICKS, tick + WINDOW_TICKS) for tick in ticks}
+    windows |= {tick: (start - WINDOW_TICKS, tick) for tick, start in (since or {}).items()}
     notes = []
     for path in log_files(source, slot):
         name = os.path.relpath(path, source.folder)
         try:
             with open_log(path) as stream:
-                lines, remarks = _pick(name, read_lines(stream), ticks)
+                lines, remarks = _pick(name, read_lines(stream), windows)
         except BadFile as error:
             notes.append(f"{name} {error.problem}.")
         else:
@@ -90,10 +102,11 @@ class _Moment:
         return [_readable(candidate.line) for candidate in sorted(chosen, key=lambda candidate: candidate.number)]
 
 
-def _pick(name: str, lines: Iterable[str], ticks: Sequence[int]) -> tuple[dict[int, list[str]], list[str]]:
+def _pick(
+    name: str, lines: Iterable[str], windows: Mapping[int, tuple[int, int]]
+) -> tuple[dict[int, list[str]], list[str]]:
     """The lines to show at each tick, and notes. All lines are read, because a trace's first ticks can be wrong."""
-    in_order = sorted(set(ticks))
-    moments = {tick: _Moment() for tick in ticks}
+    moments = {tick: _Moment() for tick in windows}
     in_log: Counter[str] = Counter()
     problem = "is empty"
     first = now = None
@@ -117,7 +130,9 @@ def _pick(name: str, lines: Iterable[str], ticks: Sequence[int]) -> tuple[dict[i
             continue
         # A line with no time, such as a frame of a traceback, goes with the timed line before it.
         since_timed += tick is None
-        for at in in_order[bisect_left(in_order, now - WINDOW_TICKS) : bisect_right(in_order, now + WINDOW_TICKS)]:
+        for at, (start, end) in windows.items():
+            if not start <= now <= end:
+                continue
             # Among equals, a timed line beats those that follow it; then the one written closest to the moment wins.
             nearness = (-abs(now - at), -since_timed, number if now < at else -number)
             moments[at].add(kind, _Candidate(nearness, number, shown), timed=tick is not None)
@@ -125,7 +140,7 @@ def _pick(name: str, lines: Iterable[str], ticks: Sequence[int]) -> tuple[dict[i
         raise BadFile(name, problem)
 
     notes = []
-    if missed := [text.moment(tick) for tick in in_order if tick < first]:
+    if missed := [text.moment(tick) for tick in sorted(windows) if tick < first]:
         cause = f"; a hosted log keeps only its last {HOSTED_LINES:,} lines" if name.endswith(".log") else ""
         notes.append(f"{name} starts at {text.moment(first)}, after {text.listing(missed, 3)}{cause}.")
     if truncated:
@@ -143,16 +158,38 @@ def _parse(line: str) -> tuple[int | None, str, str]:
     tick = int(tick) if isinstance(tick, int | float) and not isinstance(tick, bool) and 0 <= tick < 1e9 else None
     if clock := _CLOCK.match(line):
         tick = (int(clock[1]) * 60 + int(clock[2])) * text.TICKS_A_SECOND
+    elif not fields and (prefix := _TICK_PREFIX.match(line)):
+        tick = int(prefix[1])
     if kind == "metric":
         return None, "", ""
     if not isinstance(event, str):
         return tick, _NUMBERS.sub("", line[:200])[:24], line
-    if _BULKY.fullmatch(event) or (kind == "trace" and not event.startswith("domain.")):
+    if _SKIPPED.fullmatch(event) or (kind == "trace" and not event.startswith("domain.")):
         return tick, event, ""
     if tick is None or "data" not in fields:
         return tick, event, line
-    data = json.dumps(fields["data"], ensure_ascii=False, separators=(",", ":"))
-    return tick, event, f"tick {tick} {event} {data}".removesuffix(" {}")
+    start = f"tick {tick} {event} "
+    return tick, event, (start + _fitted(fields["data"], LINE_WIDTH - len(start))).removesuffix(" {}")
+
+
+def _fitted(data: object, width: int) -> str:
+    """Data as JSON. If that is too wide, its innermost details go first, so that its last fields are still seen."""
+    shown = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    for levels in range(_MOST_LEVELS, 0, -1):
+        if len(shown) > width:
+            shown = json.dumps(_outer_levels(data, levels), ensure_ascii=False, separators=(",", ":"))
+    return shown
+
+
+def _outer_levels(data: object, levels: int) -> object:
+    """The data with an ellipsis for each list or object that lies within this many others."""
+    if not data or not isinstance(data, dict | list):
+        return data
+    if not levels:
+        return "…"
+    if isinstance(data, list):
+        return [_outer_levels(item, levels - 1) for item in data]
+    return {key: _outer_levels(item, levels - 1) for key, item in data.items()}
 
 
 def _readable(line: str) -> str:
