@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.archive import git
-from generator.archive.downloads import is_download, private_content
+from generator.archive.downloads import DOWNLOAD_NAMES, Downloads, has_name, private_content
 from generator.archive.layout import RENDERED, Archive
 from generator.archive.reasons.keys import REPORT_KEYS, Keys
 from generator.archive.reasons.matching import words_for
-from generator.archive.reasons.parsing import Reasons, read_reasons
+from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
 from generator.archive.reasons.verdicts import verdict_problem
 from generator.archive.records import storage
 from generator.archive.records.schema import Record
@@ -41,7 +41,9 @@ class Finding:
     fails: bool = True
 
 
-def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iterator[Finding]:
+def check_archive(archive: Archive, is_rendered: Callable[[Path], bool], *, strict: bool) -> Iterator[Finding]:
+    """Everything that is wrong in the archive's files. Unwritten reasons share one finding, unless `strict`."""
+    unwritten: list[BadFile] = []
     names = [path.stem for path in archive.record_paths()]
     sentences: dict[str, tuple[str, str]] = {}
     for name in names:
@@ -58,17 +60,21 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iter
             yield from map(Finding, words_for(record, reasons).problems)
             if problem := verdict_problem(record.head.card, reasons):
                 yield Finding(problem)
-            yield from (Finding(fault, fails=False) for fault in _warnings(record, reasons, sentences))
+            yield from (Finding(fault, fails=False) for fault in _repeated(record, reasons, sentences))
+            unwritten += _unwritten(record, reasons)
         elif reasons:
             yield from map(Finding, reasons.problems)
+    yield from (Finding(fault, fails=False) for fault in (unwritten if strict else _as_one(unwritten)))
     yield from map(Finding, _without_report(archive, names))
     if archive.plan_paths() or archive.config.settings.metrics:
         from generator.archive.plans.checking import plan_problems  # which loads NumPy
 
         yield from map(Finding, plan_problems(archive))
     yield from map(Finding, moved_templates(archive))
-    yield from map(Finding, _private_files(archive))
-    yield from map(Finding, _ignored_own_files(archive, is_rendered))
+    tracked = git.list_files(archive.repository, "--cached") or []
+    downloads = Downloads([archive.root, archive.content], (str(file.parent) for file in tracked))
+    yield from map(Finding, _private_files(archive, tracked, downloads))
+    yield from map(Finding, _ignored_own_files(archive, is_rendered, downloads))
 
 
 def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
@@ -83,25 +89,42 @@ def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
             yield BadFile(path, f"has no report; {cure}", 1)
 
 
-def _warnings(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, str]]) -> Iterator[BadFile]:
-    """`sentences` remembers each sentence's episode and place, across the archive."""
-    keys, rows = Keys(record.stored), record.stored.rows
-    lines: dict[int, int] = {}
-    written = set()
+def _episode_entries(record: Record, reasons: Reasons) -> Iterator[tuple[int, Entry]]:
+    """The entries of a reasons file that are about an episode, each with the episode's row."""
+    keys = Keys(record.stored)
     for entry in reasons.entries:
-        row = None if entry.key in REPORT_KEYS else keys.row(entry.key)
-        if row is None:
-            continue
-        lines.setdefault(row, entry.line)
+        if entry.key not in REPORT_KEYS and (row := keys.row(entry.key)) is not None:
+            yield row, entry
+
+
+def _repeated(record: Record, reasons: Reasons, sentences: dict[str, tuple[str, str]]) -> Iterator[BadFile]:
+    """Sentences that were already used for another episode. `sentences` remembers them across the archive."""
+    for row, entry in _episode_entries(record, reasons):
         if entry.text:
-            written.add(row)
-            here = rows[row].identity, f"{reasons.path.name}:{entry.line}"
+            here = record.stored.rows[row].identity, f"{reasons.path.name}:{entry.line}"
             first = sentences.setdefault(" ".join(entry.text.casefold().split()).rstrip("."), here)
             if first[0] != here[0]:
                 yield BadFile(reasons.path, f"the same sentence as {first[1]}; say what is particular here", entry.line)
+
+
+def _unwritten(record: Record, reasons: Reasons) -> Iterator[BadFile]:
+    """The shortlisted episodes that have no reason."""
+    entries = list(_episode_entries(record, reasons))
+    written = {row for row, entry in entries if entry.text}
+    lines = {row: entry.line for row, entry in reversed(entries)}
     for item in record.figures.listed:
         if item.place and item.row not in written:
-            yield BadFile(reasons.path, f'"{rows[item.row].key}" has no reason written yet', lines.get(item.row, 1))
+            key = record.stored.rows[item.row].key
+            yield BadFile(reasons.path, f'"{key}" has no reason written yet', lines.get(item.row, 1))
+
+
+def _as_one(unwritten: list[BadFile]) -> list[BadFile]:
+    """Most reports have unwritten reasons, and a line for each would bury every other finding."""
+    if len(unwritten) < 2:
+        return unwritten
+    reports = count(len({fault.path for fault in unwritten}), "report")
+    problem = f"{len(unwritten):,} shortlisted episodes in {reports} have no reason written yet, starting here"
+    return [BadFile(unwritten[0].path, f"{problem}. `check --strict` lists them", unwritten[0].line)]
 
 
 def moved_templates(archive: Archive) -> Iterator[BadFile]:
@@ -112,17 +135,25 @@ def moved_templates(archive: Archive) -> Iterator[BadFile]:
             yield BadFile(archive.templates / old, problem, 1)
 
 
-def _private_files(archive: Archive) -> Iterator[BadFile]:
-    """Logs, seat tokens and user ids that git holds, or would take with the next `git add`."""
+def _private_files(archive: Archive, tracked: list[Path], downloads: Downloads) -> Iterator[BadFile]:
+    """Logs, seat tokens and user ids that git holds, or would take with the next `git add`.
+
+    Outside the archive's folder the repository is a project of its own, so only plain parts of a download count there.
+    """
+
+    def is_in_question(file: Path) -> bool:
+        if file.is_relative_to(archive.root):
+            return file.parent != archive.records
+        return has_name(file.name, DOWNLOAD_NAMES) or bool(downloads.episode_folder(str(file.parent)))
+
+    untracked = git.list_files(archive.repository, "--others") or []
     cures = {
-        "--cached": "git tracks it. Run `git rm --cached` on it; if it was pushed, it also stays in the history",
-        "--others": "git does not ignore it. Run `crewrift-gen init` to update .gitignore",
+        "git tracks it. Run `git rm --cached` on it; if it was pushed, it also stays in the history": tracked,
+        "git does not ignore it. Run `crewrift-gen init` to update git's rules": untracked,
     }
-    for option, cure in cures.items():
-        listed = git.list_files(archive.root, option) or []
-        private = [
-            (file, what) for file in listed if file.parent != archive.records and (what := private_content(file))
-        ]
+    for cure, files in cures.items():
+        found = ((file, private_content(file, downloads)) for file in filter(is_in_question, files))
+        private = [(file, what) for file, what in found if what]
         for file, what in private[:_MOST_PRIVATE_FILES]:
             yield BadFile(file, f"holds {what}, and {cure}", 1)
         if len(private) > _MOST_PRIVATE_FILES:
@@ -130,7 +161,9 @@ def _private_files(archive: Archive) -> Iterator[BadFile]:
             yield BadFile(private[_MOST_PRIVATE_FILES][0], f"is the first of {more}, and {cure}", 1)
 
 
-def _ignored_own_files(archive: Archive, is_rendered: Callable[[Path], bool]) -> Iterator[BadFile]:
+def _ignored_own_files(
+    archive: Archive, is_rendered: Callable[[Path], bool], downloads: Downloads
+) -> Iterator[BadFile]:
     """A person's files that the site is made from, and that no clone would have."""
     folders = archive.content, archive.reasons, archive.plans, archive.templates
     ignored = git.list_files(archive.root, "--others", "--ignored", within=folders)
@@ -140,6 +173,6 @@ def _ignored_own_files(archive: Archive, is_rendered: Callable[[Path], bool]) ->
         tops = [archive.content / name for name in RENDERED if f"/{name}" in lines]
         ignored = sorted(path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
     for path in ignored:
-        if not (path.name.startswith(".") or path.name.endswith(_LITTER) or is_rendered(path) or is_download(path)):
+        if not (path.name.startswith(".") or path.name.endswith(_LITTER) or is_rendered(path) or downloads.holds(path)):
             cure = "move it, or add it with `git add --force`"
             yield BadFile(path, f"is your own file, but git ignores this path, so no clone has it; {cure}", 1)

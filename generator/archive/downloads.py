@@ -1,14 +1,16 @@
 """Telling the files of a download from a person's own, so that neither git nor the site gets a download.
 
-Downloads hold policy logs, seat tokens and user ids. Their layouts are many and their folders have any name, so a
-file is known by its own name, by the episode folder that it lies in, or by how it begins.
+Downloads hold policy logs, seat tokens and user ids. All of an episode's folder is private, at any depth and whatever
+a file is called. A file that lies elsewhere is known by its name or by how it begins.
 """
 
 import fnmatch
+import os
 import re
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from lzma import LZMAError
@@ -25,7 +27,8 @@ ZIP_NAMES = ("policy_artifact_*.zip", "*policy_agent_*.zip")
 DOWNLOAD_NAMES = (
     *LOG_NAMES,
     *ZIP_NAMES,
-    *("episode.json", "episode_request.json", "error_info.json", "ereq_*.json", "xreq_*.request.json"),
+    *("episode.json", "episode.json.*", "episode_request.json", "error_info.json"),
+    *("ereq_*.json", "xreq_*.request.json"),
     *("replay.json", "replay.json.z", "*.replay", "*.bitreplay"),
     *("events.jsonl", "events.jsonl.gz", "events-snapshots.jsonl"),
     *("manifest.jsonl", "download.json", "watch_state.json", "artifact_status.json", "policy_*_checked.json", ".logs"),
@@ -33,10 +36,16 @@ DOWNLOAD_NAMES = (
 """Only a download has files of these names."""
 SHARED_NAMES = ("config.json", "results.json", "metrics.json", "index.json", "replay", "*.log", "*.zip")
 """A download has files of these names, and a person may have too."""
-DOWNLOAD_FOLDERS = (".downloads", "[0-9a-f]" * 8 + "?" * 56)
-"""The official client keeps its receipts in the first, and each file in a folder named by a SHA-256."""
+DOWNLOAD_FOLDERS = (".downloads", "[0-9a-f]" * 8 + "?" * 56, "policy_artifact_[0-9]*")
+"""The official client's receipts, the folders that it names by a SHA-256, and a policy's zip once it is unpacked."""
 
-_DATA_SUFFIXES = (".json", ".jsonl", ".log", ".zip", ".z", ".gz", ".zst")
+_DESCRIPTIONS = frozenset({"episode.json", "episode_request.json", "error_info.json", "player_failure.json"})
+"""A folder with one of these files is an episode's."""
+_OUTPUTS = ("results*.json", "config.json", "replay", "replay.json", "replay.json.z", "events.jsonl*")
+"""So is a folder with one of these, if a game really wrote the file."""
+_LOG_FOLDERS = ("logs", "artifacts")
+_DATA_NAME = re.compile(r"\.(jsonl?|log)([.~]|$)|^replay$", re.IGNORECASE)
+"""Also copies, such as `row.json.bak`."""
 _PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _START_BYTES = 1 << 16
 _MEMBERS = 200
@@ -63,24 +72,81 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, patterns)))
 
 
-def is_download(file: Path) -> bool:
-    """Whether this file is part of a download of episodes, whoever made it."""
-    return (
-        has_name(file.name, DOWNLOAD_NAMES)
-        or has_name(file.parent.name, DOWNLOAD_FOLDERS)
-        or _is_episode_data(file)
-        or bool(private_content(file))
-        or any(pattern.search(_start(file)) for pattern in (_REPLAY, _LISTING, _RESULTS))
-        or any(has_name(name, (*DOWNLOAD_NAMES, "results.json")) for name in _packed_names(file))
-    )
+class Downloads:
+    """Finds the episode folder that a file lies in. It remembers each folder, so make one for each search."""
+
+    def __init__(self, own_folders: Iterable[Path], tracked_folders: Iterable[str] = ()) -> None:
+        """`own_folders`, such as content/, and the folders above them are never an episode's as a whole.
+
+        Nor does a stray result or replay make one of the `tracked_folders`, in which git already holds a person's work.
+        """
+        self._own = _with_parents(own_folders)
+        self._tracked = _with_parents(map(Path, set(tracked_folders)))
+        self._found: dict[str, str | None] = {}
+
+    def is_own_folder(self, folder: str) -> bool:
+        """Whether this folder is known to hold a person's work, whatever else is in it."""
+        return folder in self._own or folder in self._tracked
+
+    def episode_folder(self, folder: str) -> str | None:
+        """The outermost episode's folder that this folder is or lies in, if there is one. Paths are absolute."""
+        parent = os.path.dirname(folder)
+        if folder in self._own or parent == folder:
+            return None
+        if folder not in self._found:
+            self._found[folder] = self.episode_folder(parent) or (folder if self._is_episode(folder) else None)
+        return self._found[folder]
+
+    def holds(self, file: Path) -> bool:
+        """Whether this file is part of a download of episodes, whoever made it."""
+        return bool(self.episode_folder(str(file.parent))) or is_download_file(file)
+
+    def _is_episode(self, folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        if has_name(name, DOWNLOAD_FOLDERS):
+            return True
+        # A game that was run in a person's own folder leaves its logs there.
+        if name in _LOG_FOLDERS and self.is_own_folder(parent) and _shows_a_game(parent):
+            return True
+        if folder in self._tracked:
+            return os.path.isfile(os.path.join(folder, "episode.json"))
+        return _shows_a_game(folder)
 
 
-def private_content(file: Path) -> str | None:
-    """What must stay private in this file, in words for a message. None when nothing is known to be."""
+def _with_parents(folders: Iterable[Path]) -> set[str]:
+    return {str(place) for folder in folders for place in (folder, *folder.parents)}
+
+
+def _shows_a_game(folder: str) -> bool:
+    """Whether the folder holds what a downloader or a local run leaves of one episode."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    if not _DESCRIPTIONS.isdisjoint(names):
+        return True
+    if "logs" in names and os.path.isfile(os.path.join(folder, "logs", "game.stdout.log")):
+        return True
+    return any(is_download_file(Path(folder, name)) for name in names if has_name(name, _OUTPUTS))
+
+
+def is_download_file(file: Path) -> bool:
+    """Whether this file by itself shows that it came from a game or from the platform, wherever it lies."""
+    if has_name(file.name, DOWNLOAD_NAMES):
+        return True
+    start = _start(file)
+    if any(pattern.search(start) for pattern in (_TRACE, _RUN_CONFIG, _USER_ID, _REPLAY, _LISTING, _RESULTS)):
+        return True
+    return any(has_name(name, (*DOWNLOAD_NAMES, "results.json")) for name in _packed_names(file))
+
+
+def private_content(file: Path, downloads: Downloads) -> str | None:
+    """What must stay private in this file, in words for a message. None when nothing is known to be.
+
+    An episode's results, events and replay are no secret. Any other file of its folder may be.
+    """
     start = _start(file)
     if has_name(file.name, LOG_NAMES + ZIP_NAMES) or _TRACE.search(start):
-        return "a log of a game or a policy"
-    if file.suffix in (".log", ".zip") and _is_episode_data(file):
         return "a log of a game or a policy"
     if _RUN_CONFIG.search(start):
         return "a run's seat tokens"
@@ -88,27 +154,15 @@ def private_content(file: Path) -> str | None:
         return "a user's id"
     if any(has_name(name, LOG_NAMES + ZIP_NAMES) for name in _packed_names(file)):
         return "a download with its logs"
+    is_known = has_name(file.name, DOWNLOAD_NAMES + SHARED_NAMES) and file.suffix not in (".log", ".zip")
+    if not is_known and downloads.episode_folder(str(file.parent)):
+        return "a part of an episode's folder, all of which is private"
     return None
-
-
-def _is_episode_data(file: Path) -> bool:
-    """In an episode's folder, data is the download's. Notes, pictures and scripts put there are a person's."""
-    if file.parent.name in ("logs", "artifacts"):
-        return _is_episode_folder(file.parent.parent)
-    return (file.suffix in _DATA_SUFFIXES or file.name == "replay") and _is_episode_folder(file.parent)
-
-
-def _is_episode_folder(folder: Path) -> bool:
-    return (
-        (folder / "episode.json").is_file()
-        or (folder / "logs" / "game.stdout.log").is_file()
-        or bool(_RESULTS.search(_start(folder / "results.json")))
-    )
 
 
 def _start(file: Path) -> bytes:
     """How a data file begins. Empty for other files, such as a page that quotes a log, and for our own records."""
-    if file.suffix.lower() not in (".json", ".jsonl", ".log") and file.name != "replay":
+    if not _DATA_NAME.search(file.name):
         return b""
     start = read_start(file, _START_BYTES)
     return b"" if _RECORD.match(start) else start

@@ -24,7 +24,8 @@ def command(strict: bool, folder: Path | None) -> None:
     from generator.site.size import size_warnings
 
     archive = Archive.open(folder)
-    findings = [*check_archive(archive, partial(is_rendered, archive.content)), *map(Finding, dead_links(archive))]
+    findings = list(check_archive(archive, partial(is_rendered, archive.content), strict=strict))
+    findings += map(Finding, dead_links(archive))
     findings += [Finding(fault, fails=False) for fault in size_warnings(archive)]
     findings.sort(key=lambda found: not found.fails)
     for finding in findings:

@@ -64,8 +64,8 @@ def _prepare(archive: Archive) -> list[str]:
     is_new = not archive.exists
     if is_new or not archive.record_paths():  # or a site that became an archive by a change to its mkdocs.yml
         create_archive_files(archive, partial(is_rendered, archive.content))
-    elif update_ignore_rules(archive):
-        return ["Changed .gitignore, which keeps downloads out of git."]
+    elif changed := update_ignore_rules(archive):
+        return [f"Changed {' and '.join(map(shown, changed))}, to keep downloads out of git."]
     return [f"Created an archive in {archive.root}."] if is_new else []
 
 

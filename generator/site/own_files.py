@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from generator.archive.downloads import is_download
+from generator.archive.downloads import Downloads
 from generator.archive.layout import RENDERED
 from generator.site.disk import has_stamp
 
@@ -24,19 +24,24 @@ class OwnFiles:
         """Folders that held only rendered pages, with when each last changed. A rebuild need not read those again."""
 
     def find(self, content: Path) -> tuple[list[str], list[str]]:
-        """The paths within content/ of the files to publish, and of those that are withheld as private."""
-        found = [path for path in self._not_rendered(content, "") if not _RECORD.fullmatch(path)]
-        private = {path for path in found if _LOG_OR_ZIP.search(path) or is_download(content / path)}
+        """The paths within content/ of the files to publish, and of the files and folders withheld as private."""
+        downloads = Downloads([content, content.resolve()])
+        found = [path for path in self._not_rendered(content, "", downloads) if not _RECORD.fullmatch(path)]
+        private = {path for path in found if _is_private(content, path, downloads)}
         # As in MkDocs, a README is its folder's page only where there is no index.md. The top always has one.
         indexes = [path for path in ["index.md", *found] if posixpath.basename(path) == "index.md"]
         left_out = private | {posixpath.join(posixpath.dirname(path), "README.md") for path in indexes}
         return [path for path in found if path not in left_out], sorted(private)
 
-    def _not_rendered(self, content: Path, prefix: str) -> Iterator[str]:
+    def _not_rendered(self, content: Path, prefix: str, downloads: Downloads) -> Iterator[str]:
+        """The files under this prefix. An episode's folder is given as one path, which ends with a slash."""
         folder = f"{content}/{prefix}"
         with suppress(OSError):  # `rm` may be at work, or links may lead in a circle
             state = folder, os.stat(folder).st_mtime_ns
             if state in self._only_rendered:
+                return
+            if downloads.episode_folder(os.path.realpath(folder)):
+                yield prefix
                 return
             with os.scandir(folder) as entries:
                 others = sorted((entry.is_dir(), prefix + entry.name) for entry in entries)
@@ -44,7 +49,13 @@ class OwnFiles:
             if not others and prefix.startswith(RENDERED):
                 self._only_rendered.add(state)
             for is_folder, path in others:
-                yield from self._not_rendered(content, f"{path}/") if is_folder else [path]
+                yield from self._not_rendered(content, f"{path}/", downloads) if is_folder else [path]
+
+
+def _is_private(content: Path, path: str, downloads: Downloads) -> bool:
+    """A symbolic link is as private as what it leads to."""
+    files = {content / path, Path(os.path.realpath(content / path))}
+    return path.endswith("/") or any(_LOG_OR_ZIP.search(file.name) or downloads.holds(file) for file in files)
 
 
 def _is_ours(content: Path, path: str) -> bool:

@@ -16,6 +16,15 @@ def test_unwritten_reasons_are_warnings_that_strict_makes_failures(work, reasons
     assert work.run("check", "--strict").out == "Checked 1 report: 0 errors, 0 warnings.\n"
 
 
+def test_all_unwritten_reasons_share_one_warning_and_strict_lists_them(work, reasons, download):
+    work.run("batch", download, "--name", "twin")
+    reasons.write_text("first: One.\n\nsecond: |-\n")
+    warning, last = work.run("check").out.splitlines()
+    assert warning.startswith("warning: reasons/daily.yml:3: 3 shortlisted episodes in 2 reports have no reason")
+    assert last == "Checked 2 reports: 0 errors, 1 warning."
+    assert work.run("check", "--strict", status=1).out.count("has no reason written yet") == 3
+
+
 def test_a_sentence_used_twice_is_a_warning_unless_it_is_about_one_episode(work, reasons, download):
     work.run("batch", download, "--name", "twin")
     for path in (reasons, reasons.with_stem("twin")):

@@ -47,8 +47,10 @@ KNOWN_BY_CONTENT = {
     "saved [1]/tokens.json": RUN_CONFIG,
     "saved [1]/trace.jsonl": '{"kind": "trace", "tick": 1}',
     "one/status.json": "{}",
-    "one/logs/stderr.txt": "private",
+    "saved [1]/row.json.bak": ROW,
 }
+ODD = ("artifacts/policy_artifact_0/trace.csv", "logs/stderr.txt", "episode.json.bak", "notes.md", "a/b/plot.png")
+"""Files that only the episode's folder around them shows to be private."""
 OWN = {
     "config.json": '{"threshold": 3}',
     "bot/config.json": '{"threshold": 4}',
@@ -118,7 +120,6 @@ def test_the_rules_do_not_change_again_even_where_the_downloads_are_gone(reposit
     for _ in range(40):
         (game(repository.root / "many") / "status.json").write_text("{}")
     repository.run("batch", download)
-    assert "/many/*/status.json\n" in (repository.root / ".gitignore").read_text()
     commit(repository)
     shutil.rmtree(repository.root / "many")
     repository.run("batch", download)
@@ -172,7 +173,9 @@ def test_check_fails_on_each_tracked_log_run_config_and_user_id(released):
     commit(released)
     lines = released.run("check", status=1).out.splitlines()
     assert {line.split(":")[1].removeprefix(" v71/") for line in lines if "git tracks it" in line} == {
-        name for name in KNOWN_BY_NAME if name.endswith((".log", ".gz", ".txt", ".zip", "config.json", "episode.json"))
+        name
+        for name in KNOWN_BY_NAME
+        if name.endswith((".log", ".gz", ".txt", ".zip", "config.json", "episode.json", ".bin", "receipt"))
     }
 
 
@@ -188,3 +191,94 @@ def test_an_existing_gitignore_is_added_to_once_and_keeps_every_line(work, their
     assert (rules.read_bytes(), first.startswith(theirs)) == (first, True)
     put(work.root, {"site/index.html": "", "a.pyc": "", "kept.log": "", "other.log": ""})
     assert taken(work) & {"site/index.html", "a.pyc", "kept.log", "other.log"} == {"kept.log"}
+
+
+def odd_download(folder, episodes=3):
+    """A download whose first episode has files of no known name."""
+    first, *_ = [game(folder, name=f"game-{number:03}") for number in range(episodes)]
+    put(first, dict.fromkeys(ODD, "SECRET"))
+    return first
+
+
+@pytest.mark.parametrize("in_git", [True, False], ids=["in a repository", "before git init"])
+@pytest.mark.parametrize(("place", "episodes"), [("v71", 40), ("content/v71", 1), (".", 2), ("content", 2)])
+def test_all_of_an_episodes_folder_is_private_whatever_its_files_are_called(work, download, in_git, place, episodes):
+    if in_git:
+        git(work, "init")
+    work.run("init")
+    odd_download(work.root / place, episodes)
+    work.run("batch", download)
+    put(work.root, {"plans/README.md": "Mine.", "content/later/page.md": "Mine."})
+    git(work, "init")
+    assert [name for name in taken(work) if "game-" in name] == []
+    assert {"plans/README.md", "content/later/page.md"} <= taken(work)
+    work.run("check")
+
+
+def test_a_download_beside_the_archive_is_private_and_the_project_around_it_is_not(work):
+    git(work, "init")
+    own = {"bot/main.py": "", "bot/config.json": "{}", "train.log": "loss 0.3", "downloads/README.md": ""}
+    put(work.root, own)
+    odd_download(work.root / "downloads" / "v71")
+    put(work.root / "downloads" / "never reported", KNOWN_BY_NAME | KNOWN_BY_CONTENT)
+    work.run("batch", "downloads/v71", "--archive", "reports")
+    assert {name for name in taken(work) if name and not name.startswith("reports/")} == own.keys()
+    work.run("check", "--archive", "reports")
+
+    put(game(work.root / "later"), {"logs/stderr.txt": "SECRET"})
+    said = work.run("check", "--archive", "reports", status=1).out
+    assert "logs/stderr.txt:1: holds a part of an episode's folder" in said
+
+
+def test_files_that_come_to_a_download_later_are_private_too(repository):
+    first = odd_download(repository.root / "v71")
+    assert "Changed .git/info/exclude" in repository.run("batch", "v71").err
+    put(first.parent, {"game-001/unpacked/prompts.txt": "SECRET", "game-999/half-written": "SECRET"})
+    assert [name for name in taken(repository) if "v71" in name and "game-" in name] == []
+
+
+def test_branches_with_different_downloads_merge_without_conflict(repository):
+    start = git(repository, "rev-parse", "HEAD").strip()
+    for name in ("v71", "v72"):
+        git(repository, "switch", "-c", name, start)
+        odd_download(repository.root / name)
+        repository.run("batch", name, "--name", name)
+        commit(repository)
+    git(repository, "merge", "v71", "-m", "Merge")
+    assert git(repository, "diff", start, "--", ".gitignore") == ""
+    assert [name for name in taken(repository) if "game-" in name] == []
+
+
+def test_a_stray_result_does_not_hide_a_folder_of_the_users_work(repository, download):
+    put(repository.root, {"bot/main.py": ""})
+    commit(repository)
+    put(repository.root / "bot", {"results.json": RESULTS, "logs/stderr.txt": "SECRET", "new.py": ""})
+    repository.run("batch", download)
+    assert {name for name in taken(repository) if name.startswith("bot/")} == {"bot/main.py", "bot/new.py"}
+    repository.run("check")
+
+
+def test_what_an_earlier_release_ignored_stays_ignored(repository, download):
+    rules = repository.root / ".gitignore"
+    earlier = "# Downloads that those rules miss, and (with !) your own files that they would catch.\n/v70/*/x.txt\n"
+    rules.write_text(rules.read_text().replace("# crewrift-gen: end.", f"{earlier}# crewrift-gen: end."))
+    put(repository.root, {"v70/one/x.txt": "SECRET"})
+    repository.run("batch", download)
+    assert "v70/one/x.txt" not in taken(repository)
+
+
+def test_the_site_has_nothing_of_an_episodes_folder_and_render_refuses_until_it_is_moved(repository):
+    content = repository.root / "content"
+    odd_download(content / "v71")
+    elsewhere = odd_download(repository.root / "v72")
+    (content / "linked").symlink_to(elsewhere / "logs")
+    (content / "linked.txt").symlink_to(elsewhere / "notes.md")
+    repository.spawn("mkdocs", "build", "--strict")
+    files = repository.files()
+    assert [path for path, data in files.items() if path.startswith("site/") and b"SECRET" in data] == []
+
+    assert "content/linked.txt, content/linked, content/v71/game-000" in repository.run("render", status=2).err
+    assert repository.files() == files
+    for name in ("v71", "linked", "linked.txt"):
+        (content / name).rename(repository.root / name)
+    repository.run("render")
