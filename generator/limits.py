@@ -19,7 +19,8 @@ SQL_LENGTH = 2_000
 SQL_SECONDS = 10
 SQL_MEMORY_BYTES = 1024 * MIB
 """For working out one such expression."""
-MANIFEST_BYTES = 64 * MIB
+LIST_BYTES = 64 * MIB
+"""A manifest, an index or another list of episodes."""
 TEXT_BYTES = 8 * MIB
 """Reasons, findings, plans and mkdocs.yml."""
 IMAGE_BYTES = 8 * MIB

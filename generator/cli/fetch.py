@@ -66,11 +66,17 @@ def command(
     if watch and not xreq:
         raise click.UsageError("--watch follows an experience request, so it needs --xreq")
 
-    if archive := Archive.nearest(out):
-        with archive.locked():
-            update_ignore_rules(archive)
+    def keep_downloads_out_of_git() -> None:
+        if archive := Archive.nearest(out) or Archive.nearest(Path.cwd()):
+            with archive.locked():
+                update_ignore_rules(archive)
+
+    keep_downloads_out_of_git()
     wanted = Wanted(replay=not no_replay, logs=not no_logs)
-    done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, elevated=elevated, tell=tell)
+    try:
+        done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, elevated=elevated, tell=tell)
+    finally:
+        keep_downloads_out_of_git()
     say(summary(done, out))
     if done.worth_repeating:
         raise ObservatoryError("the server failed to deliver some files; run the same command again to get them")

@@ -29,7 +29,7 @@ CAUSES: dict[Cause, tuple[str, str]] = {
     "unreadable": ("unreadable", "A file is cut off, malformed or past a limit."),
     "no_results": ("no results", "Nothing says how it went: it is still running, failed, or was not downloaded."),
     "duplicate": ("duplicate", "Another folder or file holds the same episode, which counts once."),
-    "no_winner": ("no winner", "Only its rewards are known, and they show no winning side: it was aborted or drawn."),
+    "no_winner": ("no winner", "Only its rewards are known, and they do not show who won: it may have been drawn."),
     "connect_timeout": ("connect timeout", "A seat never connected, so the game never began."),
     "disconnect_timeout": ("disconnect timeout", "A seat stayed away for 720 ticks, which aborts the game."),
     "failed_status": ("failed status", "The platform marked it failed or cancelled."),
@@ -49,8 +49,11 @@ ROLE_OF: dict[str, Role | None] = {"c": "crew", "i": "imposter", "?": None}
 UNKNOWN_POLICY = "unknown policy"
 """In an episode without results, the label of a seat that no file names."""
 FAILED_STATUSES = ("failed", "cancelled")
+ENDED_STATUSES = ("completed", *FAILED_STATUSES)
 REFUSAL_NOTE = "results.refused"
 """The file that `fetch` leaves in an episode's folder when the platform does not let the user read its results."""
+RETRY_NOTE = "results.pending"
+"""The file that `fetch` leaves when the server failed to deliver an episode's results, which a later run will get."""
 
 _NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 
@@ -89,7 +92,7 @@ class Source(Struct, frozen=True, gc=False, array_like=True):
     name: str
     folder: str
     request: str | None
-    """Its episode.json."""
+    """Its episode.json, or the list that holds its `row`."""
     results: str | None
     events: str | None = None
     replay: str | None = None
@@ -107,6 +110,10 @@ class Source(Struct, frozen=True, gc=False, array_like=True):
     """Set when its download says that results will never come."""
     loose: bool = False
     """Its files share `folder` with other episodes' files, and `name` is a file's."""
+    row: bytes | None = None
+    """The JSON that describes it in a list of episodes, which stands in for an episode.json."""
+    results_pending: bool = False
+    """Its download says that results are still to come, so its rewards are not the last word."""
 
 
 class OwnMetric(Struct, frozen=True):

@@ -200,6 +200,8 @@ class Observatory:
             case "GET", "v2", "rounds", id, "episodes" if id in self.rounds:
                 rows = [{key: row[key] for key in row if key != "game_config"} for row in self.rounds[id]]
                 return self._page(rows, seen.query)
+            case "GET", "v2", "rounds", id, "episode-requests" if id in self.rounds:
+                return self._page([{key: row.get(key) for key in _SUMMARY} for row in self.rounds[id]], seen.query)
             case "GET", "stats", "policy-versions":
                 return self._page(self._versions(seen.query), seen.query)
             case "GET", "v2", "policy-versions", id, "episode-requests":

@@ -17,7 +17,7 @@ from generator.text import count, listing
 
 def settle(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
     """The episodes with their copies marked, and with what the others tell about those that left no results."""
-    settled = mark_duplicates(episodes, warn)
+    settled = _with_game_names(mark_duplicates(episodes, warn))
     lacking = [i for i, e in enumerate(settled) if e.cause == "no_results" and not (e.source.request and e.policies)]
     if not lacking:
         return settled
@@ -39,6 +39,16 @@ def settle(episodes: Sequence[Episode], warn: Warn) -> list[Episode]:
             "not all seat one policy there. `crewrift-gen fetch` saves each episode's seats"
         )
     return settled
+
+
+def _with_game_names(episodes: list[Episode]) -> list[Episode]:
+    """The episodes, where one that names only its game's upload takes the game's name from another of that upload."""
+    names = {episode.coworld_id: episode.game for episode in episodes if episode.game and episode.coworld_id}
+    if not names:
+        return episodes
+    return [
+        episode if episode.game else replace(episode, game=names.get(episode.coworld_id or "")) for episode in episodes
+    ]
 
 
 def _download(episode: Episode) -> tuple[str, str | None]:

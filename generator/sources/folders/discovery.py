@@ -12,19 +12,21 @@ from msgspec.structs import replace
 
 from generator import limits
 from generator.errors import BadFile, CrewriftError, Warn, shown
-from generator.model.episode import REFUSAL_NOTE, Source
+from generator.model.episode import REFUSAL_NOTE, RETRY_NOTE, Source
+from generator.sources.folders.joining import join_parts
 from generator.sources.folders.json_files import json_text
-from generator.sources.folders.listings import is_listing, read_listing
-from generator.sources.folders.loose_files import named_files, search_files
+from generator.sources.folders.listings import INDEX, REQUEST_SUFFIX, read_listing
+from generator.sources.folders.loose_files import LooseFiles, named_files, search_files
 from generator.sources.folders.manifests import MANIFEST, RECEIPT, Downloads
 from generator.sources.folders.names import folder_name, original_name, request_id_in
 
 _EVENTS = ("events.jsonl", "events.jsonl.gz")
 _REPLAYS = ("replay.json", "replay", "replay.json.z")
 _FAILURES = ("error_info.json", "player_failure.json")
+_WATCH_STATE = "watch_state.json"
 _EVIDENCE = frozenset({"episode.json", "results.json", *_EVENTS, *_REPLAYS, *_FAILURES})
 """Any of these shows that its folder is an episode."""
-_PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE}
+_PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE, RETRY_NOTE}
 """Naming one of these files means the episode whose folder holds it."""
 
 
@@ -82,10 +84,11 @@ def one_source(path: Path, warn: Warn) -> Source:
         raise CrewriftError(
             f"{path} holds 0 episodes. Give one episode's folder, which has its results, its events or its replay."
         )
-    example = sources[0].results or sources[0].replay or sources[0].events if sources[0].loose else None
-    raise CrewriftError(
-        f"{path} holds {len(sources):,} episodes. Give one of them, such as {shown(example or sources[0].folder)}."
-    )
+    first = sources[0]
+    example = first.folder
+    if first.loose:
+        example = first.results or first.replay or first.events or os.path.join(first.folder, first.name)
+    raise CrewriftError(f"{path} holds {len(sources):,} episodes. Give one of them, such as {shown(example)}.")
 
 
 def _in_a_download(folder: str) -> Source | None:
@@ -102,12 +105,12 @@ class _Search:
         self._warn = warn
         self._found = Found()
         self._downloads = Downloads()
-        self._absent: list[Source] = []
+        self._listed: list[Source] = []
         self._visited: set[str] = set()
 
     def add_named_files(self, folder: str, names: list[str]) -> None:
-        self._read_listings(folder, set(names))
-        self._found.sources += named_files(folder, [name for name in names if not _is_bookkeeping(name)])
+        self._read_bookkeeping(folder, set(names))
+        self._found.sources += self._take(named_files(folder, [name for name in names if not _is_bookkeeping(name)]))
 
     def walk(self, top: str) -> list[str]:
         """Search a folder and all those within it. Returns the links to folders that were met, not yet followed."""
@@ -135,8 +138,7 @@ class _Search:
     def finish(self) -> Found:
         found, downloads = self._found, self._downloads
         found.sources = [s for s in found.sources if s.folder not in downloads.folders] + downloads.sources()
-        here = {source.id for source in found.sources} if self._absent else set()
-        found.sources += [source for source in self._absent if source.id not in here]
+        found.sources = join_parts(found.sources, self._listed, self._warn)
         _check_size(found.sources, "The download")
         return found
 
@@ -181,30 +183,40 @@ class _Search:
             others = {file for file in others if not file.endswith((".json", ".log", ".zip"))} | more_results
         if is_episode:  # the expander's larger output for the same game is no second episode
             others = {file for file in others if "snapshot" not in file}
-        self._read_listings(folder, others)
+        self._read_bookkeeping(folder, others)
         if folder in self._downloads.folders:
             return []
-        search = search_files(folder, [file for file in others if not _is_bookkeeping(file)], self._warn)
-        self._found.other_files += search.others
-        return search.sources
+        return self._take(search_files(folder, [file for file in others if not _is_bookkeeping(file)], self._warn))
 
-    def _read_listings(self, folder: str, files: set[str]) -> None:
-        for file in sorted(files):
+    def _read_bookkeeping(self, folder: str, files: set[str]) -> None:
+        """Read those of the files whose names say that they list episodes."""
+        for file in sorted(filter(_is_bookkeeping, files)):
             try:
                 if file == MANIFEST:
                     self._downloads.add_manifest(folder)
                 elif file == RECEIPT:
                     self._downloads.add_receipt(folder)
-                elif is_listing(file):
-                    listing = read_listing(folder, file)
-                    self._found.planned |= listing.planned
-                    self._absent += listing.absent
+                elif file != _WATCH_STATE:
+                    self._read_list(os.path.join(folder, file))
             except BadFile as error:
                 self._warn(f"{error}; passed over")
 
+    def _read_list(self, path: str) -> None:
+        listing = read_listing(path)
+        self._listed += listing.episodes
+        for request, size in listing.planned.items():
+            self._found.planned[request] = max(size, self._found.planned.get(request, 0))
+
+    def _take(self, loose: LooseFiles) -> list[Source]:
+        """Read the lists among some loose files, and return the episodes of the rest."""
+        for path in loose.lists:
+            self._read_list(path)
+        self._found.other_files += loose.others
+        return loose.sources
+
 
 def _is_bookkeeping(file: str) -> bool:
-    return file in (MANIFEST, RECEIPT, "watch_state.json") or is_listing(file)
+    return file in (MANIFEST, RECEIPT, INDEX, _WATCH_STATE) or file.endswith(REQUEST_SUFFIX)
 
 
 def _check_size(sources: list[Source], where: str) -> None:
@@ -253,6 +265,7 @@ def _folder_source(folder: str, name: str, files: set[str], renamed: dict[str, s
         id=None if request else request_id_in(name),
         config=first("config.json"),
         why_no_results="refused" if REFUSAL_NOTE in files else None,
+        results_pending=RETRY_NOTE in files,
     )
 
 

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 
 from generator import limits
 from generator.errors import BadFile
-from generator.model.episode import UNKNOWN_POLICY, Name, Setting, is_rule, pack_settings
+from generator.model.episode import UNKNOWN_POLICY, Name, Setting, Source, is_rule, pack_settings
 from generator.sources.folders.json_files import decode, json_text
 
 
@@ -49,10 +49,12 @@ class Request(Struct, gc=False):
     id: Name | None = None
     episode_id: Name | None = None
     status: str | None = None
-    round_id: Raw = Raw()
     created_at: str | float | None = None
     coworld_id: Name | None = None
+    coworld_name: Name | None = None
+    variant_name: Name | None = None
     coworld_version: Name | None = None
+    experience_request_id: Name | None = None
     replay_url: str | None = None
     tags: _Tags | None = None
     participants: list[_Participant] | None = None
@@ -62,13 +64,6 @@ class Request(Struct, gc=False):
     failed_policy_index: int | None = None
     results: Raw = Raw()
 
-    @property
-    def is_league_game(self) -> bool:
-        """A request row names its round. A recorded episode is the league's unless it names an experience request."""
-        if self.policy_results and not self.participants:
-            return not (self.tags and self.tags.experience_request_id)
-        return bytes(self.round_id) not in (b"", b"null")
-
 
 _DECODER = msgspec.json.Decoder(Request, strict=False)
 _Rule: Any = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)] | bool
@@ -77,9 +72,19 @@ _ENCODER = msgspec.json.Encoder()
 _ANYTHING: "msgspec.json.Decoder[dict[str, Any]]" = msgspec.json.Decoder()
 
 
-def read_request(path: str) -> Request:
-    """Also reads error_info.json, whose `failed_policy_index` means the same."""
-    return decode(json_text(path), _DECODER, path)
+def request_text(source: Source) -> str | Raw:
+    """The JSON that describes an episode: its row in a list, or its episode.json. Raises BadFile."""
+    return Raw(source.row) if source.row else json_text(source.request or source.folder)
+
+
+def read_request(source: Source) -> Request:
+    """The description of an episode that has one. Raises BadFile."""
+    return decode(request_text(source), _DECODER, source.request or source.folder)
+
+
+def read_blamed_slot(error_info: str) -> int | None:
+    """The seat that an error_info.json blames for a failure, if any. Raises BadFile."""
+    return decode(json_text(error_info), _DECODER, error_info).failed_policy_index
 
 
 def seat_labels(request: Request, path: str) -> tuple[str, ...]:

@@ -9,8 +9,9 @@ from typing import Literal
 import msgspec
 
 from generator.sources.folders.json_files import json_text
+from generator.sources.folders.listings import read_listing
 
-FileKind = Literal["results", "replay", "events", "archive", "other"]
+FileKind = Literal["results", "replay", "events", "list", "archive", "other"]
 
 REPLAY_SUFFIXES = (".replay", ".bitreplay")
 EVENTS_SUFFIXES = (".jsonl", ".jsonl.gz")
@@ -21,6 +22,8 @@ _REPLAY_MAGIC = b"CREWRIFT"
 # A workbook is a zip too, so the first bytes alone cannot tell an archive.
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".txz", ".bz2", ".zst", ".7z", ".rar")
 _FIRST_BYTES = 2048
+_LIST_START = re.compile(rb'"id": ?"[ex]req_|"(?:entries|participants|policy_results|coworld_id)"')
+"""A list of episodes has one of these near its start. Other files, which may be large, are not read to find out."""
 
 
 class _Scores(msgspec.Struct):
@@ -30,7 +33,10 @@ class _Scores(msgspec.Struct):
 
 
 def file_kind(path: str) -> FileKind:
-    """Raises BadFile for a .json file that cannot be read, since that may be a lost game."""
+    """Whether a file holds one game's results, replay or events, a list of episodes, an archive or something else.
+
+    Raises BadFile for JSON that cannot be read, since that may be a lost game.
+    """
     name = os.path.basename(path).lower()
     if name.endswith(REPLAY_SUFFIXES):
         return "replay"
@@ -43,6 +49,11 @@ def file_kind(path: str) -> FileKind:
         return "events"
     if name.endswith(_ARCHIVE_SUFFIXES):
         return "archive"
+    # Zero bytes are dropped for UTF-16, in which PowerShell saves what a command prints.
+    if name.endswith((".json", ".jsonl")) and _LIST_START.search(start.replace(b"\0", b"")):
+        listing = read_listing(path)
+        if listing.episodes or listing.planned:
+            return "list"
     return "results" if name.endswith(".json") and _holds_results(path) else "other"
 
 

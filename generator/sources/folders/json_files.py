@@ -19,9 +19,9 @@ class CutOffFile(BadFile):
     """A file that is not whole JSON, as while it is being downloaded, or after a download broke off."""
 
 
-def json_text(path: str | Path) -> str:
+def json_text(path: str | Path, limit: int = limits.JSON_BYTES) -> str:
     """The text of a JSON file, in any of the encodings that JSON allows."""
-    data = read_bytes(path, limits.JSON_BYTES)
+    data = read_bytes(path, limit)
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

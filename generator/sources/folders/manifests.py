@@ -22,6 +22,8 @@ class _Line(msgspec.Struct):
     filename: str | None = None
     state: str | None = None
     path: str | None = None
+    id: Name | None = None
+    """On a line of its own, an episode or a request that was asked for and that the platform would not show."""
 
 
 class _Episode(msgspec.Struct):
@@ -41,7 +43,7 @@ class Downloads:
 
     def add_manifest(self, download: str) -> None:
         """Add the manifest in this folder."""
-        for line in read_bytes(os.path.join(download, MANIFEST), limits.MANIFEST_BYTES).splitlines():
+        for line in read_bytes(os.path.join(download, MANIFEST), limits.LIST_BYTES).splitlines():
             self._add(download, line)
 
     def add_receipt(self, folder: str) -> None:
@@ -53,6 +55,8 @@ class Downloads:
             line = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf"), type=_Line)
         except (ValueError, RecursionError):
             return  # a manifest's last line may be half written
+        if line.id and line.id.startswith("ereq_") and line.state == "unavailable":
+            line = _Line(line.id, state=line.state)
         if not line.episode_request_id or not (line.filename or line.path or line.state):
             return
         episode = self._episodes[download, line.episode_request_id]

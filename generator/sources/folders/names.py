@@ -11,6 +11,9 @@ _REQUEST_ID = re.compile(r"ereq_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _COPY_MARKS = re.compile(
     r"^copy of |(?: ?\(\d{1,4}\)|(?: - |[ _-])copy(?: \d{1,4})?| \((?:another )?copy\))+$", re.IGNORECASE
 )
+_SUFFIXES = re.compile(
+    r"(?:[._-](?:results|events|replay|episode))?(?:\.(?:jsonl?|(?:bit)?replay|bin|gz|z))+$", re.IGNORECASE
+)
 _SHORT_ID = 8
 """Downloaders put this many characters of an id into a name."""
 
@@ -25,6 +28,11 @@ def folder_name(name: str) -> str:
 def original_name(name: str) -> str:
     """The name without what a file manager or a browser adds to a copy's."""
     return _COPY_MARKS.sub("", name) or name
+
+
+def stem(file: str) -> str:
+    """What the files of one episode share: `a` for `a.json`, `a.replay` and `a.events.jsonl.gz`."""
+    return _SUFFIXES.sub("", file) or file
 
 
 def request_id_in(name: str) -> str | None:

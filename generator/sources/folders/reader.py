@@ -33,7 +33,7 @@ def read_episode(source: Source, warn: Warn) -> Episode:
     request = _NO_REQUEST
     try:
         if source.request:
-            request = episode_json.read_request(source.request)
+            request = episode_json.read_request(source)
         results = _read_results(source, request)
         episode = _without_results(source, request, warn)
         return with_results(episode, results, "results", warn) if results else _with_rewards(episode, request, warn)
@@ -121,9 +121,10 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         tasks_per_player=stated_quota(unpack_settings(packed_settings)),
         packed_settings=packed_settings,
         coworld_id=request.coworld_id or (tags.coworld_id if tags else None),
+        game=request.coworld_name or request.variant_name,
         game_version=request.coworld_version,
         replay_url=request.replay_url,
-        request_id=tags.experience_request_id if tags else None,
+        request_id=request.experience_request_id or (tags.experience_request_id if tags else None),
         failed=failed,
         cancelled="cancelled" in (status, source.why_no_results),
         blamed_slot=blamed_slot,
@@ -132,18 +133,17 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
 
 def _with_rewards(episode: Episode, request: Request, warn: Warn) -> Episode:
     """The episode with as much of a result as the rewards in its episode.json give."""
-    path = episode.source.request
-    if not path or episode.failed or (request.status or "completed").lower() != "completed":
+    if not episode.source.request or episode.failed or (request.status or "completed").lower() != "completed":
         return episode
-    # An entrant may not get a league game's results, but whoever made a request gets its results in the end.
-    final = episode.finished or request.is_league_game
-    rewards = read_rewards(path, len(episode.policies), by_policy=final)
+    rewards = read_rewards(episode.source, len(episode.policies))
     if not rewards:
         return episode
+    finished = not episode.source.results_pending
     if results := results_of(rewards, episode.settings):
-        return replace(with_results(episode, results, "rewards", warn), finished=final)
-    policies = episode.policies + (UNKNOWN_POLICY,) * (len(rewards) - len(episode.policies))
-    return replace(episode, cause="no_winner", policies=policies, at_fault=timed_out_by_reward(rewards), finished=final)
+        return replace(with_results(episode, results, "rewards", warn), finished=finished)
+    policies = episode.policies + (UNKNOWN_POLICY,) * (len(rewards.by_seat) - len(episode.policies))
+    at_fault = timed_out_by_reward(rewards.by_seat)
+    return replace(episode, cause="no_winner", policies=policies, at_fault=at_fault, finished=finished)
 
 
 def _packed_settings(source: Source, request: Request, warn: Warn) -> str:
@@ -160,5 +160,5 @@ def _blamed_slot(source: Source, request: Request) -> int | None:
     """A policy that crashes outright leaves no timeout, only the platform's word on whose fault it was."""
     slots = [request.failed_agent_index, request.failed_policy_index]
     if slots == [None, None] and source.error_info and os.path.isfile(source.error_info):
-        slots = [episode_json.read_request(source.error_info).failed_policy_index]
+        slots = [episode_json.read_blamed_slot(source.error_info)]
     return next((slot for slot in slots if slot is not None and 0 <= slot < limits.SEATS), None)

@@ -1,19 +1,28 @@
-"""Roles and wins from each seat's reward in episode.json, for a game whose results cannot be had."""
+"""Roles and wins from the rewards in episode.json, for a game whose results cannot be had.
 
+The game has scored in two ways. With win points, a loser gets 0 and a winner 1, or 3 as an imposter in later versions.
+The additive reward gives 100 for a win, 1 for a task and 10 for a kill, and takes off penalties that have no limit. So
+a high reward proves a win, but a low one does not prove a loss. A game that stays ambiguous gets no result.
+"""
+
+import math
+from collections import defaultdict
 from collections.abc import Mapping
+from statistics import fmean
 
 import msgspec
 from msgspec import Struct
 
 from generator import limits
-from generator.model.episode import Results, Scores, Setting
-from generator.sources.folders.json_files import decode, json_text
+from generator.model.episode import Results, Scores, Setting, Source, stated_quota
+from generator.sources.folders.episode_json import request_text
+from generator.sources.folders.json_files import decode
 
-_CREW_POINTS, _IMPOSTER_POINTS = 1, 3
-_LEAST_WINNING_REWARD = 50
-"""In the additive reward a win is 100, and tasks, kills and penalties move that by less than half."""
-_LEAST_REWARD_OF_TWO_WINS = 200
-_TIMEOUT_REWARD = -100
+_WIN_POINTS = {"crew": (1,), "imposter": (1, 3)}
+_WIN_REWARD, _KILL_REWARD, _TIMEOUT_REWARD = 100, 10, -100
+_MOST_TASKS = 16
+"""Where no config gives the tasks per player, they are taken to be at most twice the usual number."""
+_OTHER_SIDE = {"crew": "imposter", "imposter": "crew"}
 
 
 class _Agent(Struct):
@@ -40,56 +49,168 @@ class _Score(Struct):
     score: float | None = None
 
 
-class _Rewards(Struct):
+class _Slot(Struct):
+    role: str | None = None
+
+
+class _Config(Struct):
+    slots: list[_Slot | None] | None = None
+
+
+class _Row(Struct):
     """Apart from `Request`, so that an episode with results never pays for these fields or fails on them."""
 
     policy_results: list[_PolicyResult] | None = None
     participant_scores: list[_Score] | None = None
     participants: list[_Score] | None = None
     scores: list[_Score] | None = None
+    game_config: _Config | None = None
 
 
-_DECODER = msgspec.json.Decoder(_Rewards, strict=False)
+_DECODER = msgspec.json.Decoder(_Row, strict=False)
 
 
-def read_rewards(path: str, seats: int, *, by_policy: bool) -> Scores:
-    """The rewards in an episode.json by slot, with None for a seat that has none. Empty if no seat has one.
+class Rewards(Struct, frozen=True):
+    """What an episode.json says of how the seats fared."""
 
-    With `by_policy`, a policy's score serves as its seat's where no policy has two seats.
-    """
-    row = decode(json_text(path), _DECODER, path)
-    rewards = {slot: reward for entry in row.policy_results or () for slot, reward in entry.rewards().items()}
-    rewards |= {entry.position: entry.score for entry in row.participant_scores or ()}
-    if by_policy and not rewards:
-        slots = {seat.policy_version_id: seat.position for seat in row.participants or ()}
-        if len(slots) == seats:
-            rewards = {slots.get(entry.policy_version_id): entry.score for entry in row.scores or ()}
-    known = {slot: reward for slot, reward in rewards.items() if slot is not None and reward is not None}
-    # The sizes are those that `Results` allows.
-    known = {slot: reward for slot, reward in known.items() if 0 <= slot < limits.SEATS and abs(reward) <= 1e12}
-    return tuple(map(known.get, range(max(seats, max(known) + 1)))) if known else ()
+    by_seat: Scores
+    """None for a seat whose own reward is unknown."""
+    means: dict[tuple[int, ...], float]
+    """The mean reward of each set of slots: one seat, or all the seats of a policy that has one score for them."""
+    pinned: dict[int, str]
+    """By slot, the roles that the config fixes."""
 
 
-def results_of(rewards: Scores, settings: Mapping[str, Setting]) -> Results | None:
-    """Who won, and so each seat's role: a whole side wins together, and the imposters are the smaller side.
-
-    None when nobody won, or when the winners and the losers cannot be the two sides of one game.
-    """
-    known = [reward for reward in rewards if reward is not None]
-    if len(known) < len(rewards) or min(known) <= _TIMEOUT_REWARD or max(known) >= _LEAST_REWARD_OF_TWO_WINS:
+def read_rewards(source: Source, seats: int) -> Rewards | None:
+    """The rewards in the episode.json of a game with at least this many seats. None if it has none. Raises BadFile."""
+    row = decode(request_text(source), _DECODER, source.request or source.folder)
+    stated = {slot: reward for entry in row.policy_results or () for slot, reward in entry.rewards().items()}
+    stated |= {entry.position: entry.score for entry in row.participant_scores or ()}
+    means: dict[tuple[int, ...], float] = {}
+    for slots, reward in [((slot,), reward) for slot, reward in stated.items()] or _policy_scores(row):
+        seated = tuple(slot for slot in slots if slot is not None and 0 <= slot < limits.SEATS)
+        if seated and reward is not None and abs(reward) <= 1e12:  # the size that `Results` allows
+            means[seated] = reward
+    if not means:
         return None
-    in_win_points = set(known) in ({0, _CREW_POINTS}, {0, _IMPOSTER_POINTS})
-    win = tuple(reward >= (_CREW_POINTS if in_win_points else _LEAST_WINNING_REWARD) for reward in known)
-    winners, losers = win.count(True), win.count(False)
-    if not winners or not losers or winners == losers:
+    seats = max(seats, max(map(max, means)) + 1)
+    pinned = {}
+    for slot, setting in enumerate((row.game_config and row.game_config.slots) or ()):
+        if setting and setting.role in _OTHER_SIDE and slot < seats:
+            pinned[slot] = str(setting.role)
+    return Rewards(tuple(means.get((slot,)) for slot in range(seats)), means, pinned)
+
+
+def _policy_scores(row: _Row) -> list[tuple[tuple[int | None, ...], float | None]]:
+    """Each policy's slots with its score, which is their mean. Where `scores` goes seat by seat, each has its own."""
+    participants, scores = row.participants or [], row.scores or []
+    if [seat.policy_version_id for seat in participants] == [entry.policy_version_id for entry in scores]:
+        return [((seat.position,), entry.score) for seat, entry in zip(participants, scores, strict=True)]
+    slots, values = defaultdict(list), defaultdict(list)
+    for seat in participants:
+        slots[seat.policy_version_id].append(seat.position)
+    for entry in scores:
+        if entry.policy_version_id and entry.score is not None:
+            values[entry.policy_version_id].append(entry.score)
+    return [(tuple(slots[policy]), fmean(own)) for policy, own in values.items()]
+
+
+def results_of(rewards: Rewards, settings: Mapping[str, Setting]) -> Results | None:
+    """Each seat's role and win. None for a draw, an abort, or rewards that allow more than one outcome."""
+    seats = len(rewards.by_seat)
+    if sum(map(len, rewards.means)) != seats:
         return None
-    imposters_won = winners < losers
-    if in_win_points and _IMPOSTER_POINTS in known and not imposters_won:
+    # Such rewards are those of an aborted game, or add up several games.
+    if min(rewards.means.values()) <= _TIMEOUT_REWARD or max(rewards.means.values()) >= 2 * _WIN_REWARD:
         return None
-    stated = None if settings.get("autoImposterCount") else settings.get("imposterCount")
-    if stated and stated != min(winners, losers):
+    game = _Game(rewards, settings)
+    outcomes = game.by_win_points() or game.by_additive_reward()
+    if len(outcomes) != 1:
         return None
-    return Results(rewards, win=win, imposter=tuple(won == imposters_won for won in win))
+    [(roles, winner)] = outcomes
+    win = tuple(role == winner for role in roles)
+    return Results(rewards.by_seat, win=win, imposter=tuple(role == "imposter" for role in roles))
+
+
+_Outcome = tuple[tuple[str, ...], str]
+"""Each seat's role, and the side that won."""
+
+
+class _Game:
+    """Finds the outcomes that fit a game's rewards and its config."""
+
+    def __init__(self, rewards: Rewards, settings: Mapping[str, Setting]) -> None:
+        self._rewards = rewards
+        self._seats = len(rewards.by_seat)
+        self._quota = stated_quota(settings) or _MOST_TASKS
+        self._all_pinned = len(rewards.pinned) == self._seats
+        self._usual_imposters = max(1, (self._seats - 3) // 2)
+        """The number that the game deals unless its config says otherwise."""
+        stated = self._usual_imposters if settings.get("autoImposterCount") else settings.get("imposterCount")
+        self._imposters = None if self._all_pinned else stated
+
+    def by_win_points(self) -> list[_Outcome]:
+        """The outcomes that would give exactly these scores."""
+        scorers = {slot for slot, reward in enumerate(self._rewards.by_seat) if reward}
+        outcomes = []
+        for winner, all_points in _WIN_POINTS.items():
+            roles = self._roles(winner, scorers)
+            if roles and any(self._scored(roles, winner, points) for points in all_points):
+                outcomes.append((roles, winner))
+        return outcomes
+
+    def _scored(self, roles: tuple[str, ...], winner: str, points: int) -> bool:
+        return all(
+            math.isclose(mean, fmean(points * (roles[slot] == winner) for slot in slots), abs_tol=0.01)
+            for slots, mean in self._rewards.means.items()
+        )
+
+    def by_additive_reward(self) -> list[_Outcome]:
+        """The outcomes in which every winner is known: by its pinned role, or by a reward that no loser can have."""
+        outcomes = []
+        for winner, loser in (("imposter", "crew"), ("crew", "imposter")):
+            most = self._most_without_a_win(loser)
+            proven = {slot for slot, reward in enumerate(self._rewards.by_seat) if (reward or 0) > most}
+            roles = self._roles(winner, proven)
+            if roles and self._could_earn(roles, winner) and self._shows_a_win(roles):
+                # With no number stated, too few winners more likely means that one of them was penalised.
+                winners = roles.count(winner)
+                usual = self._usual_imposters if winner == "imposter" else self._seats - self._usual_imposters
+                if self._imposters or self._all_pinned or winners >= usual:
+                    outcomes.append((roles, winner))
+        # A mean over both sides can fit either winner, but the crew's win then takes penalties of several hundred.
+        return outcomes[:1] if self._all_pinned else outcomes
+
+    def _roles(self, winner: str, known_winners: set[int]) -> tuple[str, ...] | None:
+        """Each seat's role, if all the winners can be these seats and those that are pinned to their side."""
+        pinned = self._rewards.pinned
+        if not self._all_pinned and None in self._rewards.by_seat:
+            return None
+        roles = tuple(
+            pinned.get(slot) or (winner if slot in known_winners else _OTHER_SIDE[winner])
+            for slot in range(self._seats)
+        )
+        imposters = roles.count("imposter")
+        return roles if 0 < 2 * imposters < self._seats and imposters == (self._imposters or imposters) else None
+
+    def _shows_a_win(self, roles: tuple[str, ...]) -> bool:
+        """Whether some reward is too high for a draw, whatever roles were dealt where they are not pinned."""
+        return not self._could_earn(roles if self._all_pinned else ("imposter",) * self._seats, winner=None)
+
+    def _could_earn(self, roles: tuple[str, ...], winner: str | None) -> bool:
+        for slots, mean in self._rewards.means.items():
+            most = [self._most_without_a_win(roles[slot]) + _WIN_REWARD * (roles[slot] == winner) for slot in slots]
+            if roles[slots[0]] == winner and len(slots) == 1:
+                continue  # a winner may have made more kills than a loser can
+            if mean > fmean(most):
+                return False
+        return True
+
+    def _most_without_a_win(self, role: str) -> float:
+        """The highest reward of a loser. Imposters that leave fewer than two of the crew alive have won."""
+        imposters = list(self._rewards.pinned.values()).count("imposter") if self._all_pinned else self._imposters
+        for_kills = _KILL_REWARD * (self._seats - int(imposters or self._usual_imposters) - 2)
+        return max(for_kills, self._quota) if role == "imposter" else self._quota
 
 
 def timed_out_by_reward(rewards: Scores) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ import msgspec
 
 from generator import files, limits
 from generator.errors import BadFile
-from generator.model.episode import REFUSAL_NOTE
+from generator.model.episode import REFUSAL_NOTE, RETRY_NOTE
 from generator.sources.observatory.client import Client, Refused, decode, route
 from generator.sources.observatory.rows import ApiRow, without_secrets
 
@@ -111,15 +111,20 @@ class Folder:
                 self._downloaded = True
 
     def _read_results(self) -> bytes:
-        """A refusal leaves a note, from which a report knows not to wait for these results."""
-        note = self._path / REFUSAL_NOTE
+        """The results as served. A failure leaves a note, from which a report knows whether to wait for them."""
+        refused, pending = self._path / REFUSAL_NOTE, self._path / RETRY_NOTE
         try:
             data = self._client.read(f"{self._route}/artifacts/results", limits.JSON_BYTES)
         except Refused as refusal:
             if refusal.status == 403:
-                files.write(note, b"The platform does not let this login read the results of this episode (403).\n")
+                files.write(refused, b"The platform does not let this login read the results of this episode (403).\n")
+            if refusal.transient:
+                files.write(pending, b"The server failed to deliver the results. Run the same fetch again.\n")
+            else:
+                pending.unlink(missing_ok=True)
             raise
-        note.unlink(missing_ok=True)
+        refused.unlink(missing_ok=True)
+        pending.unlink(missing_ok=True)
         return data
 
     def _error_info(self) -> None:

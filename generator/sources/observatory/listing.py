@@ -10,11 +10,13 @@ import msgspec
 
 from generator import limits
 from generator.errors import CrewriftError, ObservatoryError
+from generator.model.episode import ENDED_STATUSES
 from generator.sources.observatory.client import Client, Refused, route
-from generator.sources.observatory.rows import ENDED, ApiRow
+from generator.sources.observatory.rows import ApiRow
 
 PAGE_SIZE = 100
 RECENT_GAMES = 100
+_NO_SUCH_ROUTE = (404, 405, 410)
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,21 @@ def of_request(client: Client, id: str, most: int | None) -> Listing:
     request = client.json(route("v2", "experience-requests", id), _Request)
     rows = _rows(client.json(route("v2", "experience-requests", id, "episodes"), list[dict[str, Any]]))
     planned = request.episode_count or len(rows)
-    return Listing(_newest(rows, most), planned, len(rows) < (planned or 1) and request.status not in ENDED)
+    return Listing(_newest(rows, most), planned, len(rows) < (planned or 1) and request.status not in ENDED_STATUSES)
 
 
 def of_round(client: Client, id: str, most: int | None) -> Listing:
-    """The episodes of a league round, or only the newest `most` of them."""
-    return Listing(_recent(client, route("v2", "rounds", id, "episodes"), most))
+    """The episodes of a league round, or only the newest `most` of them.
+
+    The first route gives each episode's seats and needs no login, but the official client does not use it, so it may
+    go. The client's own route gives summaries, and each episode's seats are then asked for when it is saved.
+    """
+    try:
+        return Listing(_recent(client, route("v2", "rounds", id, "episodes"), most))
+    except Refused as refusal:
+        if refusal.status not in _NO_SUCH_ROUTE:
+            raise
+    return Listing(_recent(client, route("v2", "rounds", id, "episode-requests"), most))
 
 
 def of_policy(client: Client, policy: str, most: int | None) -> Listing:

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from generator.model.episode import FAILED_STATUSES
+from generator.model.episode import ENDED_STATUSES
 from generator.model.links import is_public
 from generator.text import slug
-
-ENDED = ("completed", *FAILED_STATUSES)
 
 _SECRET_KEY = re.compile(r"live_url|(?:.*[_-])?(?:tokens?|secrets?|password|api_key)", re.IGNORECASE)
 # User info or a query is where an address carries its signature.
@@ -30,7 +28,7 @@ class ApiRow:
 
     @property
     def ended(self) -> bool:
-        return self.fields.get("status") in ENDED
+        return self.fields.get("status") in ENDED_STATUSES
 
     @property
     def completed(self) -> bool:

@@ -45,7 +45,8 @@ def _scores(episode: Episode, events: Events) -> Scores:
     scores, seats = episode.results.scores, len(events.timeline.seats)
     if not scores and episode.source.request:
         with suppress(BadFile):
-            scores = read_rewards(episode.source.request, seats, by_policy=True)
+            rewards = read_rewards(episode.source, seats)
+            scores = rewards.by_seat if rewards else ()
     were_wiped = events.winner and not any(scores)
     return scores if len(scores) == seats and not were_wiped else (None,) * seats
 

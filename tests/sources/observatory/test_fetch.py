@@ -198,3 +198,15 @@ def test_a_killed_run_leaves_no_half_file_and_the_next_completes_it(work, platfo
 def test_a_bad_selection_is_explained_and_writes_nothing(work, rows, fetch, source, message):
     assert message in fetch(source=source, status=2).err
     assert not work.files()
+
+
+@pytest.mark.parametrize("status", [404, 405])
+def test_a_round_is_listed_by_the_clients_route_when_the_other_is_gone(
+    work, platform, recordings, fetch, saved, status
+):
+    rows = platform.add_round("round_1", recordings / "ab-base", 3)
+    platform.fail("/round_1/episodes", status)
+    fetch(source=("--round", "round_1"))
+    assert set(saved()) == {row["id"] for row in rows}
+    assert work.report("batch", "games")["policies"]["crewborg:v70"]["ops_failures"] == 0
+    assert "not found (404)" in fetch(source=("--round", "round_2"), status=2).err
