@@ -37,6 +37,7 @@ class Config(Struct, frozen=True):
     site_url: str | None = None
     repo_url: str | None = None
     edit_uri: str | None = None
+    use_directory_urls: bool = True
 
 
 class _ConfigLoader(safe_yaml.TextLoader):
@@ -59,6 +60,7 @@ def read_config(path: Path) -> Config:
             "  extra:\n    crewrift:\n      policy: crewborg"
         )
     places = {key: config[key] for key in Config.__struct_fields__[1:] if isinstance(config.get(key), str)}
+    places["use_directory_urls"] = str(config.get("use_directory_urls")).lower() not in ("false", "no", "off")
     try:
         return Config(msgspec.convert(extra["crewrift"], Settings, strict=False), **places)
     except msgspec.ValidationError as error:

@@ -8,7 +8,7 @@ import click
 from generator.cli.console import markdown_table, say, warn
 from generator.cli.options import archive_option, json_option
 from generator.errors import shown
-from generator.text import day, one_line
+from generator.text import day
 
 if TYPE_CHECKING:
     from generator.site.listed import Listed
@@ -39,10 +39,11 @@ def command(json_file: Path | None, folder: Path | None) -> None:
 
 
 def _as_row(report: "Listed") -> list[str]:
+    from generator.rendering.prose.excerpts import excerpt_text
+
     head, card = report.head, report.card
     outdated = f"Outdated (written under {report.verdict_written_under}): " if report.verdict_written_under else ""
-    verdict = one_line(report.verdict)
-    verdict = outdated + (verdict if len(verdict) <= _LONGEST_VERDICT else f"{verdict[:_LONGEST_VERDICT]}…")
+    verdict = outdated + excerpt_text(report.verdict, _LONGEST_VERDICT)
     return [head.name, head.kind, day(card.last), f"{card.clean} of {card.found}", card.standing, report.title, verdict]
 
 

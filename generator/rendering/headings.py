@@ -6,6 +6,9 @@ import unicodedata
 
 CONTENTS_MARK = "<!-- contents -->"
 _HEADING = re.compile(r"^(#{1,6}) +(.+?) *$", re.MULTILINE)
+_HEADING_IN_WORDS = re.compile(r'(<h[3-6]) id="([^"]+)"')
+"""Templates write their headings in Markdown, and people's words arrive as HTML."""
+_ID = re.compile(r' id="([^"]+)"')
 _MARKUP = re.compile(r"<[^>]*>|\]\([^)]*\)|[*`\[]")
 
 
@@ -26,6 +29,17 @@ def headings(page: str) -> list[tuple[int, str, str]]:
     taken: set[str] = set()
     titles = [(len(marks), _MARKUP.sub("", title)) for marks, title in _HEADING.findall(page)]
     return [(level, anchor(html.unescape(title), taken), title) for level, title in titles]
+
+
+def with_own_anchors(page: str) -> str:
+    """The page with its own anchors intact: a heading in people's words, such as `## Findings`, takes another."""
+    if not _HEADING_IN_WORDS.search(page):
+        return page
+    own = {id for _, id, _ in headings(page)} | set(_ID.findall(_HEADING_IN_WORDS.sub("", page)))
+    taken = own | set(_ID.findall(page))
+    return _HEADING_IN_WORDS.sub(
+        lambda found: f'{found[1]} id="{anchor(found[2], taken)}"' if found[2] in own else found[0], page
+    )
 
 
 def with_contents(page: str) -> str:

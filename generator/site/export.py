@@ -9,13 +9,14 @@ from markupsafe import Markup
 
 from generator.archive.records import storage
 from generator.archive.records.schema import Record
+from generator.archive.settings import Config
 from generator.files import readable_json
 from generator.rendering import paths
-from generator.rendering.prose.links import Links, Target
+from generator.rendering.prose.links import Target
 from generator.rendering.templates import Templates
 from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
-from generator.site.markup import to_html
+from generator.site.markup import locate, to_html
 
 _ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
 _LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
@@ -26,12 +27,12 @@ def export_page(report: Report, templates: Templates) -> str:
     """The report, followed by the episodes that it shortlists or that its words link to."""
     report = replace(report, single_file=True, edit_url=None)
     entries = [report.entry(row) for row in report.paged]
-    links = Links(report.record)
+    links, config = report.prose.links, report.prose.archive.config
 
     def relink(link: re.Match[str]) -> str:
         """A link to a file of the site. With no address for it here or on the published site, its text stays."""
         before, address, after, text = link.groups()
-        found = _address_in_export(links.target(unescape(address)), report)
+        found = _address_in_export(links.target(unescape(address)), report, config)
         return f'<a {before}href="{escape(found)}"{after}{text}</a>' if found else text
 
     def section(page: str, prefix: str) -> Markup:
@@ -66,7 +67,7 @@ def export_page(report: Report, templates: Templates) -> str:
     )
 
 
-def _address_in_export(target: Target, report: Report) -> str | None:
+def _address_in_export(target: Target, report: Report, config: Config) -> str | None:
     """An anchor for the report's own pages, and for any other page its address on the published site, if known."""
     if target.row in report.paged:
         stem = report.entry(target.row).stem
@@ -74,10 +75,10 @@ def _address_in_export(target: Target, report: Report) -> str | None:
         return f"#{anchor}?{target.query}" if target.query else f"#{anchor}"
     if target.path == paths.report_page(report.record.head):
         return f"#{target.anchor or 'top'}"
-    if not report.site_url:
+    if not config.site_url:
         return None
-    address = re.sub(r"(?:(?:^|/)index)?\.md(?=[?#]|$)", "/", target.address_from(""), count=1)
-    return f"{report.site_url.rstrip('/')}/{address.lstrip('/')}"
+    url = locate(target.path, config.use_directory_urls).url.removeprefix("./")
+    return f"{config.site_url.rstrip('/')}/{url}{target.ending}"
 
 
 def interesting(record: Record) -> bytes:

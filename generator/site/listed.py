@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from generator.archive.layout import Archive
@@ -14,7 +16,9 @@ from generator.archive.records.storage import latest_first
 from generator.errors import BadFile, Warn
 from generator.measures.figures import Judgement
 from generator.rendering import paths
-from generator.reports.kinds import default_title
+from generator.rendering.prose.excerpts import excerpt_html
+from generator.rendering.prose.links import Links
+from generator.reports.kinds import default_title, load_record
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,12 @@ class Listed:
     head: Head
     title: str
     verdict: str
-    """Empty if nobody has written one."""
+    """As it was typed. Empty if nobody has written one."""
+    record_path: Path
+
+    def verdict_html(self, folder: str, most: int) -> Markup:
+        """About `most` characters of the verdict, for a page in this folder of content/."""
+        return excerpt_html(self.verdict, most, Links(self.head, lambda: load_record(self.record_path)), folder)
 
     @property
     def card(self) -> Card:
@@ -65,5 +74,5 @@ def list_reports(archive: Archive, heads: Iterable[Head], warn: Warn) -> dict[st
         except BadFile as error:
             warn(str(error))
             title, verdict = "", ""
-        listed[head.name] = Listed(head, title or default_title(head), verdict)
+        listed[head.name] = Listed(head, title or default_title(head), verdict, archive.record_path(head.name))
     return listed

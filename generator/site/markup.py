@@ -17,7 +17,9 @@ from generator.rendering.headings import anchor
 
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
 _LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")([^"]*)')
-_BLOCK_TAG = re.compile(r"<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S)
+_BLOCK_TAG = re.compile(
+    r"<!--.*?-->|<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S
+)
 _TAG = re.compile(r"<[^>]*>")
 
 

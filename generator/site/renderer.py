@@ -34,7 +34,7 @@ class Renderer:
 
     @cached_property
     def templates(self) -> Templates:
-        return Templates(self.archive.templates)
+        return Templates(self.archive.templates, preview=self._preview)
 
     def report(self, record: Record) -> Report:
         """A record together with what people wrote about it."""

@@ -166,3 +166,49 @@ def test_under_serve_every_episode_page_says_that_the_reasons_file_is_broken(two
     with mkdocs_serve(two_reports.root) as preview:
         for page in ("first-game", ANNOTATED):  # a flagged episode, and one that only its reason gives a page
             assert "first.yml:2" in preview.get(f"batches/first/{page}/"), page
+
+
+def test_a_comment_is_left_out_of_every_page_whatever_it_holds(two_reports):
+    summary = (
+        "Before. <!-- hidden one\n\n- hidden two > three\n- `hidden` four\n\n--> After.\n\n"
+        "- one\n<!-- hidden five -->\n- two\n\nWrite `<!-- this -->`, or:\n\n```\n<!-- that -->\n```"
+    )
+    words = {"summary": summary, "verdict": "Ship. <!-- hidden six -->", "first-game": "Idle. <!-- hidden\n\n7 -->"}
+    write_reasons(two_reports, "first", words)
+    two_reports.run("render")
+    pages = [page.read_text(encoding="utf-8") for page in (two_reports.root / "content").rglob("*.md")]
+    assert not re.search("hidden (one|two|five|six|7)|hidden.{0,9} four", "".join([*pages, two_reports.run("list").out]))
+    shown = html.unescape((two_reports.root / "content/batches/first/index.md").read_text(encoding="utf-8"))
+    assert "<p>Before. After.</p>" in shown
+    assert "<li>one</li>\n<li>two</li>" in shown
+    assert ("<code><!-- this --></code>" in shown, "<code><!-- that -->\n</code>" in shown) == (True, True)
+
+
+def test_words_are_right_on_the_report_and_in_every_list(two_reports, visit):
+    verdict = "See [the PR](https://example.com/pr/7), [this game](first-game.md) and [that](../second/)."
+    summary = "## Method\n\nAt https://example.com/a_(b)?c=1&d=2. (Or www.example.com/x.) Not `https://example.com/c`."
+    write_reasons(two_reports, "first", {"verdict": verdict, "summary": summary})
+    (two_reports.root / "content" / "notes.md").write_text("# Notes\n\nAn ordinary paragraph.\n")
+    two_reports.spawn("mkdocs", "build", "--strict")
+    assert "See the PR, this game and that." in two_reports.run("list").out
+    with static_site(two_reports.root / "site") as address:
+        visitor = visit()
+        for path in ("", "batches/", "policies/crewborg/", "batches/first/"):
+            page = visitor.open(address + path)
+            links = [page.get_by_role("link", name=name, exact=True).first for name in ("the PR", "this game", "that")]
+            expected = ["https://example.com/pr/7", f"{address}batches/first/first-game/", f"{address}batches/second/"]
+            assert [link.evaluate("a => a.href") for link in links] == expected, path
+        bare = page.eval_on_selector_all(".prose a", "all => all.map(a => a.href)")
+        assert bare == ["https://example.com/a_(b)?c=1&d=2", "https://www.example.com/x"]
+        assert page.eval_on_selector_all("[id=method]", "all => all.map(e => e.tagName)") == ["H2"]
+        size = "getComputedStyle(document.querySelector('h1 + p')).fontSize"
+        assert (page.evaluate(size), visitor.open(f"{address}notes/").evaluate(size)) == ("13px", "15px")
+
+
+@pytest.mark.parametrize(("setting", "ending"), [("true", "second/second-game/"), ("false", "second/second-game.html")])
+def test_an_exports_links_follow_the_sites_kind_of_address(two_reports, configure, setting, ending):
+    configure(f"site_url: https://example.com/reports\nuse_directory_urls: {setting}\n")
+    write_reasons(two_reports, "first", {"summary": "[There](../second/second-game.md#seats)"})
+    two_reports.run("export", "first", "--out", "first.html")
+    export = (two_reports.root / "first.html").read_text(encoding="utf-8")
+    assert f'href="https://example.com/reports/batches/{ending}#seats"' in export

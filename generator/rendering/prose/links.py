@@ -2,13 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import quote, unquote
 
 from generator.archive.layout import REPORT_FOLDERS
 from generator.archive.reasons.keys import Keys
-from generator.archive.records.schema import Record
+from generator.archive.records.schema import Head, Record
+from generator.model.rows import EpisodeRow
 from generator.rendering import paths
 
 WORD = re.compile(r"(\w+(?:[-.@]\w+)*)")
@@ -31,16 +33,29 @@ class Target:
 
     def address_from(self, folder: str) -> str:
         """The link from a page in this folder of content/."""
-        path = quote(posixpath.relpath(f"/{self.path}", f"/{folder}"))
-        return path + (self.query and f"?{self.query}") + (self.anchor and f"#{self.anchor}")
+        return quote(posixpath.relpath(f"/{self.path}", f"/{folder}")) + self.ending
+
+    @property
+    def ending(self) -> str:
+        """What follows the path in an address."""
+        return (self.query and f"?{self.query}") + (self.anchor and f"#{self.anchor}")
 
 
 class Links:
     """Reads addresses as a browser would on the report's page, and also takes an episode's id for its page."""
 
-    def __init__(self, record: Record) -> None:
-        self.folder = paths.report_folder(record.head)
-        self._rows, self._keys = record.stored.rows, Keys(record.stored)
+    def __init__(self, head: Head, load_record: Callable[[], Record]) -> None:
+        """The record is loaded only for an address that may be an episode's, since an index lists hundreds."""
+        self.folder = paths.report_folder(head)
+        self._load_record = cache(load_record)
+
+    @cached_property
+    def _rows(self) -> Sequence[EpisodeRow]:
+        return self._load_record().stored.rows
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self._load_record().stored)
 
     def target(self, address: str) -> Target:
         """Where an address within the site leads."""

@@ -31,6 +31,17 @@ _ATTRIBUTE = re.compile(r"""([^\s=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""
 _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _LOCAL_ADDRESS = re.compile(r"(?![^/?#]*:)(?:.*[#/]|.*\.[A-Za-z]\w+(?:\?|$)|(?=.*\d).{8})")
 """An anchor, a path, a file's name or an episode's id, with no scheme such as `javascript:`."""
+_BARE_ADDRESS = re.compile(
+    r"""((?<![\w/@.])(?:https?://|www\.)(?:[^\s<>()"]|\([^\s<>()]*\))+(?<![.,:;!?'’”*\]]))""", re.IGNORECASE
+)
+"""As on GitHub, it leaves out the sentence's own punctuation, and a closing bracket that it did not open."""
+_CODE_OR_COMMENT = re.compile(
+    r"^[ >]*(?P<fence>```|~~~)[^`\n]*\n.*?^[ >]*(?P=fence)"
+    r"|(?<!`)(?P<ticks>`+)[^`\n][^\n]*?(?<!`)(?P=ticks)(?!`)"
+    r"|\\."
+    r"|(?P<comment>^ *<!--(?:(?!-->).)*--> *\n|<!--.*?-->)",  # on lines of its own, it leaves no blank line behind
+    re.DOTALL | re.MULTILINE,
+)
 _MAY_LINK = re.compile(r"\][(:]|<a\s|<img\s", re.IGNORECASE)
 
 
@@ -50,13 +61,21 @@ def entries_with_links(archive: Archive, report_name: str) -> list[Entry]:
         return []
 
 
-def is_web_address(address: str) -> bool:
-    return _WEB_ADDRESS.match(address) is not None
+def web_address(address: str) -> str | None:
+    """The address in full if it leads to another site, and None if it leads within this one."""
+    if address.startswith("//"):
+        return f"https:{address}"
+    return address if _WEB_ADDRESS.match(address) else None
+
+
+def without_comments(text: str) -> str:
+    """The text without its `<!-- comments -->`, whatever they hold. One that is quoted as code stays."""
+    return _CODE_OR_COMMENT.sub(lambda found: "" if found["comment"] else found[0], text) if "-->" in text else text
 
 
 def _is_address(address: str) -> bool:
     """Whether brackets around this make a link. If not, as in `votes[i](x)` or `[note]: flaky`, they stay text."""
-    return is_web_address(address) or _LOCAL_ADDRESS.match(address) is not None
+    return bool(web_address(address)) or _LOCAL_ADDRESS.match(address) is not None
 
 
 @cache
@@ -91,10 +110,10 @@ def _keep_extra_cells(state: "StateCore") -> None:
 
 def parse(text: str, *, plain: bool) -> list["Token"]:
     """The text's blocks. A known `<a>` or `<img>` becomes the token that its Markdown form gives."""
-    blocks = converter(plain=plain).parse(printable(text))
+    blocks = converter(plain=plain).parse(without_comments(printable(text)))
     unclosed: dict[str, list[tuple[Token, dict[str, str]]]] = {name: [] for name in _KNOWN_TAGS}
     for token in inline_tokens(blocks):
-        if token.type != "html_inline" or token.content.startswith("<!--"):
+        if token.type != "html_inline":
             continue
         token.type = "text"  # until it proves to be a known tag, which `List<b>` with no `</b>` is not
         tag = _TAG.fullmatch(token.content)
@@ -113,7 +132,26 @@ def parse(text: str, *, plain: bool) -> list["Token"]:
             opening, attributes = unclosed[name].pop()
             _as_tag(opening, name, attributes)
             token.type = "link_close" if name == "a" else "html_inline"
+    for block in blocks:
+        block.children = block.children and list(_with_bare_links(block.children))
     return blocks
+
+
+def _with_bare_links(tokens: list["Token"]) -> Iterator["Token"]:
+    """The tokens, with each web address that stands bare in their text made a link."""
+    in_link = False
+    for token in tokens:
+        if token.type in ("link_open", "link_close"):
+            in_link = token.type == "link_open"
+        if token.type != "text" or in_link:
+            yield token
+            continue
+        for number, piece in enumerate(_BARE_ADDRESS.split(token.content)):
+            if number % 2:
+                yield token.copy(type="link_open", attrs={"href": web_address(piece) or f"https://{piece}"})
+            yield token.copy(content=piece)
+            if number % 2:
+                yield token.copy(type="link_close")
 
 
 def _as_tag(token: "Token", name: str, attributes: dict[str, str]) -> None:

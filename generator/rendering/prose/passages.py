@@ -15,7 +15,7 @@ from generator.archive.records.schema import Record
 from generator.rendering import escape, headings
 from generator.rendering.prose.images import data_address, find_image
 from generator.rendering.prose.links import WORD, Links, Target
-from generator.rendering.prose.parsing import converter, is_plain, is_web_address, parse
+from generator.rendering.prose.parsing import converter, is_plain, parse, web_address
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -37,8 +37,8 @@ class Prose:
     """The summary, finding, verdict and episode reasons of one report."""
 
     def __init__(self, archive: Archive, record: Record, words: Words) -> None:
-        self._archive, self._name, self._words = archive, record.head.name, words
-        self._links = Links(record)
+        self.archive, self._name, self._words = archive, record.head.name, words
+        self.links = Links(record.head, lambda: record)
 
     def html(self, key: str | int) -> Markup:
         """The words under a key of the report, or about the episode in a row. Empty if there are none."""
@@ -107,39 +107,39 @@ class Prose:
         """Escaped text, in which each episode's name links to its page."""
         pieces, done = [], 0
         for word in () if in_link else WORD.finditer(text):
-            if (row := self._links.named_episode(word[0])) is not None:
-                link = self._link_to(word[0], self._links.episode(row), passage)
-                pieces += [_escaped(text[done : word.start()]), f"{link}{_escaped(word[0])}</a>"]
+            if (row := self.links.named_episode(word[0])) is not None:
+                link = self._link_to(word[0], self.links.episode(row), passage)
+                pieces += [escaped(text[done : word.start()]), f"{link}{escaped(word[0])}</a>"]
                 done = word.end()
-        return "".join([*pieces, _escaped(text[done:])])
+        return "".join([*pieces, escaped(text[done:])])
 
     def _link(self, address: str, passage: Passage, title: str = "") -> str:
-        if is_web_address(address) or address.startswith("//"):
-            return _opening_tag("a", href=re.sub("^//", "https://", address), title=title)
-        return self._link_to(address, self._links.target(address), passage, title)
+        if url := web_address(address):
+            return opening_tag("a", href=url, title=title)
+        return self._link_to(address, self.links.target(address), passage, title)
 
     def _link_to(self, written: str, target: Target, passage: Passage, title: str = "") -> str:
         passage.links.append((written, target))
-        return _opening_tag("a", href=target.address_from(self._links.folder), title=title)
+        return opening_tag("a", href=target.address_from(self.links.folder), title=title)
 
     def _image(self, token: "Token", passage: Passage, in_link: bool) -> str:
         address = str(token.attrs["src"])
-        if is_web_address(address) or address.startswith("//"):  # shown, it would make readers call another host
-            label = _escaped(token.content or address)
+        if web_address(address):  # shown, it would make readers call another host
+            label = escaped(token.content or address)
             return label if in_link else f"{self._link(address, passage)}{label}</a>"
-        if image := find_image(self._archive, self._name, address):
+        if image := find_image(self.archive, self._name, address):
             others = {name: str(token.attrs.get(name, "")) for name in ("title", "width")}
-            return _opening_tag("img", src=data_address(image), alt=token.content or image.name, **others)
+            return opening_tag("img", src=data_address(image), alt=token.content or image.name, **others)
         passage.missing_images.append(address)
-        return _escaped(f"![{token.content}]({address})")
+        return escaped(f"![{token.content}]({address})")
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Text that stays text in HTML and in Markdown."""
     return " " if text.isspace() else str(escape.markdown(text))
 
 
-def _opening_tag(name: str, **attributes: str) -> str:
+def opening_tag(name: str, **attributes: str) -> str:
     """In numeric entities, an attribute ends neither its tag nor a table's cell."""
     values = {key: re.sub(r"[|\s\\`*]", lambda c: f"&#{ord(c[0])};", html.escape(v)) for key, v in attributes.items()}
     return f"""<{name} {" ".join(f'{key}="{value}"' for key, value in values.items() if value)}>"""
