@@ -32,6 +32,8 @@ GAME_EVENTS = 5_000
 """Completed tasks, votes and meetings in one game."""
 GAME_MOVES = 200_000
 """Times that the living enter or leave a room in one game."""
+GAME_ROWS = 1_000_000
+"""In any one table, for one game. Snapshots past this are left unread."""
 ROOMS = 200
 LOG_BYTES = 1024 * MIB
 """A log, or what a telemetry zip expands to."""

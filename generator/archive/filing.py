@@ -118,7 +118,7 @@ class Filing:
         self._retire("\n".join(filter(None, (lost, replaced))))
         if remaining.source != as_read.source:  # before the record, or these words would sit on its episodes
             write(self._path, remaining.source.encode())
-        write(self._archive.record_path(self._name), storage.encode(self.record))
+        storage.save(self.record, self._archive.record_path(self._name))
         if (latest := read_reasons(self._path)).source != remaining.source:  # saved while the record was written
             reasons, notes, replaced = self._edited(latest)
             self._retire(replaced)

@@ -52,6 +52,7 @@ class SharedOptions:
     mint_replays: bool
     server: str | None
     expand_replay: str | None
+    positions: int | None
     no_events: bool
     folder: Path | None
 
@@ -71,6 +72,12 @@ def report_options(command: F) -> F:
         click.option("--mint-replays", is_flag=True, help="Ask the Observatory for viewer links. Uses the network."),
         click.option("--server", metavar="URL", help="The platform's API, for --mint-replays."),
         expander_option,
+        click.option(
+            "--positions",
+            type=click.IntRange(0),
+            metavar="N",
+            help="The most replays per arm to expand with positions, which is ten times slower. Default: 400.",
+        ),
         click.option("--no-events", is_flag=True, help="Read results only."),
         archive_option,
     ]

@@ -30,6 +30,7 @@ def run_report(question: Question, given: SharedOptions, words: Mapping[str, str
         reasons=given.reasons,
         events=not given.no_events,
         expand_replay=given.expand_replay,
+        positions=ReportOptions.positions if given.positions is None else given.positions,
         mint_replays=given.mint_replays,
         server=given.server,
     )

@@ -3,18 +3,22 @@
 Worker processes do this as they read, so the main process only has to join the rows of all episodes.
 """
 
-from itertools import chain
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
 
 from generator.model.counts import SeatCounts
-from generator.model.timeline import PackedTimeline, Timeline
+from generator.model.timeline import PackedTimeline, Period, Timeline, periods_of_play, stays_in_play
+from generator.model.thinning import within_memory
 
-STORY_COLUMNS = ("color", "fate", "death_tick", *SeatCounts.__struct_fields__)
+STORY_COLUMNS = ("color", "fate", "death_tick", "tasks_given", *SeatCounts.__struct_fields__)
 """The columns of `seats` that come from a timeline."""
 _NO_COUNTS = SeatCounts()
+_NOWHERE = None, None
 
 
 def pack_timeline(timeline: Timeline) -> PackedTimeline:
@@ -26,8 +30,26 @@ def pack_timeline(timeline: Timeline) -> PackedTimeline:
         ended_by=timeline.ended_by,
         roles=tuple([seat.role for seat in timeline.seats]),
         cells={table: cells_of(timeline) for table, cells_of in _CELLS.items()},
-        whole=msgspec.msgpack.encode(timeline),
+        whole=msgspec.msgpack.encode(within_memory(timeline)),
+        numbers={"stays": _stays(timeline)},
+        rooms=timeline.rooms,
     )
+
+
+def _stays(timeline: Timeline) -> bytes:
+    if timeline.start is None or not timeline.rooms:
+        return b""
+    periods = periods_of_play(timeline.start, timeline.end, [(each.tick, each.end) for each in timeline.meetings])
+    return stay_rows([(seat.track, seat.tick) for seat in timeline.seats], periods)
+
+
+def stay_rows(seats: Iterable[tuple[Sequence[int], int | None]], periods: Sequence[Period]) -> bytes:
+    """The rows of `stays`, in the form of `PackedTimeline.numbers`, from each seat's track and tick of death."""
+    cells: list[int] = []
+    for slot, (track, death) in enumerate(seats):
+        for first, end, room in stays_in_play(track, death, periods):
+            cells += slot, room, first, end
+    return array("i", cells).tobytes()
 
 
 def _seats(timeline: Timeline) -> list[Any]:
@@ -35,7 +57,7 @@ def _seats(timeline: Timeline) -> list[Any]:
     counts = timeline.counts if timeline.complete and timeline.counts else [_NO_COUNTS] * len(timeline.seats)
     cells: list[Any] = []
     for seat, counted in zip(timeline.seats, counts, strict=True):
-        cells += seat.color, None if seat.fate == "unknown" else seat.fate, seat.tick
+        cells += seat.color, None if seat.fate == "unknown" else seat.fate, seat.tick, seat.tasks_given
         cells += astuple(counted)
     return cells
 
@@ -43,7 +65,8 @@ def _seats(timeline: Timeline) -> list[Any]:
 def _kills(timeline: Timeline) -> list[Any]:
     cells: list[Any] = []
     for tick, victim in timeline.kills():
-        cells += tick, timeline.seats[victim].killer, victim, timeline.seats[victim].room
+        story = timeline.seats[victim]
+        cells += tick, story.killer, victim, story.room, *(story.body or _NOWHERE)
     return cells
 
 
@@ -51,14 +74,25 @@ def _meetings(timeline: Timeline) -> list[Any]:
     cells: list[Any] = []
     for number, meeting in enumerate(timeline.meetings, 1):
         cells += number, meeting.tick, meeting.end, meeting.caller, meeting.body, meeting.ejected, meeting.finished
+        cells += meeting.place or _NOWHERE
     return cells
 
 
 def _votes(timeline: Timeline) -> list[Any]:
     cells: list[Any] = []
     for number, meeting in enumerate(timeline.meetings, 1):
+        cast = dict(meeting.cast)
         for voter, vote in meeting.votes:
             cells += (number, voter, None, vote) if isinstance(vote, str) else (number, voter, vote, "player")
+            cells.append(None if vote == "timeout" else cast.get(voter))
+    return cells
+
+
+def _chats(timeline: Timeline) -> list[Any]:
+    cells: list[Any] = []
+    for number, meeting in enumerate(timeline.meetings, 1):
+        for (slot, text), tick in zip_longest(meeting.chat, meeting.chat_ticks):
+            cells += number, tick, slot, text
     return cells
 
 
@@ -87,6 +121,7 @@ _CELLS = {
     "kills": _kills,
     "meetings": _meetings,
     "votes": _votes,
+    "chats": _chats,
     "tasks": _tasks,
     "rewards": _rewards,
     "moments": _moments,

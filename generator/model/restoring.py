@@ -1,14 +1,17 @@
 """Tables back to episodes and timelines, for when the folders that they were read from are gone."""
 
+from array import array
+
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from generator.model.counts import Moment, SeatCounts
 from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, OwnMetric, Results, Source, pack_settings
 from generator.model.packing import pack_timeline
 from generator.model.rows import KillRow, MeetingRow, OwnMetricRow, RewardRow, TaskRow, VoteRow
-from generator.model.tables import Tables
+from generator.model.tables import NUMBER_TABLES, ROW_TYPES, Tables, column_names
 from generator.model.tabulating import RESULT_COLUMNS, WON_OF
-from generator.model.timeline import GameMap, Meeting, SeatStory, Timeline, Vote
+from generator.model.timeline import Meeting, PackedTimeline, SeatStory, Timeline, Vote
 
 _ROLE_LETTER = {role: letter for letter, role in ROLE_OF.items()}
 _WON_LETTER = {won: letter for letter, won in WON_OF.items()}
@@ -24,10 +27,10 @@ class Details(Struct, frozen=True, omit_defaults=True):
     """By meeting: the speaker's slot and the text."""
     thinned: bool = False
     map: int | None = None
-    """Which of the record's maps it was played on."""
+    """Only in format 2: which of the record's maps it was played on."""
 
     @classmethod
-    def of(cls, timeline: Timeline, map: int | None) -> "Details":
+    def of(cls, timeline: Timeline, map: int | None = None) -> "Details":
         tracks, chat = tuple(s.track for s in timeline.seats), tuple(m.chat for m in timeline.meetings)
         return cls(timeline.rooms, tracks, chat, timeline.thinned, map)
 
@@ -70,6 +73,7 @@ def _stories(tables: Tables, number: int, details: Details, counts: list[SeatCou
             chats=counted.chats or 0,
             tasks=tuple(task.tick for task in tasks if task.slot == seat.slot),
             track=tracks.get(seat.slot, ()),
+            tasks_given=seat.tasks_given,
         )
         for seat, counted in zip(tables.seats(number), counts, strict=True)
     )
@@ -113,7 +117,7 @@ def restore_log_counts(tables: Tables, number: int) -> dict[str, tuple[float | N
     return {event: tuple(counts.get((event, slot)) for slot in slots) for event in dict(counts.keys())}
 
 
-def restore_episode(tables: Tables, number: int, details: Details | None, game_map: GameMap | None) -> Episode:
+def restore_episode(tables: Tables, number: int, details: Details | None) -> Episode:
     """An episode as it was read, less what records do not keep: its files, its settings and undeclared metrics."""
     row, seats = tables.episodes[number], tables.seats(number)
     has_result, timeline = row.results_from is not None, restore_timeline(tables, number, details)
@@ -141,9 +145,24 @@ def restore_episode(tables: Tables, number: int, details: Details | None, game_m
         failed=bool(row.failed),
         packed_settings=pack_settings(tables.settings_of(number)),
         settings_from_events=bool(row.settings_from_events),
-        packed_timeline=pack_timeline(timeline) if timeline else None,
-        game_map=game_map,
+        packed_timeline=_packed(tables, number, timeline) if timeline else None,
+        game_map=tables.map_of(number),
         results_from=row.results_from,
         own_metrics=restore_own_metrics(tables, number) or None,
         log_counts=restore_log_counts(tables, number) or None,
     )
+
+
+def _packed(tables: Tables, number: int, timeline: Timeline) -> PackedTimeline:
+    packed, row = pack_timeline(timeline), tables.episodes[number]
+    cells = {"seats": packed.cells["seats"]}
+    for table in packed.cells.keys() - {"seats"}:
+        cells[table] = [cell for each in tables.rows(table, ROW_TYPES[table][0], number) for cell in astuple(each)]
+    numbers = {}
+    for table in NUMBER_TABLES:
+        kept = tables.number_table(table)
+        start, end = kept.starts[number : number + 2]
+        columns = [kept.codes(name)[start:end].tolist() for name in column_names(table)]
+        numbers[table] = array("i", [cell for each in zip(*columns, strict=True) for cell in each]).tobytes()
+    kept_facts = {name: getattr(row, name) for name in ("kill_cooldown", "snapshots", "position_ticks", "detail")}
+    return replace(packed, cells=cells, numbers=numbers, rooms=tuple(tables.number_table("stays").texts), **kept_facts)

@@ -11,6 +11,7 @@ from generator.model.timeline import Ending, Fate, Role, TimelineState
 
 Winner = Literal["crew", "imposter", "draw"]
 VoteKind = Literal["player", "skip", "timeout"]
+Snapshotted = Literal["yes", "skipped"]
 
 
 class EpisodeRow(Struct, frozen=True, gc=False):
@@ -51,6 +52,16 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     """True if the platform marked it failed or cancelled."""
     pool: str | None = None
     """Equal for episodes that were requested or run together: the request's id, else the download folder's name."""
+    kill_cooldown: Annotated[int | None, about("The ticks of play that a kill takes to become ready")] = None
+    snapshots: Annotated[
+        Snapshotted | None, about("yes if it has positions, sightings and vents; skipped if they were not asked for")
+    ] = None
+    position_ticks: Annotated[int | None, about("The ticks between its positions: 12, unless its events are coarser")] = None
+    map: int | None = None
+    """The checksum of its map, under which `Tables.maps` has it."""
+    detail: Literal["full", "page"] | None = None
+    """`full` if it has all of its stays, chats and task attempts. Formats 1 and 2 kept only what an episode's `page`
+    showed: stays that may lack brief visits, and chats without their ticks. For other episodes they kept none."""
 
     @property
     def key(self) -> str:
@@ -80,6 +91,7 @@ class SeatRow(Struct, frozen=True, gc=False):
     color: Annotated[str | None, about("Its colour, by which chat names it")]
     fate: Annotated[Fate | None, about("survived, killed or ejected")]
     death_tick: Annotated[int | None, about("When it was killed or ejected")]
+    tasks_given: Annotated[int | None, about("The tasks that a crewmate was given, where its events say")] = None
 
 
 class KillRow(Struct, frozen=True, gc=False):
@@ -87,6 +99,8 @@ class KillRow(Struct, frozen=True, gc=False):
     killer_slot: Annotated[int | None, about("The imposter's seat")]
     victim_slot: Annotated[int, about("The victim's seat")]
     room: Annotated[str | None, about("Where; null in a corridor")]
+    x: Annotated[int | None, about("Where the body lay, in pixels from the left; null without snapshots")] = None
+    y: Annotated[int | None, about("The same, from the top")] = None
 
 
 class MeetingRow(Struct, frozen=True, gc=False):
@@ -98,6 +112,8 @@ class MeetingRow(Struct, frozen=True, gc=False):
     ejected_slot: Annotated[int | None, about("Whom it ejected; null if nobody")]
     finished: bool
     """False when the events stop before its outcome."""
+    x: Annotated[int | None, about("Where its caller last was, in pixels from the left; null without snapshots")] = None
+    y: Annotated[int | None, about("The same, from the top")] = None
 
 
 class VoteRow(Struct, frozen=True, gc=False):
@@ -105,6 +121,14 @@ class VoteRow(Struct, frozen=True, gc=False):
     voter_slot: Annotated[int, about("Whose vote it was")]
     target_slot: Annotated[int | None, about("Whom it named; null unless kind is player")]
     kind: Annotated[VoteKind, about("player, skip or timeout")]
+    tick: Annotated[int | None, about("When it was cast; null for a timeout")] = None
+
+
+class ChatRow(Struct, frozen=True, gc=False):
+    meeting: Annotated[int, about("The meeting's number")]
+    tick: Annotated[int | None, about("When it was sent")]
+    slot: Annotated[int, about("Who sent it")]
+    text: Annotated[str, about("The message, with anything like a credential hidden")]
 
 
 class TaskRow(Struct, frozen=True, gc=False):
@@ -131,3 +155,42 @@ class OwnMetricRow(Struct, frozen=True, gc=False):
 class SettingRow(Struct, frozen=True, gc=False):
     key: Annotated[str, about("The setting's name in the game's config, such as killCooldownTicks")]
     value: Annotated[str, about("Its value as text, such as 500, true or croatoan")]
+
+
+class StayRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, about("The living seat")]
+    room: Annotated[str | None, about("Where; null in a corridor")]
+    tick: Annotated[int, about("When it arrived, or when play resumed")]
+    end_tick: Annotated[int, about("When it left or died, or when play stopped")]
+
+
+class TaskAttemptRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, about("The seat, alive or a ghost")]
+    task: Annotated[int | None, about("The task's number on the map")]
+    tick: Annotated[int, about("When it was started")]
+    end_tick: Annotated[int, about("When it was completed, or else the first tick by which it was known to be over")]
+    completed: Annotated[bool, about("Whether it was completed")]
+    x: Annotated[int | None, about("The middle of the task's station, in pixels from the left; null without a map")]
+    y: Annotated[int | None, about("The same, from the top")]
+    interrupted: Annotated[bool, about("Whether a meeting, the seat's death or the end of the game cut it short")]
+
+
+class PositionRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, about("The seat")]
+    tick: Annotated[int, about("A tick of play that is a multiple of episodes.position_ticks")]
+    x: Annotated[int, about("Pixels from the left of the map")]
+    y: Annotated[int, about("Pixels from the top of the map")]
+    alive: Annotated[bool, about("False for a ghost")]
+
+
+class SightingRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, about("The living seat that saw")]
+    target_slot: Annotated[int, about("The seat that it saw, or whose body it saw")]
+    body: Annotated[bool, about("Whether it was the body")]
+    tick: Annotated[int, about("The first tick in view")]
+    end_tick: Annotated[int, about("The first tick out of view")]
+
+
+class VentRow(Struct, frozen=True, gc=False):
+    slot: Annotated[int, about("The imposter")]
+    tick: Annotated[int, about("When it came out of the other vent, which takes no time")]

@@ -12,8 +12,9 @@ from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum,
 from generator.model.links import is_public
 from generator.model.packing import STORY_COLUMNS
 from generator.model.rows import EpisodeRow, Winner
-from generator.model.tables import ROW_TYPES, Columns, Tables, columns_of
-from generator.model.timeline import PackedTimeline, Role
+from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_names, column_type
+from generator.model.number_table import NULL, NumberTable
+from generator.model.timeline import PackedTimeline, Role, map_checksum
 
 USUAL_QUOTAS = (1, 2, 4, 8, 12)
 """The tasks for each crewmate in the game's shipped variants."""
@@ -41,10 +42,40 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
     quota = _likely_quota(episodes)
     timelines = {number: e.packed_timeline for number, e in enumerate(episodes) if e.packed_timeline}
     others = {"seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {})}
-    others |= {table: _event_table(table, timelines) for table in ROW_TYPES if table not in ("episodes", "seats")}
+    others |= {table: _event_table(table, timelines) for table in LIST_TABLES if table != "seats"}
     distinct = sorted({episode.packed_settings for episode in episodes} - {""})
     settings = {settings_checksum(packed): unpack_settings(packed) for packed in distinct}
-    return Tables([_episode_row(e, quota) for e in episodes], arms or [list(range(len(episodes)))], others, settings)
+    maps = {map_checksum(game_map): game_map for game_map in {e.game_map for e in episodes} if game_map}
+    long = {}
+    for table in NUMBER_TABLES:
+        games = {number: (each.numbers.get(table, b""), each.rooms) for number, each in timelines.items()}
+        long[table] = number_table(table, games, len(episodes))
+    rows = [_episode_row(episode, quota) for episode in episodes]
+    return Tables(rows, arms or [list(range(len(episodes)))], others, settings, maps, long)
+
+
+def number_table(table: str, games: Mapping[int, tuple[bytes, Sequence[str]]], episodes: int) -> NumberTable:
+    """One of the long tables, from some episodes' `PackedTimeline.numbers` and `rooms`, by their numbers in order."""
+    names, sizes = column_names(table), [0] * episodes
+    for number, (cells, _) in games.items():
+        sizes[number] = len(cells) // (4 * len(names))
+    if not any(sizes):
+        return NumberTable(sizes, {})
+
+    import numpy as np
+
+    from generator.model.combining import with_used_texts
+
+    matrix = np.frombuffer(b"".join([cells for cells, _ in games.values()]), np.int32).reshape(-1, len(names))
+    columns = dict(zip(names, matrix.T.copy(), strict=True))
+    text_columns = [name for name in names if column_type(table, name)[0] is str]
+    # Each game numbers its own rooms, so its codes are moved up past those of the games before it.
+    firsts = np.cumsum([0, *(len(rooms) for _, rooms in games.values())])[:-1]
+    for name in text_columns:
+        shifted = columns[name] + firsts.repeat([sizes[number] for number in games])
+        columns[name] = np.where(columns[name] == NULL, NULL, shifted)
+    texts = [room for _, rooms in games.values() for room in rooms] if text_columns else []
+    return with_used_texts(table, sizes, columns, texts)
 
 
 def _likely_quota(episodes: Sequence[Episode]) -> int:
@@ -86,6 +117,11 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         settings_from_events=episode.settings_from_events or None,
         failed=episode.failed or None,
         pool=episode.request_id or _download_name(episode.source),
+        kill_cooldown=timeline.kill_cooldown if timeline else None,
+        snapshots=timeline.snapshots if timeline else None,
+        position_ticks=timeline.position_ticks if timeline else None,
+        map=map_checksum(episode.game_map) if episode.game_map else None,
+        detail=timeline.detail if timeline else None,
     )
 
 
@@ -166,7 +202,7 @@ def _seat_stories(episodes: Sequence[Episode]) -> Columns:
 
 def _event_table(table: str, timelines: Mapping[int, PackedTimeline]) -> Columns:
     """One table's rows from all these timelines, which are given by their episodes' numbers."""
-    names = list(columns_of(*ROW_TYPES[table]))
+    names = column_names(table)
     numbers: list[int] = []
     cells: list[Any] = []
     for number, timeline in timelines.items():

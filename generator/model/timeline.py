@@ -1,7 +1,11 @@
 """What happened in one game, as its events tell it."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, Literal
+from zlib import crc32
 
 from msgspec import Struct, msgpack
 
@@ -12,6 +16,13 @@ Fate = Literal["survived", "killed", "ejected", "unknown"]
 Ending = Literal["tasks_done", "imposters_ejected", "imposter_parity", "time_limit"]
 TimelineState = Literal["complete", "partial", "hash_failed"]
 Vote = int | Literal["skip", "timeout"]
+
+Point = tuple[int, int]
+"""Pixels from the left of the map, and from its top."""
+Period = tuple[int, int]
+"""(first tick, the tick after the last)."""
+Stay = tuple[int, int, int]
+"""(first tick, tick of leaving, room). The room is an index into `Timeline.rooms`, or CORRIDOR."""
 
 CORRIDOR = -1
 """In a track, anywhere outside the rooms."""
@@ -31,6 +42,16 @@ class GameMap(Struct, frozen=True, cache_hash=True):
     width: int
     height: int
     rooms: tuple[Room, ...]
+    tasks: tuple[Point, ...] = ()
+    """The middle of each task's station, by the task's number."""
+    vents: tuple[Point, ...] = ()
+    button: Point | None = None
+
+
+@lru_cache(maxsize=64)
+def map_checksum(game_map: GameMap) -> int:
+    """The number by which episodes name a map."""
+    return crc32(msgpack.encode(game_map))
 
 
 class SeatStory(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -49,6 +70,8 @@ class SeatStory(Struct, frozen=True, omit_defaults=True, gc=False):
     """The tick of each completed task."""
     track: tuple[int, ...] = ()
     """Pairs: ticks since the move before, then the room entered, as an index into `Timeline.rooms`."""
+    tasks_given: int | None = None
+    body: Point | None = None
 
     @property
     def reward(self) -> int:
@@ -68,6 +91,9 @@ class Meeting(Struct, frozen=True, omit_defaults=True, gc=False):
     chat: tuple[tuple[int, str], ...] = ()
     cast: tuple[tuple[int, int], ...] = ()
     """(voter, tick). For a timeout, the tick of the tally."""
+    chat_ticks: tuple[int, ...] = ()
+    place: Point | None = None
+    """Where its caller last was."""
 
 
 class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -140,6 +166,13 @@ class PackedTimeline(Struct, frozen=True, gc=False):
     """For each table, the values of this game's rows, one row after another."""
     whole: bytes
     """The timeline itself, as MessagePack. Only the few episodes with pages are ever unpacked."""
+    numbers: dict[str, bytes] = {}
+    """The same for the long tables, as 32-bit numbers. A room is an index into `rooms`."""
+    rooms: tuple[str, ...] = ()
+    kill_cooldown: int | None = None
+    snapshots: Literal["yes", "skipped"] | None = None
+    position_ticks: int | None = None
+    detail: Literal["full", "page"] | None = "full"
 
     @property
     def complete(self) -> bool:
@@ -157,3 +190,23 @@ def unpack_track(track: tuple[int, ...]) -> list[tuple[int, int]]:
 def stays(track: tuple[int, ...], end: int) -> list[tuple[int, int, int]]:
     """A track as (room, first tick, tick of leaving). The last stay lasts through `end`."""
     return [(room, first, last) for (first, room), (last, _) in pairwise([*unpack_track(track), (end + 1, CORRIDOR)])]
+
+
+def periods_of_play(start: int, end: int, meetings: Sequence[Period]) -> list[Period]:
+    """The stretches of a game between its meetings."""
+    starts, stops = [start, *(over for _, over in meetings)], [*(called for called, _ in meetings), end]
+    return [(first, stop) for first, stop in zip(starts, stops, strict=True) if first < stop]
+
+
+def stays_in_play(track: Sequence[int], death: int | None, periods: Sequence[Period]) -> list[Stay]:
+    """A seat's track, cut to the periods of play and to its life."""
+    ticks, rooms = [0, *accumulate(track[::2])], (CORRIDOR, *track[1::2])
+    found: list[Stay] = []
+    for start, stop in periods:
+        if death is not None and death < stop:
+            stop = death
+        if start < stop:
+            first, last = bisect_right(ticks, start), bisect_right(ticks, stop - 1)
+            moves = ticks[first:last]
+            found += zip([start, *moves], [*moves, stop], rooms[first - 1 : last], strict=True)
+    return found

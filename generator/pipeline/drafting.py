@@ -48,7 +48,7 @@ def draft_report(
     evidence = Evidence(place.episodes.arms, [arm.planned for arm in arms], reports, updates)
     figures = place.question.analyse(evidence, run.settings, warn)
     figures = with_norms(with_drafts(figures, evidence.tables), evidence.seats)
-    record = new_record(place.question.kind, figures, evidence.seats, evidence.episodes, place.folders)
+    record = new_record(place.question.kind, figures, evidence.seats, place.folders)
     head = replace(record.head, name=place.name or free_name(archive, record.head.name))
     return Draft(place, replace(record, head=head), evidence.episodes, reports)
 

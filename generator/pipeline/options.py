@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from generator.sources.replays.sampling import USUAL_POSITIONS
+
 
 @dataclass(frozen=True)
 class ReportOptions:
@@ -16,5 +18,7 @@ class ReportOptions:
     """A file of reasons to take in."""
     events: bool = True
     expand_replay: str | None = None
+    positions: int = USUAL_POSITIONS
+    """The most episodes of each arm for which the expander is asked for snapshots."""
     mint_replays: bool = False
     server: str | None = None

@@ -24,7 +24,7 @@ def read_arms(
     expander = find_expander(archive, options.expand_replay) if options.events else None
     places = [tuple(folder.resolve() for folder in arm) for arm in question.arms]
     distinct = dict(zip(places, question.arms, strict=True))
-    loaded = load_each(list(distinct.values()), options.events, expander, meanwhile)
+    loaded = load_each(list(distinct.values()), options.events, expander, meanwhile, options.positions)
     for folders, arm in zip(distinct.values(), loaded, strict=True):
         for warning in arm.warnings[:_MOST_WARNINGS]:
             warn(warning)

@@ -16,6 +16,7 @@ from generator.sources.folders.batch import settle
 from generator.sources.folders.discovery import find_episodes
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
+from generator.sources.replays.sampling import USUAL_POSITIONS, replays_without_snapshots
 from generator.sources.replays.timelines import with_timelines
 from generator.workers import cores, in_processes
 
@@ -50,15 +51,20 @@ def load_each(
     events: bool,
     expander: Expander | None,
     meanwhile: Callable[[], object] = lambda: None,
+    positions: int = USUAL_POSITIONS,
 ) -> list[Loaded]:
     """`load` for each arm's folders, with one pool of workers for all.
 
-    `meanwhile` is called once, while any workers read. It is the time to import slow libraries.
+    `meanwhile` is called once, while any workers read. It is the time to import slow libraries. The expander is
+    asked for snapshots of at most `positions` episodes in each arm.
     """
     warnings: list[list[str]] = [[] for _ in arms]
     found = [find_episodes(folders, said.append) for folders, said in zip(arms, warnings, strict=True)]
     sources = [source for each in found for source in each.sources]
-    chunks = list(_chunks(sources, events, expander))
+    skipped: set[str] = set()
+    if events and expander:
+        skipped.update(*(replays_without_snapshots(each.sources, positions) for each in found))
+    chunks = [(chunk, skipped.intersection(source.replay for source in chunk)) for chunk in _chunks(sources, events, expander)]
     read = partial(_read_chunk, events=events, expander=expander)
     with in_processes(read, chunks) if len(chunks) > 1 and cores() > 1 else nullcontext(map(read, chunks)) as results:
         meanwhile()
@@ -109,16 +115,17 @@ def _chunks(sources: Sequence[Source], events: bool, expander: Expander | None) 
         yield chunk
 
 
-def _read_chunk(sources: list[Source], events: bool, expander: Expander | None) -> list[_Outcome]:
-    """Each episode, with the warnings that reading it gave.
+def _read_chunk(chunk: tuple[list[Source], set[str]], events: bool, expander: Expander | None) -> list[_Outcome]:
+    """Each episode, with the warnings that reading it gave. A chunk is sources, and replays that get no snapshots.
 
     The caller has the sources already, and sending them back would be a third of what is sent. `_gather` restores them.
     """
+    sources, skipped = chunk
     warnings: list[list[str]] = [[] for _ in sources]
     warns = [said.append for said in warnings]
     episodes = list(map(read_episode, sources, warns))
     if events:
-        episodes = with_timelines(episodes, expander, warns)
+        episodes = with_timelines(episodes, expander, warns, skipped)
     return [
         (replace(episode, source=_NO_SOURCE), tuple(said)) for episode, said in zip(episodes, warnings, strict=True)
     ]

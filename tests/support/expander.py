@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import sys
 import time
@@ -51,14 +52,17 @@ def _key(replay):
 
 def _play_back(folder, arguments):
     *options, replay = arguments
-    assert options == ["--format", "jsonl"]
+    assert options in (["--format", "jsonl"], ["--format", "jsonl", "--snapshot-every", "12"])
     (folder / f"{os.getpid()}.run").touch()
     key = _key(replay)
     answer = json.loads((folder / f"{key}.json").read_text())
     give_up = time.monotonic() + 60
     while len(list(folder.glob("*.run"))) < answer["company"] and time.monotonic() < give_up:
         time.sleep(0.01)
-    sys.stdout.buffer.write((folder / f"{key}.jsonl").read_bytes())
+    lines = (folder / f"{key}.jsonl").read_bytes().splitlines(keepends=True)
+    if "--snapshot-every" not in options:
+        lines = [line for line in lines if not re.search(rb'"key": ?"(player|body)_(state|visible_interval)"', line)]
+    sys.stdout.buffer.writelines(lines)
     sys.stderr.write(answer["stderr"])
     return answer["exit_status"]
 

@@ -20,11 +20,10 @@ from generator.model.thinning import fit
 from generator.text import day, slug
 
 
-def new_record(kind: str, figures: Figures, seats: Seats, episodes: Sequence[Episode], folders: list[str]) -> Record:
+def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str]) -> Record:
     """A record under its default name, so far without keys, details or minted links."""
     card = _card(figures, seats, folders)
-    commonest_map = Counter([episode.game_map for episode in episodes if episode.game_map]).most_common(1)
-    stored = Stored(seats.tables, maps=[game_map for game_map, _ in commonest_map])
+    stored = Stored(seats.tables)
     return Record(Head(FORMAT, kind, _default_name(card, seats.tables), card), figures, stored)
 
 
@@ -78,17 +77,15 @@ def _default_name(card: Card, tables: Tables) -> str:
 
 def with_details(record: Record, paged: Sequence[Episode], links: Mapping[str, str], warn: Warn) -> Record:
     """Adds the tracks and chat of the episodes with pages, and replay links by identity."""
-    maps, details = list(record.stored.maps), {}
+    details = {}
     for episode in sorted(paged, key=lambda episode: episode.identity):
         if (whole := episode.timeline) is None:
             continue
-        if episode.game_map and episode.game_map not in maps:
-            maps.append(episode.game_map)
         if timeline := fit(whole):
-            details[episode.identity] = Details.of(timeline, maps.index(episode.game_map) if episode.game_map else None)
+            details[episode.identity] = Details.of(timeline)
         else:
             warn(f"{episode.source.name}: its game is too long for its page to have the map and the chat")
-    stored = replace(record.stored, links=dict(sorted(links.items())), details=details, maps=maps)
+    stored = replace(record.stored, links=dict(sorted(links.items())), details=details)
     flagged = [
         replace(item, viewer_url=stored.link(row)) if row.identity in links or not item.viewer_url else item
         for item in record.figures.flagged

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from generator.archive.records.format_2 import upgrade_tables
 from generator.archive.records.schema import Stored
 from generator.model.counts import SeatCounts
 from generator.model.episode import Cause, Episode, Results, Source
@@ -73,7 +74,7 @@ def upgrade_stored(data: bytes) -> Stored:
         for row, new in zip(old.rows, tables.episodes, strict=True)
     ]
     details = {identity: Details.of(kept.timeline, kept.map) for identity, kept in old.timelines.items()}
-    return Stored(tables.with_episodes(rows), old.links, old.maps, details, old.aliases)
+    return Stored(upgrade_tables(tables.with_episodes(rows), details, old.maps), old.links, details, old.aliases)
 
 
 def _episode(row: _Row, old: _Record) -> Episode:

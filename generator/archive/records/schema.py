@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from generator.errors import BadFile
 from generator.measures.figures import HOLDS, Figures, Judgement, Played
 from generator.model.episode import Episode
 from generator.model.restoring import Details, restore_episode, restore_timeline
@@ -82,12 +83,16 @@ class Stored(Struct, frozen=True):
     tables: Tables
     links: dict[str, str] = {}
     """Minted replay links, by identity."""
-    maps: list[GameMap] = []
-    """The report's commonest map comes first."""
     details: dict[str, Details] = {}
     """The tracks and chat of the episodes with pages, by identity."""
     aliases: dict[str, int] = {}
     """The episode of each key in the reasons file that a later download made ambiguous, or gave to another episode."""
+    problem: BadFile | None = None
+    """Why the side file could not give all that it should. Whoever opens the record for a user says so."""
+
+    @property
+    def maps(self) -> list[GameMap]:
+        return [self.tables.commonest_map] if self.tables.commonest_map else []
 
     @property
     def rows(self) -> list[EpisodeRow]:
@@ -100,12 +105,11 @@ class Stored(Struct, frozen=True):
         return restore_timeline(self.tables, number, self.details_of(number))
 
     def game_map(self, number: int) -> GameMap | None:
-        details = self.details_of(number)
-        return self.maps[details.map] if details and details.map is not None else None
+        return self.tables.map_of(number)
 
     def episode(self, number: int) -> Episode:
         """The episode as it was read, as far as the record keeps it."""
-        return restore_episode(self.tables, number, self.details_of(number), self.game_map(number))
+        return restore_episode(self.tables, number, self.details_of(number))
 
     def details_of(self, number: int) -> Details | None:
         row = self.rows[number]

@@ -1,10 +1,10 @@
 """Records as files: one JSON object, with a line for each key and for each table."""
 
+import dataclasses
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated
 
@@ -14,15 +14,15 @@ from msgspec.structs import asdict, replace
 
 from generator import limits
 from generator.archive.layout import REPORT_FOLDERS, Archive, is_plain_name
-from generator.archive.records import format_1
+from generator.archive.records import format_1, format_2, side_file
 from generator.archive.records.schema import FORMAT, Head, Record, Stored
-from generator.archive.records.table_json import decode_tables, encode_table
+from generator.archive.records.table_json import decode_tables, encode_tables
 from generator.errors import BadFile, NewerFormat, Warn
-from generator.files import read_bytes
+from generator.files import read_bytes, write
 from generator.measures.figures import Figures
 from generator.model.episode import Setting
 from generator.model.restoring import Details
-from generator.model.tables import ROW_TYPES, Tables
+from generator.model.tables import ROW_TYPES, SNAPSHOT_TABLES, Tables
 from generator.model.timeline import GameMap
 
 Schemas = Mapping[str, type[Figures]]
@@ -39,14 +39,17 @@ class _Tables(Struct):
     tables: dict[str, Raw]
     arm_episodes: list[list[Annotated[int, msgspec.Meta(ge=0)]]]
     settings: dict[int, Mapping[str, Setting]] = {}
+    game_maps: dict[int, GameMap] = {}
 
     def decoded(self) -> Tables:
-        return decode_tables(self.tables, self.arm_episodes, self.settings)
+        tables = decode_tables(self.tables, self.arm_episodes)
+        return dataclasses.replace(tables, settings=self.settings, maps=self.game_maps)
 
 
 class _Stored(_Tables):
     links: dict[str, str] = {}
     maps: list[GameMap] = []
+    """Only in format 2."""
     details: dict[str, Details] = {}
     aliases: dict[str, int] = {}
 
@@ -54,14 +57,23 @@ class _Stored(_Tables):
 def encode(record: Record) -> bytes:
     """The head, then the figures, then the episodes, so that a reader can stop when it has what it needs."""
     tables, rest = record.stored.tables, asdict(record.stored)
-    del rest["tables"]
-    rest["settings"] = tables.settings
+    del rest["tables"], rest["problem"]
+    rest["settings"], rest["game_maps"] = dict(sorted(tables.settings.items())), dict(sorted(tables.maps.items()))
     parts = [msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]]
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
         parts += f',\n"{key}":'.encode(), msgspec.json.encode(value)
-    for table, opening in zip(ROW_TYPES, chain([',\n"tables":{'], repeat(",")), strict=False):
-        parts += f'{opening}\n"{table}":'.encode(), encode_table(tables.columns(table))
-    return b"".join([*parts, b"}}\n"])
+    lines = [b'"%s":%s' % (table.encode(), text) for table, text in encode_tables(tables)]
+    return b"".join([*parts, b',\n"tables":{\n', b",\n".join(lines), b"}}\n"])
+
+
+def save(record: Record, path: Path) -> None:
+    """Write a record, and its side file if it has positions. An interruption between the two leaves both usable."""
+    side_path, side_bytes = side_file.side_path(path), side_file.encode(record.stored.tables)
+    if side_bytes:
+        write(side_path, side_bytes)
+    write(path, encode(record))
+    if not side_bytes:
+        side_path.unlink(missing_ok=True)
 
 
 def load(path: Path, schemas: Schemas | None = None) -> Record:
@@ -70,13 +82,10 @@ def load(path: Path, schemas: Schemas | None = None) -> Record:
         front = _without_episodes(data)
         head = _head(front, path)
         figures = _figures(front, head, schemas)
-        stored = format_1.upgrade_stored(data) if head.format == 1 else _stored(data)
-        references = [
-            ({item.row for item in figures.listed} | set(stored.aliases.values()), len(stored.rows)),
-            ({details.map for details in stored.details.values() if details.map is not None}, len(stored.maps)),
-        ]
-        if any(not 0 <= index < size for indexes, size in references for index in indexes):
-            raise ValueError("it refers to episodes or maps that it lacks")
+        stored = _stored(data, head.format, path)
+        numbers = {item.row for item in figures.listed} | set(stored.aliases.values())
+        if any(not 0 <= number < len(stored.rows) for number in numbers):
+            raise ValueError("it refers to episodes that it lacks")
         return Record(head, figures, stored)
 
 
@@ -87,14 +96,22 @@ def load_figures(path: Path, schemas: Schemas) -> Figures:
         return _figures(front, _head(front, path), schemas)
 
 
-def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES) -> Tables:
-    """A record's tables. Those that are not `wanted` may be left empty, which is quicker."""
-    if load_head(path).format == 1:
+def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES, warn: Warn | None = None) -> Tables:
+    """A record's tables. Those that are not `wanted` may be left empty, which is quicker.
+
+    The side file is read only if one of its tables is wanted, and `warn` is told if it is missing or damaged.
+    """
+    version = load_head(path).format
+    if version == 1 or (version == 2 and not {"stays", "chats"}.isdisjoint(wanted)):
         return load(path).stored.tables
     with _reading(path) as data:
-        unwanted = ROW_TYPES.keys() - {"episodes", *wanted}
-        file = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables)
-        return file.decoded()
+        unwanted = ROW_TYPES.keys() - {"episodes", "settings", *wanted}
+        tables = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables).decoded()
+    if not set(SNAPSHOT_TABLES).isdisjoint(wanted):
+        tables, problem = side_file.with_side_file(tables, path)
+        if problem and warn:
+            warn(str(problem))
+    return tables
 
 
 def load_head(path: Path) -> Head:
@@ -172,6 +189,12 @@ def _figures(data: bytes, head: Head, schemas: Schemas | None) -> Figures:
     return msgspec.json.decode(data, type=schema)
 
 
-def _stored(data: bytes) -> Stored:
+def _stored(data: bytes, version: int, path: Path) -> Stored:
+    if version == 1:
+        return format_1.upgrade_stored(data)
     file = msgspec.json.decode(data, type=_Stored)
-    return Stored(file.decoded(), file.links, file.maps, file.details, file.aliases)
+    tables = file.decoded()
+    if version == 2:
+        tables = format_2.upgrade_tables(tables, file.details, file.maps)
+    tables, problem = side_file.with_side_file(tables, path)
+    return Stored(tables, file.links, file.details, file.aliases, problem)

@@ -1,17 +1,18 @@
-"""Tables as JSON: an array for each named column."""
+"""Tables as JSON: an array for each named column, or for a long table its compressed bytes in base 64."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import repeat
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
-from generator.model.episode import Setting
+from generator.model.number_table import Compressed, NumberTable
 from generator.model.rows import EpisodeRow
-from generator.model.tables import ROW_TYPES, Columns, Tables, columns_of
+from generator.model.tables import LIST_TABLES, NUMBER_TABLES, ROW_TYPES, SNAPSHOT_TABLES, Columns, Tables, column_names, columns_of, required_columns
 
 T = TypeVar("T")
+_NUMBER_TABLES_IN_RECORD = [table for table in NUMBER_TABLES if table not in SNAPSHOT_TABLES]
 _Index = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -56,13 +57,23 @@ def decode_table(table: str, text: bytes | msgspec.Raw) -> Columns:
     return columns
 
 
-def decode_tables(
-    texts: Mapping[str, msgspec.Raw], arms: list[list[int]], settings: dict[int, Mapping[str, Setting]]
-) -> Tables:
+def encode_tables(tables: Tables) -> Iterator[tuple[str, bytes]]:
+    """The name and the JSON of each table that a record holds."""
+    for table in ("episodes", *LIST_TABLES):
+        yield table, encode_table(tables.columns(table))
+    for table in _NUMBER_TABLES_IN_RECORD:
+        yield table, msgspec.json.encode(tables.number_table(table).compressed(column_names(table)))
+
+
+def decode_tables(texts: Mapping[str, msgspec.Raw], arms: list[list[int]]) -> Tables:
     """A table that `texts` lacks is empty. Raises ValueError or LookupError if the tables are damaged."""
-    others = {table: decode_table(table, texts.get(table, b'{"episode":[]}')) for table in ROW_TYPES}
+    others = {table: decode_table(table, texts.get(table, b'{"episode":[]}')) for table in ("episodes", *LIST_TABLES)}
     columns = others.pop("episodes")
     episodes = list(map(EpisodeRow, *(columns.get(name) or repeat(None) for name in columns_of(EpisodeRow))))
     if any(max(numbers, default=0) >= len(episodes) for numbers in [*arms, *(t["episode"] for t in others.values())]):
         raise ValueError("it refers to episodes that it lacks")
-    return Tables(episodes, arms, others, settings)
+    long = {}
+    for table in _NUMBER_TABLES_IN_RECORD:
+        stored = msgspec.json.decode(texts.get(table, b"{}"), type=Compressed)
+        long[table] = NumberTable.decompressed(stored, len(episodes), required_columns(table))
+    return Tables(episodes, arms, others, long=long)

@@ -67,7 +67,7 @@ def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Colle
             if index is None and row.identity in identities:
                 continue  # it has turned out to be a copy of another episode
             if index is None:
-                episode = _restored(earlier, number)
+                episode = earlier.stored.episode(number)
                 episode = replace(episode, source=replace(episode.source, folder=os.path.join(download, row.dir)))
                 episodes.append(_with_settings(episode, row, settings))
                 kept[number] = _Kept(row, None, episodes[-1])
@@ -113,12 +113,6 @@ def _download_of(episodes: Sequence[Episode]) -> str:
     return folders.pop() if len(folders) == 1 else _UNKNOWN_DOWNLOAD
 
 
-def _restored(earlier: Record, number: int) -> Episode:
-    """Only episodes with pages keep their own map, so the others get the report's commonest."""
-    episode, maps = earlier.stored.episode(number), earlier.stored.maps
-    return replace(episode, game_map=maps[0]) if episode.packed_timeline and maps and not episode.game_map else episode
-
-
 def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     """`live` with each part that the record knows better. It is the same object when there is no such part."""
     row, tables = earlier.stored.rows[number], earlier.stored.tables
@@ -129,7 +123,7 @@ def _completed(live: Episode, earlier: Record, number: int) -> Episode:
     if not (lost_id or lost_result or lost_timeline or lost_facts):
         return live
 
-    old, episode = _restored(earlier, number), replace(live, **lost_facts)
+    old, episode = earlier.stored.episode(number), replace(live, **lost_facts)
     if lost_id:
         episode = replace(episode, identity=old.identity, id=old.id)
     if (lost_id or lost_result) and result_detail(row) >= result_detail(live):

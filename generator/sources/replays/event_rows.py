@@ -11,8 +11,6 @@ import os
 import stat
 import zlib
 from collections.abc import Iterator
-from functools import reduce
-from operator import or_
 from typing import Annotated, get_args
 
 import msgspec
@@ -24,11 +22,21 @@ from generator.model.episode import Name
 
 _Slot = Annotated[int, Meta(ge=0, lt=limits.SEATS)]
 _Size = Annotated[float, Meta(ge=-1e6, le=1e6)]
+_Tick = Annotated[int, Meta(ge=0, le=100_000_000)]
 _CHUNK_BYTES = 1 << 17
 
 
 class _Value(Struct, frozen=True, gc=False):
     """A row's `value`."""
+
+
+class Shape(_Value, frozen=True):
+    """A task's station, a vent or the button."""
+
+    x: _Size = 0
+    y: _Size = 0
+    w: _Size = 0
+    h: _Size = 0
 
 
 class RoomShape(_Value, frozen=True):
@@ -41,12 +49,16 @@ class RoomShape(_Value, frozen=True):
 
 class _Metadata(_Value, frozen=True):
     config: dict[str, object] | None = None
+    snapshot_every_ticks: _Tick | None = None
 
 
-class _Geometry(_Value, frozen=True):
+class MapShapes(_Value, frozen=True):
     width: _Size | None = None
     height: _Size | None = None
     rooms: Annotated[tuple[RoomShape, ...], Meta(max_length=limits.ROOMS)] | None = None
+    tasks: tuple[Shape, ...] | None = None
+    vents: tuple[Shape, ...] | None = None
+    button: Shape | None = None
 
 
 class _Player(_Value, frozen=True):
@@ -72,6 +84,10 @@ class _Move(_Action, frozen=True):
     room: Name | None = None
 
 
+class _Task(_Action, frozen=True):
+    task: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
+
+
 class _Score(_Action, frozen=True):
     amount: _Size | None = None
     reason: Name | None = None
@@ -93,8 +109,26 @@ class _Chat(_Action, frozen=True):
     text: str | None = None
 
 
+class _Place(_Value, frozen=True):
+    x: _Size
+    y: _Size
+
+
+class _State(_Place, frozen=True):
+    phase: str = "Playing"
+    alive: bool = True
+    active_task: int | None = None
+    vent_cooldown: Annotated[int, Meta(le=1_000_000)] = 0
+
+
+class _Interval(_Value, frozen=True):
+    target_slot: _Slot
+    tick_start: _Tick
+    tick_end: _Tick
+
+
 class Row(Struct, tag_field="key", gc=False):
-    ts: Annotated[int, Meta(ge=0, le=100_000_000)]
+    ts: _Tick
     """The tick, counted from the opening of the lobby."""
     player: Annotated[int, Meta(ge=-1, lt=limits.SEATS)] | None = None
     """The slot; -1 in a row about no seat."""
@@ -105,7 +139,7 @@ class Metadata(Row, tag="episode_metadata"):
 
 
 class Geometry(Row, tag="map_geometry"):
-    value: _Geometry = _Geometry()
+    value: MapShapes = MapShapes()
 
 
 class Joined(Row, tag="player_joined"):
@@ -135,6 +169,10 @@ class Left(Entered, tag="left_room"):
 
 
 class TaskDone(Action, tag="completed_task"):
+    value: _Task = _Task()
+
+
+class TaskStarted(TaskDone, tag="started_task"):
     pass
 
 
@@ -178,6 +216,32 @@ class TraceEnd(Row, tag="trace_complete"):
     value: _Outcome = _Outcome()
 
 
+class Snapshot(Row):
+    """A row that only `--snapshot-every` writes."""
+
+
+class PlayerState(Snapshot, tag="player_state", kw_only=True):
+    value: _State
+
+
+class BodyState(Snapshot, tag="body_state", kw_only=True):
+    value: _Place
+
+
+class PlayerSeen(Snapshot, tag="player_visible_interval", kw_only=True):
+    """It is written when the interval ends, but its `ts` is the interval's start."""
+
+    value: _Interval
+
+
+class BodySeen(PlayerSeen, tag="body_visible_interval"):
+    pass
+
+
+class OddSnapshot(Snapshot):
+    """Stands for a snapshot in a shape that we do not know. It costs the game its snapshots, and nothing more."""
+
+
 class _Key(Struct):
     key: str
 
@@ -185,12 +249,12 @@ class _Key(Struct):
 _USED = (
     Metadata | Geometry | Joined | Manifest | Phase | Entered | Left | TaskDone | Score | Kill | Body | Died
     | ButtonPressed | BodyReported | VoteCast | Chat | HashFailed | TraceEnd
+    | TaskStarted | PlayerState | BodyState | PlayerSeen | BodySeen
 )  # fmt: skip
 _USED_KEYS = {kind.__struct_config__.tag for kind in get_args(_USED)}
-# A kind that is not listed here is ignored too, but its chunk is then decoded line by line, which is slower.
-_IGNORED_KEYS = "started_task", "player_state", "body_state", "player_visible_interval", "body_visible_interval"
-_IGNORED = [msgspec.defstruct(key, [], bases=(Row,), tag=key) for key in _IGNORED_KEYS]
-_DECODER: "msgspec.json.Decoder[Row]" = msgspec.json.Decoder(reduce(or_, _IGNORED, _USED), strict=False)
+_SNAPSHOT_KEYS = {kind.__struct_config__.tag for kind in (PlayerState, BodyState, PlayerSeen, BodySeen)}
+# A kind that is not listed here is ignored, but its chunk is then decoded line by line, which is slower.
+_DECODER: "msgspec.json.Decoder[Row]" = msgspec.json.Decoder(_USED, strict=False)
 _UNDECODABLE = (msgspec.DecodeError, RecursionError, UnicodeError)
 
 
@@ -243,12 +307,15 @@ def _one_by_one(chunk: bytes, path: str, first_line: int) -> Iterator[Row]:
     except UnicodeError:
         raise BadFile(path, "is not UTF-8 text; save it as UTF-8") from None
     for index, line in enumerate(lines):
+        key = None
         try:
-            if line.strip() and msgspec.json.decode(line, type=_Key).key in _USED_KEYS:
+            if line.strip() and (key := msgspec.json.decode(line, type=_Key).key) in _USED_KEYS:
                 yield _DECODER.decode(line)
         except RecursionError:
             raise BadFile(path, "nests too deeply", first_line + index) from None
         except _UNDECODABLE as error:
-            if index < len(lines) - 1 or not line.startswith("{"):
+            if key in _SNAPSHOT_KEYS:
+                yield OddSnapshot(0)
+            elif index < len(lines) - 1 or not line.startswith("{"):
                 problem = f"is not a row of `expand_replay --format jsonl`: {error}"
                 raise BadFile(path, problem, first_line + index) from None

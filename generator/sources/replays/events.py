@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
-from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Role, Room, SeatStory, Timeline, Vote
+from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Point, Role, Room, SeatStory, Timeline, Vote
 from generator.sources.replays import event_rows as rows
+from generator.sources.replays.attempts import USUAL_TASK_TICKS, Attempt, attempt_rows
+from generator.sources.replays.snapshots import Snapshots
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.ending import ending
 from generator.sources.replays.play import Rules
@@ -22,7 +24,7 @@ from generator.sources.replays.play import Rules
 _NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}
 _CHAT_LINES = 12
-"""Kept from one meeting."""
+"""Kept from one meeting. The game itself writes only the first six."""
 _SCORE_REASONS = 12
 """Kept apart for one seat. Any further ones are added up as "other"."""
 
@@ -42,6 +44,12 @@ class Events(Struct, frozen=True):
     winner: Role | None
     drawn: bool
     """They say that nobody won. Older events name no outcome, and so never say this."""
+    numbers: dict[str, bytes]
+    """The rows of `task_attempts` and of the tables that come from snapshots, as in `PackedTimeline.numbers`."""
+    position_ticks: int | None
+    """None when it has no snapshots that can be used."""
+    snapshot_problem: str | None
+    """Why the snapshots that it has cannot be used."""
 
 
 def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | None = None) -> Events:
@@ -77,6 +85,10 @@ class _Seat:
     score: dict[str, int] = field(default_factory=dict)
     tasks: list[int] = field(default_factory=list)
     track: list[int] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+    attempt: Attempt | None = None
+    """The one that is still under way, as far as the rows have shown."""
+    body: Point | None = None
     room: int = CORRIDOR
     """Where it is now."""
     last_move_tick: int = -1
@@ -102,6 +114,8 @@ class _Seat:
             self.chats,
             tuple(self.tasks),
             tuple(self.track),
+            self.quota,
+            self.body,
         )
 
 
@@ -117,6 +131,8 @@ class _Meeting:
     votes: dict[int, Vote] = field(default_factory=dict)
     chat: list[tuple[int, str]] = field(default_factory=list)
     cast: dict[int, int] = field(default_factory=dict)
+    chat_ticks: list[int] = field(default_factory=list)
+    place: Point | None = None
 
     def meeting(self, last_tick: int) -> Meeting:
         return Meeting(
@@ -129,6 +145,8 @@ class _Meeting:
             tuple(self.votes.items()),
             tuple(self.chat),
             tuple(self.cast.items()),
+            tuple(self.chat_ticks),
+            self.place,
         )
 
 
@@ -146,6 +164,8 @@ class _Game:
         self.game_map: GameMap | None = None
         self.settings: dict[str, Setting] = {}
         self.start: int | None = None
+        self.snapshots = Snapshots()
+        self.snapshot_problem: str | None = None
         self.over: int | None = None
         self.last_tick: int | None = None
         self.outcome: str | None = None
@@ -161,7 +181,8 @@ class _Game:
             if handle := _HANDLERS.get(type(row)):
                 handle(self, row)
         if chunk and not self.trace_ended:
-            self.last_tick = chunk[-1].ts
+            in_order = (row.ts for row in reversed(chunk) if not isinstance(row, rows.PlayerSeen | rows.OddSnapshot))
+            self.last_tick = next(in_order, self.last_tick)
         self.check_limits()
 
     def still_counts(self, row: rows.Row) -> bool:
@@ -177,6 +198,11 @@ class _Game:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_EVENTS:,} tasks, votes and meetings")
         if sum([len(seat.track) for seat in self.seats]) > 2 * limits.GAME_MOVES:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_MOVES:,} moves between rooms")
+        if sum([len(seat.attempts) for seat in self.seats]) > limits.GAME_ROWS:
+            raise BadFile(self.path, f"has more than the limit of {limits.GAME_ROWS:,} starts of a task")
+        if len(self.snapshots) > limits.GAME_ROWS:
+            self.snapshot_problem = f"has more than the limit of {limits.GAME_ROWS:,} positions or sightings"
+            self.snapshots = Snapshots()
 
     def seat(self, slot: int | None, row: rows.Row) -> _Seat:
         """The seat in this slot. Only results fix the number of seats; without them the events may add some."""
@@ -207,9 +233,12 @@ class _Game:
         """The meeting under way, or else a new one."""
         if not self.meetings or self.meetings[-1].end is not None:
             self.meetings.append(_Meeting(tick))
+            self.snapshots.last_meeting = tick
         return self.meetings[-1]
 
     def on_metadata(self, row: rows.Metadata) -> None:
+        if row.value.snapshot_every_ticks:
+            self.snapshots.taken_every(row.value.snapshot_every_ticks)
         self.settings = {}
         for key, setting in (row.value.config or {}).items():
             if (name := _setting_name(key)) and (number := _number(setting)) is not None:
@@ -217,7 +246,7 @@ class _Game:
 
     def on_geometry(self, row: rows.Geometry) -> None:
         if row.value.width and row.value.height and row.value.rooms:
-            self.game_map = _game_map(row.value.width, row.value.height, row.value.rooms)
+            self.game_map = _game_map(row.value)
 
     def on_player(self, row: rows.Joined) -> None:
         seat = self.seat(row.player, row)
@@ -251,6 +280,7 @@ class _Game:
         victim.fate, victim.death_tick, victim.killer = "killed", row.ts, killer.slot
         # The `body` row is no guide: in a corridor it names the nearest room.
         victim.death_room = None if victim.room == CORRIDOR else list(self.rooms)[victim.room]
+        victim.body = self.snapshots.place_of(victim.slot)
 
     def on_ejection(self, row: rows.Died) -> None:
         """Only an ejection gives `died`. It follows the row that ended the meeting, which may be GameOver."""
@@ -265,6 +295,7 @@ class _Game:
             self.seat(row.value.body_owner_slot, row)
         meeting = self.open_meeting(row.ts)
         meeting.caller, meeting.body = caller.slot, row.value.body_owner_slot
+        meeting.place = self.snapshots.place_of(caller.slot)
 
     def on_vote(self, row: rows.VoteCast) -> None:
         voter = self.actor(row).slot
@@ -279,6 +310,7 @@ class _Game:
         speaker.chats += 1
         if self.meetings and len(self.meetings[-1].chat) < _CHAT_LINES:
             self.meetings[-1].chat.append((speaker.slot, safe_chat(row.value.text or "")))
+            self.meetings[-1].chat_ticks.append(row.ts)
 
     def on_score(self, row: rows.Score) -> None:
         score = (self.with_role.get(row.player) or self.actor(row)).score
@@ -288,7 +320,36 @@ class _Game:
         score[reason] = score.get(reason, 0) + int(row.value.amount or 0)
 
     def on_task(self, row: rows.TaskDone) -> None:
-        (self.with_role.get(row.player) or self.actor(row)).tasks.append(row.ts)
+        seat = self.with_role.get(row.player) or self.actor(row)
+        seat.tasks.append(row.ts)
+        if seat.attempts and (attempt := seat.attempts[-1]).task == row.value.task and not attempt.completed:
+            attempt.end_tick, attempt.completed, seat.attempt = row.ts, True, None
+
+    def on_task_start(self, row: rows.TaskStarted) -> None:
+        seat = self.with_role.get(row.player) or self.actor(row)
+        if seat.attempt:
+            seat.attempt.end_tick = row.ts
+        seat.attempt = Attempt(row.value.task, row.ts)
+        seat.attempts.append(seat.attempt)
+
+    def on_state(self, row: rows.PlayerState) -> None:
+        state, seat = row.value, self.with_role.get(row.player) or self.seat(row.player, row)
+        if state.phase == "Playing":
+            self.snapshots.add_state(row, seat.slot)
+            if (attempt := seat.attempt) and state.active_task not in (attempt.task, None):
+                attempt.end_tick, seat.attempt = row.ts, None
+        elif state.phase == "MeetingCall":  # nobody has moved since the report or the press
+            self.snapshots.latest[seat.slot] = row
+
+    def on_body_state(self, row: rows.BodyState) -> None:
+        self.snapshots.add_body(row, self.seat(row.player, row).slot)
+
+    def on_sighting(self, row: rows.PlayerSeen) -> None:
+        self.seat(row.value.target_slot, row)
+        self.snapshots.add_sighting(row, self.seat(row.player, row).slot)
+
+    def on_odd_snapshot(self, row: rows.OddSnapshot) -> None:
+        self.snapshot_problem = "has snapshots in a shape that this release does not know"
 
     def on_enter(self, row: rows.Entered) -> None:
         seat = self.with_role.get(row.player) or self.actor(row)
@@ -327,6 +388,8 @@ class _Game:
         complete = self.complete and self.over is not None and not self.hash_failed
         end = self.over if self.over is not None else self.last_tick or 0
         fate_if_alive: Fate = "survived" if complete and self.start is not None else "unknown"
+        for seat in self.seats:
+            seat.body = self.snapshots.bodies.get(seat.slot, seat.body)
         seats = tuple([seat.story(fate_if_alive) for seat in self.seats])
         meetings = tuple([meeting.meeting(end) for meeting in self.meetings])
         timeline = Timeline(
@@ -335,6 +398,9 @@ class _Game:
         # Older files name no outcome, but every winner has a score for it.
         winner = _ROLES.get(self.outcome) or next((seat.role for seat in seats if "winning" in seat.score), None)
         rules = self.rules()
+        task_ticks = _number({**self.episode.settings, **self.settings}.get("taskCompleteTicks")) or USUAL_TASK_TICKS
+        attempts = attempt_rows([seat.attempts for seat in self.seats], timeline, self.game_map, int(task_ticks))
+        has_snapshots = bool(self.snapshots.latest) and not self.snapshot_problem
         return Events(
             replace(timeline, ended_by=ending(timeline, rules, winner)),
             rules,
@@ -344,6 +410,9 @@ class _Game:
             tuple([seat.joined for seat in self.seats]),
             winner,
             self.outcome == "draw",
+            {"task_attempts": attempts, **(self.snapshots.tables() if has_snapshots else {})},
+            self.snapshots.spacing if has_snapshots else None,
+            self.snapshot_problem,
         )
 
 
@@ -356,6 +425,12 @@ _HANDLERS: dict[type[rows.Row], Callable[[_Game, Any], object]] = {
     rows.Entered: _Game.on_enter,
     rows.Left: _Game.on_leave,
     rows.TaskDone: _Game.on_task,
+    rows.TaskStarted: _Game.on_task_start,
+    rows.PlayerState: _Game.on_state,
+    rows.BodyState: _Game.on_body_state,
+    rows.PlayerSeen: _Game.on_sighting,
+    rows.BodySeen: _Game.on_sighting,
+    rows.OddSnapshot: _Game.on_odd_snapshot,
     rows.Score: _Game.on_score,
     rows.Kill: _Game.on_kill,
     rows.Body: _Game.actor,
@@ -386,7 +461,17 @@ def _setting_name(key: str) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _game_map(width: float, height: float, rooms: tuple[rows.RoomShape, ...]) -> GameMap:
+def _game_map(shapes: rows.MapShapes) -> GameMap:
     """Cached, so that the games of a batch share one object."""
-    whole = tuple(Room(room.name, int(room.x), int(room.y), int(room.w), int(room.h)) for room in rooms)
-    return GameMap(max(1, int(width)), max(1, int(height)), whole)
+    return GameMap(
+        max(1, int(shapes.width or 0)),
+        max(1, int(shapes.height or 0)),
+        tuple(Room(room.name, int(room.x), int(room.y), int(room.w), int(room.h)) for room in shapes.rooms or ()),
+        tuple(map(_middle, shapes.tasks or ())),
+        tuple(map(_middle, shapes.vents or ())),
+        _middle(shapes.button) if shapes.button else None,
+    )
+
+
+def _middle(shape: rows.Shape) -> Point:
+    return max(0, int(shape.x + shape.w // 2)), max(0, int(shape.y + shape.h // 2))

@@ -15,6 +15,7 @@ from generator import limits
 from generator.cache import Cache
 from generator.errors import BadFile, CrewriftError
 from generator.files import cache_folder
+from generator.sources.replays.snapshots import POSITION_TICKS
 from generator.text import one_line
 from generator.workers import stop_if_cancelled
 
@@ -42,25 +43,26 @@ class Expander:
             raise CrewriftError(f"{named} is not a program that can be run. Name the game's expand_replay.")
         return cls(os.path.abspath(program), seconds) if program else None
 
-    def events(self, replay: str) -> bytes:
-        """What the program prints for this replay, from the cache if it is there."""
+    def events(self, replay: str, snapshots: bool = False) -> bytes:
+        """What the program prints for this replay, from the cache if it is there. Snapshots take ten times as long."""
+        options = ["--snapshot-every", str(POSITION_TICKS)] if snapshots else []
         try:
             if not os.path.isfile(replay):
                 raise BadFile(replay, "is not a file")
             with open(replay, "rb") as stream:
-                key = hashlib.file_digest(stream, "sha256").digest() + os.fsencode(self._build)
+                key = hashlib.file_digest(stream, "sha256").digest() + os.fsencode(" ".join([self._build, *options]))
         except OSError as error:
             raise BadFile(replay, f"cannot be read ({error.strerror})") from None
         events = self.cache.get(key)
         if events is None:
-            events = self._run(replay)
+            events = self._run(replay, options)
             self.cache.put(key, events)
         return events
 
-    def _run(self, replay: str) -> bytes:
+    def _run(self, replay: str, options: list[str]) -> bytes:
         stop_if_cancelled()
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            command = [self.program, "--format", "jsonl", os.path.abspath(replay)]
+            command = [self.program, "--format", "jsonl", *options, os.path.abspath(replay)]
             try:
                 process = subprocess.Popen(
                     command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True

@@ -10,8 +10,8 @@ from itertools import pairwise
 from operator import attrgetter
 
 from generator.model.counts import Moment, MomentKind
-from generator.model.timeline import CORRIDOR, Role
-from generator.sources.replays.play import Play, Stay
+from generator.model.timeline import CORRIDOR, Role, Stay
+from generator.sources.replays.play import Play
 from generator.text import TICKS_A_SECOND
 
 STALL_TICKS = 15 * TICKS_A_SECOND

@@ -5,17 +5,13 @@ Ticks here are on the replay's clock. No stay spans a meeting, so the length of 
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import itemgetter
 
 from msgspec import Struct
 
-from generator.model.timeline import CORRIDOR, SeatStory, Timeline
+from generator.model.timeline import CORRIDOR, Period, Stay, Timeline, periods_of_play, stays_in_play
 
-Period = tuple[int, int]
-"""(first tick, the tick after the last)."""
-Stay = tuple[int, int, int]
-"""(first tick, tick of leaving, room). The room is an index into `Timeline.rooms`, or CORRIDOR."""
 Group = int
 """A set of seats, as bits: slot 3 is `1 << 3`. A batch makes millions of these, which as sets would be slow."""
 
@@ -51,9 +47,9 @@ class Play:
         for meeting in timeline.meetings:
             if meeting.caller is not None:
                 self.calls_by[meeting.caller].append(meeting.body)
-        self.periods = _periods(timeline)
+        self.periods = periods_of_play(timeline.start or 0, timeline.end, [(m.tick, m.end) for m in timeline.meetings])
         """The stretches of play between meetings."""
-        self.stays = [_stays(seat, self.periods) for seat in timeline.seats]
+        self.stays = [stays_in_play(seat.track, seat.tick, self.periods) for seat in timeline.seats]
         """By slot: where it was while it lived, in order."""
         self.ticks_alone, self.with_lone_crewmate = _company(self.stays, self.crew, imposters)
         """By slot: how long it was the only living player in a room, and for an imposter, the times when exactly one
@@ -114,26 +110,6 @@ class Play:
                     return first + ticks
                 ticks -= end - first
         return self.timeline.end
-
-
-def _periods(timeline: Timeline) -> list[Period]:
-    starts = [timeline.start or 0, *(meeting.end for meeting in timeline.meetings)]
-    stops = [*(meeting.tick for meeting in timeline.meetings), timeline.end]
-    return [(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
-
-
-def _stays(seat: SeatStory, periods: list[Period]) -> list[Stay]:
-    """The seat's track, cut to the periods of play and to its life."""
-    ticks, rooms = [0, *accumulate(seat.track[::2])], (CORRIDOR, *seat.track[1::2])
-    stays: list[Stay] = []
-    for start, stop in periods:
-        if seat.tick is not None and seat.tick < stop:
-            stop = seat.tick
-        if start < stop:
-            first, last = bisect_right(ticks, start), bisect_right(ticks, stop - 1)
-            moves = ticks[first:last]
-            stays += zip([start, *moves], [*moves, stop], rooms[first - 1 : last], strict=True)
-    return stays
 
 
 def _doors(stays: list[list[Stay]]) -> dict[int, dict[int, Group]]:

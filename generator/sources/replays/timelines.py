@@ -1,13 +1,12 @@
 """Gives episodes their timelines, each from its events file or else from its replay."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
 from generator.errors import BadFile, Warn
 from generator.model.episode import UNKNOWN_POLICY, Episode, Results, pack_settings, stated_quota
 from generator.model.packing import pack_timeline
-from generator.model.thinning import within_memory
 from generator.sources.folders.cleaning import exclusion
 from generator.sources.folders.reader import blamed_seats, with_results
 from generator.sources.folders.results_json import display_name
@@ -17,24 +16,29 @@ from generator.sources.replays.expander import Expander
 from generator.sources.replays.results import disagreement, needs_rebuilding, rebuilt_results
 
 
-def with_timelines(episodes: Sequence[Episode], expander: Expander | None, warns: Sequence[Warn]) -> list[Episode]:
-    """The episodes with all that their events add, results included. Each has its own function for warnings."""
-    # Reading them all and then counting them all is a fifth quicker than taking each game through both steps.
-    read = [_usable_events(episode, expander, warn) for episode, warn in zip(episodes, warns, strict=True)]
-    return [
-        _join(episode, events, warn) if events else episode
-        for episode, events, warn in zip(episodes, read, warns, strict=True)
-    ]
+def with_timelines(
+    episodes: Sequence[Episode], expander: Expander | None, warns: Sequence[Warn], skipped: Container[str] = ()
+) -> list[Episode]:
+    """The episodes with all that their events add, results included. Each has its own function for warnings.
+
+    `skipped` holds the paths of the replays that are to be expanded without snapshots.
+    """
+    completed = []
+    for episode, warn in zip(episodes, warns, strict=True):
+        skips_snapshots = not episode.source.events and episode.source.replay in skipped
+        events = _usable_events(episode, expander, not skips_snapshots, warn)
+        completed.append(_join(episode, events, skips_snapshots, warn) if events else episode)
+    return completed
 
 
-def _usable_events(episode: Episode, expander: Expander | None, warn: Warn) -> Events | None:
+def _usable_events(episode: Episode, expander: Expander | None, snapshots: bool, warn: Warn) -> Events | None:
     """None if the episode has no events. Events that cannot be used cost only a warning."""
     source = episode.source
     try:
         if source.events:
             path, content = source.events, None
         elif source.replay and expander:
-            path, content = source.replay, expander.events(source.replay)
+            path, content = source.replay, _expanded(source.replay, expander, snapshots, warn)
         else:
             return None
         events = read_events(path, episode, content)
@@ -44,16 +48,38 @@ def _usable_events(episode: Episode, expander: Expander | None, warn: Warn) -> E
     except BadFile as error:
         warn(f"{error}; the episode goes without a timeline")
         return None
+    if events.snapshot_problem:
+        warn(f"{BadFile(path, events.snapshot_problem)}; the episode goes without positions")
     return events
 
 
-def _join(episode: Episode, events: Events, warn: Warn) -> Episode:
+def _expanded(replay: str, expander: Expander, snapshots: bool, warn: Warn) -> bytes:
+    """A program that refuses snapshots, or is too slow with them, may still give the plain events."""
+    if not snapshots:
+        return expander.events(replay)
+    try:
+        return expander.events(replay, snapshots=True)
+    except BadFile as error:
+        plain = expander.events(replay)
+        warn(f"{error}, when asked for snapshots; the episode goes without positions. --positions 0 asks for none")
+        return plain
+
+
+def _join(episode: Episode, events: Events, skips_snapshots: bool, warn: Warn) -> Episode:
+    packed = pack_timeline(with_counts(events.timeline, events.rules))
+    packed = replace(
+        packed,
+        numbers=packed.numbers | events.numbers,
+        kill_cooldown=events.rules.kill_cooldown,
+        snapshots="yes" if events.position_ticks else "skipped" if skips_snapshots else None,
+        position_ticks=events.position_ticks,
+    )
     episode = replace(
         episode,
         tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
         settings_from_events=not episode.packed_settings,
-        packed_timeline=pack_timeline(within_memory(with_counts(events.timeline, events.rules))),
+        packed_timeline=packed,
         game_map=events.game_map,
     )
     if needs_rebuilding(episode) and (results := rebuilt_results(episode, events)):
