@@ -33,7 +33,7 @@ GAME_EVENTS = 5_000
 GAME_MOVES = 200_000
 """Times that the living enter or leave a room in one game."""
 GAME_ROWS = 1_000_000
-"""In any one table, for one game. Snapshots past this are left unread."""
+"""Positions, sightings or task attempts in one game."""
 ROOMS = 200
 LOG_BYTES = 1024 * MIB
 """A log, or what a telemetry zip expands to."""

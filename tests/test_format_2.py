@@ -17,6 +17,7 @@ def archive(tmp_path_factory):
 @pytest.mark.parametrize("name", ["batch", "sweep"])
 def test_a_record_opens_whole(archive, name):
     upgraded = stored_record("format-2", name) | {"format": 3}
+    del upgraded["maps"], upgraded["details"]  # they have become tables
     assert within(upgraded, json.loads(archive.run("show", name, "--json", "-").out))
 
 

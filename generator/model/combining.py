@@ -12,9 +12,7 @@ from generator.model.rows import EpisodeRow
 from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_names, column_type
 
 
-def take(
-    parts: Sequence[Tables], chosen: Sequence[int], arms: list[list[int]] | None = None
-) -> Tables:
+def take(parts: Sequence[Tables], chosen: Sequence[int], arms: list[list[int]] | None = None) -> Tables:
     """The `chosen` episodes of these tables, with all their rows, in that order. Without `arms` they are one arm.
 
     The parts' episodes are numbered through: those of the second part follow those of the first.
@@ -28,7 +26,10 @@ def take(
         {table: take_list_rows(table, parts, chosen) for table in LIST_TABLES},
         {checksum: each for part in parts for checksum, each in part.settings.items() if checksum in settings},
         {checksum: each for part in parts for checksum, each in part.maps.items() if checksum in maps},
-        {table: take_number_rows(table, [part.number_table(table) for part in parts], chosen) for table in NUMBER_TABLES},
+        {
+            table: take_number_rows(table, [part.number_table(table) for part in parts], chosen)
+            for table in NUMBER_TABLES
+        },
     )
 
 

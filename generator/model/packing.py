@@ -12,8 +12,8 @@ import msgspec
 from msgspec.structs import astuple
 
 from generator.model.counts import SeatCounts
-from generator.model.timeline import PackedTimeline, Period, Timeline, periods_of_play, stays_in_play
 from generator.model.thinning import within_memory
+from generator.model.timeline import PackedTimeline, Period, Timeline, periods_of_play, stays_in_play
 
 STORY_COLUMNS = ("color", "fate", "death_tick", "tasks_given", *SeatCounts.__struct_fields__)
 """The columns of `seats` that come from a timeline."""

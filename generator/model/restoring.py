@@ -103,7 +103,7 @@ def _choice(vote: VoteRow) -> Vote:
 def restore_own_metrics(tables: Tables, number: int) -> dict[str, OwnMetric]:
     """The declared metrics of an episode's metrics.json."""
     rows = [row for row in tables.rows("own_metrics", OwnMetricRow, number) if row.log_event is None]
-    pairs = {(row.metric, row.slot): (row.value, row.per or 1.0) for row in rows}
+    pairs = {(row.metric, row.slot): (row.value, row.per or 1.0) for row in rows if row.value is not None}
     paired = {row.metric: row.per is not None for row in rows}
     slots = range(len(tables.seats(number)) if rows else 0)
     return {key: OwnMetric(tuple(pairs.get((key, slot)) for slot in slots), paired[key]) for key in paired}

@@ -56,7 +56,9 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     snapshots: Annotated[
         Snapshotted | None, about("yes if it has positions, sightings and vents; skipped if they were not asked for")
     ] = None
-    position_ticks: Annotated[int | None, about("The ticks between its positions: 12, unless its events are coarser")] = None
+    position_ticks: Annotated[
+        int | None, about("The ticks between its positions: 12, unless its events are coarser")
+    ] = None
     map: int | None = None
     """The checksum of its map, under which `Tables.maps` has it."""
     detail: Literal["full", "page"] | None = None
@@ -145,7 +147,7 @@ class RewardRow(Struct, frozen=True, gc=False):
 class OwnMetricRow(Struct, frozen=True, gc=False):
     slot: Annotated[int, about("The seat")]
     metric: Annotated[str, about("The metric's key, as declared")]
-    value: Annotated[float, about("Its value or numerator in metrics.json, or the count in the seat's log")]
+    value: Annotated[float | None, about("Its value or numerator in metrics.json, or the count in the seat's log")]
     per: Annotated[float | None, about("Its denominator, where metrics.json gives one")]
     log_event: Annotated[str | None, about("The event that was counted; null for a value from metrics.json")]
     query: Annotated[str | None, about("A checksum of the query that gave it from the log")] = None

@@ -163,6 +163,7 @@ class Tables:
         if (table, name) not in self._arrays:
             kind, nullable = column_type(table, name)
             dtype = object if kind is str else float if nullable else kind
+            array: NDArray[Any]
             if table not in NUMBER_TABLES:
                 values = self.column(table, name)
                 array = np.fromiter(values, dtype, len(values))

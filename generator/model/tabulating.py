@@ -10,10 +10,10 @@ from zlib import crc32
 
 from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum, unpack_settings
 from generator.model.links import is_public
+from generator.model.number_table import NULL, NumberTable
 from generator.model.packing import STORY_COLUMNS
 from generator.model.rows import EpisodeRow, Winner
 from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_names, column_type
-from generator.model.number_table import NULL, NumberTable
 from generator.model.timeline import PackedTimeline, Role, map_checksum
 
 USUAL_QUOTAS = (1, 2, 4, 8, 12)

@@ -42,7 +42,9 @@ def fit(timeline: Timeline) -> Timeline | None:
     None when the rest is still too large: a timeline that lacked some tasks or votes would tell a false story.
     """
     # The ticks of votes only place log lines, which no page has.
-    timeline = replace(timeline, meetings=tuple(replace(meeting, cast=(), chat_ticks=()) for meeting in timeline.meetings))
+    timeline = replace(
+        timeline, meetings=tuple(replace(meeting, cast=(), chat_ticks=()) for meeting in timeline.meetings)
+    )
     length = 128
     while len(msgspec.json.encode(replace(timeline, counts=(), moments=()))) > STORED_BYTES:
         longest = max((len(seat.track) for seat in timeline.seats), default=0)

@@ -64,7 +64,9 @@ def load_each(
     skipped: set[str] = set()
     if events and expander:
         skipped.update(*(replays_without_snapshots(each.sources, positions) for each in found))
-    chunks = [(chunk, skipped.intersection(source.replay for source in chunk)) for chunk in _chunks(sources, events, expander)]
+    chunks = [
+        (chunk, skipped.intersection(source.replay for source in chunk)) for chunk in _chunks(sources, events, expander)
+    ]
     read = partial(_read_chunk, events=events, expander=expander)
     with in_processes(read, chunks) if len(chunks) > 1 and cores() > 1 else nullcontext(map(read, chunks)) as results:
         meanwhile()

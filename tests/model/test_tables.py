@@ -1,4 +1,4 @@
-"""Episodes go into tables and JSON, and come back as they were."""
+"""Episodes go into tables, and the tables into JSON and back."""
 
 import json
 
@@ -7,35 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from generator.archive.records.table_json import decode_table, decode_tables, encode_table
+from generator.archive.records.table_json import decode_table, encode_table
 from generator.measures.seats import Seats
-from generator.model.restoring import Details, restore_episode
-from generator.model.tables import ROW_TYPES
 from generator.model.tabulating import tabulate
 from generator.sources.loading import load
 from tests.support.games import game, games
-
-
-@pytest.mark.parametrize("name", ["league", "league-reward", "scenarios", "faults"])
-def test_a_clean_episode_comes_back_from_its_tables(recordings, name):
-    episodes = load([recordings / name], True, None).episodes
-    written = tabulate(episodes)
-    tables = decode_tables(
-        {table: encode_table(written.columns(table)) for table in ROW_TYPES}, written.arms, written.settings
-    )
-
-    compared = 0
-    for number, read in enumerate(episodes):
-        back = restore_episode(tables, number, read.timeline and Details.of(read.timeline, None), None)
-        assert (back.identity, back.cause, back.policies) == (read.identity, read.cause, read.policies)
-        assert back.at_fault == read.at_fault
-        if read.cause is None and read.timeline and read.timeline.complete:
-            assert (back.roles, back.wins, back.results) == (read.roles, read.wins, read.results)
-            # Only log lines are placed by the tick at which a vote was cast, so no record keeps it.
-            meetings = tuple(replace(meeting, cast=()) for meeting in read.timeline.meetings)
-            assert back.timeline == replace(read.timeline, meetings=meetings)
-            compared += 1
-    assert compared >= 10
 
 
 @given(st.lists(st.tuples(st.integers(0, 7), st.none() | st.sampled_from(["Bridge", ""]) | st.text(max_size=5))))

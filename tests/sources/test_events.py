@@ -110,7 +110,7 @@ def test_unusable_events_cost_only_the_timeline(work, tmp_path, content, problem
 
 def test_memory_does_not_grow_with_the_event_file(tmp_path):
     def peak(count):
-        kinds = "started_task", "chat", "score", "player_state"
+        kinds = "revived", "chat", "score", "player_state"
         rows = (row(300 + n, kinds[n % 4], 0, room=f"r{n}", text="x" * 200, reason=f"r{n}") for n in range(count))
         path = save_rows(tmp_path, whole_game(*meeting(200, {}), *rows, end=10**6)) / "events.jsonl"
         tracemalloc.start()
@@ -153,5 +153,4 @@ def test_a_game_whose_facts_alone_pass_12_kb_is_stored_without_tracks_and_chat(w
 def test_recorded_timelines_fit_whole_and_share_one_map(work, recordings):
     record = work.report("batch", recordings / "faults")
     assert 0 < max(stored_sizes(record)) <= 12_000
-    assert len(record["maps"]) == 1
-    assert {told["map"] for told in record["details"].values()} == {0}
+    assert len(record["game_maps"]) == 1

@@ -67,7 +67,8 @@ def test_the_option_beats_the_setting_which_beats_path(work, stand_in, tmp_path)
     configure(work, "expand_replay: ../setting/expand_replay")
     work.run("episode", folder, env=path)
     work.run("episode", folder, "--expand-replay", in_option.program, env=path)
-    assert [len(program.runs) for program in (stand_in, in_setting, in_option)] == [1, 1, 1]
+    # The two that were taught nothing fail, and so are tried again without snapshots.
+    assert [len(program.runs) for program in (stand_in, in_setting, in_option)] == [1, 2, 2]
 
 
 def test_a_named_program_that_cannot_be_run_is_an_error(work, tmp_path):

@@ -1,7 +1,6 @@
 """Episodes and their figures to a record."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from zlib import crc32
 

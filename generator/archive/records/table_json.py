@@ -9,7 +9,17 @@ import msgspec
 
 from generator.model.number_table import Compressed, NumberTable
 from generator.model.rows import EpisodeRow
-from generator.model.tables import LIST_TABLES, NUMBER_TABLES, ROW_TYPES, SNAPSHOT_TABLES, Columns, Tables, column_names, columns_of, required_columns
+from generator.model.tables import (
+    LIST_TABLES,
+    NUMBER_TABLES,
+    ROW_TYPES,
+    SNAPSHOT_TABLES,
+    Columns,
+    Tables,
+    column_names,
+    columns_of,
+    required_columns,
+)
 
 T = TypeVar("T")
 _NUMBER_TABLES_IN_RECORD = [table for table in NUMBER_TABLES if table not in SNAPSHOT_TABLES]

@@ -16,10 +16,10 @@ from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, 
 from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Point, Role, Room, SeatStory, Timeline, Vote
 from generator.sources.replays import event_rows as rows
 from generator.sources.replays.attempts import USUAL_TASK_TICKS, Attempt, attempt_rows
-from generator.sources.replays.snapshots import Snapshots
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.ending import ending
 from generator.sources.replays.play import Rules
+from generator.sources.replays.snapshots import Snapshots
 
 _NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}

@@ -23,6 +23,10 @@ CACHE_BYTES = 512 * limits.MIB
 """Compressed, which is enough for the largest batch of usual games."""
 
 
+class ExpanderFailed(BadFile):
+    """The program ended by itself, with an error."""
+
+
 class Expander:
     """The user's `expand_replay`, with the seconds that it may take for one replay."""
 
@@ -79,7 +83,9 @@ class Expander:
             said = one_line(errors.read(300).decode(errors="replace"))
         # A hash failure is status 1 with valid rows and nothing on standard error.
         if not events or not (status == 0 or (status == 1 and not said)):
-            raise BadFile(replay, f"{Path(self.program).name} failed with status {status}: {said or 'no output'}")
+            raise ExpanderFailed(
+                replay, f"{Path(self.program).name} failed with status {status}: {said or 'no output'}"
+            )
         return events
 
     def _wait(self, process: "subprocess.Popen[bytes]", replay: str, *outputs: IO[bytes]) -> int:

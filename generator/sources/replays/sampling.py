@@ -28,6 +28,6 @@ def _id_of(source: Source) -> str:
     """The episode's id, or its name if it has none."""
     if source.request:
         with suppress(BadFile):  # reading the episode reports this
-            request = read_request(source.request)
+            request = read_request(source)
             return request.episode_id or request.id or source.id or source.name
     return source.id or source.name

@@ -49,7 +49,9 @@ class Snapshots:
         if state.vent_cooldown and state.alive and (before := self.latest.get(slot)):
             # A vent has no event. It shows as a cooldown that is higher than the earlier one could still be.
             earlier = before.value.vent_cooldown
-            has_run_out = before.value.phase == "Playing" and before.ts > self.last_meeting and row.ts - before.ts > earlier  # a meeting pauses it
+            has_run_out = (
+                before.value.phase == "Playing" and before.ts > self.last_meeting and row.ts - before.ts > earlier
+            )  # a meeting pauses it
             if state.vent_cooldown > earlier or has_run_out:
                 ticks_since = max(0, _VENT_COOLDOWN - state.vent_cooldown)
                 self._vents.append((slot, max(before.ts, row.ts - ticks_since)))

@@ -12,7 +12,7 @@ from generator.sources.folders.reader import blamed_seats, with_results
 from generator.sources.folders.results_json import display_name
 from generator.sources.replays.counting import with_counts
 from generator.sources.replays.events import Events, read_events
-from generator.sources.replays.expander import Expander
+from generator.sources.replays.expander import Expander, ExpanderFailed
 from generator.sources.replays.results import disagreement, needs_rebuilding, rebuilt_results
 
 
@@ -54,12 +54,12 @@ def _usable_events(episode: Episode, expander: Expander | None, snapshots: bool,
 
 
 def _expanded(replay: str, expander: Expander, snapshots: bool, warn: Warn) -> bytes:
-    """A program that refuses snapshots, or is too slow with them, may still give the plain events."""
+    """A program that refuses the option for snapshots, as a user's wrapper may, can still give the plain events."""
     if not snapshots:
         return expander.events(replay)
     try:
         return expander.events(replay, snapshots=True)
-    except BadFile as error:
+    except ExpanderFailed as error:
         plain = expander.events(replay)
         warn(f"{error}, when asked for snapshots; the episode goes without positions. --positions 0 asks for none")
         return plain
