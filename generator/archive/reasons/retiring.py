@@ -31,5 +31,5 @@ def remove_report(archive: Archive, name: str) -> list[Path]:
             if has_own_words(data.decode(errors="replace"), generated):
                 retired.append(retire(archive, name, data))
             path.unlink()
-    archive.record_path(name).unlink(missing_ok=True)
+    storage.remove(archive.record_path(name))
     return retired

@@ -76,6 +76,12 @@ def save(record: Record, path: Path) -> None:
         side_path.unlink(missing_ok=True)
 
 
+def remove(path: Path) -> None:
+    """Delete a record and its side file."""
+    path.unlink(missing_ok=True)
+    side_file.side_path(path).unlink(missing_ok=True)
+
+
 def load(path: Path, schemas: Schemas | None = None) -> Record:
     """A whole record. Without `schemas`, its figures are only those that every kind of report has."""
     with _reading(path) as data:
