@@ -13,7 +13,7 @@ from generator.archive.reasons.keys import REPORT_KEYS, Keys, with_keys
 from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
 from generator.archive.reasons.retiring import retire
 from generator.archive.reasons.stubs import generated_lines, has_own_words, stub_comment
-from generator.archive.reasons.verdicts import note_for_update
+from generator.archive.reasons.verdicts import note_for_update, with_stamp
 from generator.archive.records import storage
 from generator.archive.records.building import with_details
 from generator.archive.records.schema import Record, Stored
@@ -113,8 +113,8 @@ class Filing:
         # Read again: an editor holds no lock, and minting links can take minutes.
         as_read = read_reasons(self._path)
         remaining, lost = self._without_lost(as_read)
-        reasons, notes, replaced = self._edited(remaining)
         self._note_turned_decision(remaining)
+        reasons, notes, replaced = self._edited(remaining)
         self._retire("\n".join(filter(None, (lost, replaced))))
         if remaining.source != as_read.source:  # before the record, or these words would sit on its episodes
             write(self._path, remaining.source.encode())
@@ -189,6 +189,8 @@ class Filing:
             elif text:
                 edit.add(about, text)
         reasons = edit.result()
+        if "verdict" in self._given:
+            reasons = with_stamp(reasons, self.record.head.card)
 
         edit = Edit(reasons)
         for item in sorted((item for item in self._flagged.values() if item.place), key=lambda item: item.place):

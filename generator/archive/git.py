@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 
 def ask(folder: Path, *arguments: str | Path, given: str = "") -> str | None:
@@ -29,3 +30,42 @@ def default_branch(folder: Path) -> str:
         return remote.removeprefix("origin/")
     branches = ask(folder, "branch", "--list", "--format=%(refname:short)", "main", "master")
     return "master" if branches == "master" else "main"
+
+
+class FileChange(NamedTuple):
+    """What one commit did to one file."""
+
+    commit: str
+    authored: int
+    committed: int
+    """Both times are in seconds since 1970."""
+    path: str
+    """From the top of the repository."""
+    before: str | None
+    after: str | None
+    """The ids of the file's content, or None where there was no such file."""
+
+
+def file_changes(folder: Path, *arguments: str) -> list[FileChange]:
+    """The changes that `git log ARGUMENTS` selects, the newest first. A rename is a removal and an addition."""
+    log = ask(
+        folder,
+        *("log", "-z", "--format=%H %at %ct", "--raw", "--no-abbrev", "--date-order", "--no-show-signature"),
+        *("--root", "--full-history", "--diff-merges=first-parent", "--no-renames", "--no-relative", "--no-follow"),
+        *arguments,
+    )
+    changes = []
+    commit, authored, committed = "", "0", "0"
+    fields = iter((log or "").split("\0"))
+    for field in filter(None, map(str.strip, fields)):
+        if field.startswith(":"):  # two modes, two ids and a status; the next field is the path
+            before, after = (blob if blob.strip("0") else None for blob in field.split()[2:4])
+            changes.append(FileChange(commit, int(authored), int(committed), next(fields), before, after))
+        else:
+            commit, authored, committed = field.split()
+    return changes
+
+
+def blob_text(folder: Path, blob: str | None) -> str:
+    """The content that has this id. Empty if there is none."""
+    return (blob and ask(folder, "cat-file", "blob", blob)) or ""

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.parsing import read_title_and_verdict
+from generator.archive.reasons.parsing import read_for_listing
 from generator.archive.reasons.verdicts import outdated_verdict
 from generator.archive.records.schema import Card, Head
 from generator.archive.records.storage import latest_first
@@ -28,6 +28,8 @@ class Listed:
     verdict: str
     """As it was typed. Empty if nobody has written one."""
     record_path: Path
+    verdict_written_under: str | None
+    """The decision under which the verdict was written, if the report's decision has turned since."""
 
     def verdict_html(self, folder: str, most: int) -> Markup:
         """About `most` characters of the verdict, for a page in this folder of content/."""
@@ -40,11 +42,6 @@ class Listed:
     @cached_property
     def path(self) -> str:
         return paths.report_page(self.head)
-
-    @cached_property
-    def verdict_written_under(self) -> str | None:
-        """The decision under which the verdict was written, if the report's decision has turned since."""
-        return outdated_verdict(self.card, self.verdict)
 
     @property
     def baseline(self) -> str | None:
@@ -70,9 +67,13 @@ def list_reports(archive: Archive, heads: Iterable[Head], warn: Warn) -> dict[st
     listed = {}
     for head in latest_first(heads):
         try:
-            title, verdict = read_title_and_verdict(archive.reasons_path(head.name))
+            reasons = read_for_listing(archive.reasons_path(head.name))
+            title, verdict = reasons.text("title"), reasons.text("verdict")
+            outdated = outdated_verdict(head.card, reasons)
         except BadFile as error:
             warn(str(error))
-            title, verdict = "", ""
-        listed[head.name] = Listed(head, title or default_title(head), verdict, archive.record_path(head.name))
+            title, verdict, outdated = "", "", None
+        listed[head.name] = Listed(
+            head, title or default_title(head), verdict, archive.record_path(head.name), outdated
+        )
     return listed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.archive.helpers import append, written
+from tests.archive.helpers import append, git, written
 from tests.support.games import RIVALS, games
 
 REMARK = "written when the decision was"
@@ -83,3 +83,54 @@ def test_holding_back_a_better_run_outdates_its_verdict_and_finishing_it_does_no
     assert work.report(*command, first, "--verdict", "Ship v71.")["decision"] == "better"
     assert work.report(*command, then)["decision"] == "better"
     assert ("`better`, and it is now `better, interim`" in work.run("check", status=status).out) == bool(status)
+
+
+def commit(work, when):
+    git(work, "add", "-A")
+    work.spawn("git", "commit", "-m", "Change", env={"GIT_AUTHOR_DATE": f"{1_800_000_000 + when} +0000"})
+
+
+def type_verdict(path, text):
+    path.write_text(f"verdict: {text}\n{path.read_text()}")
+
+
+@pytest.mark.parametrize(("given", "joined"), [("typed", "merge"), ("typed", "rebase"), ("option", "squash")])
+def test_a_verdict_from_one_branch_is_outdated_by_the_decision_of_another(work, grow, given, joined):
+    git(work, "init", "-b", "main")
+    first = grow(2, "--title", "Faster")
+    commit(work, 0)
+    git(work, "switch", "-c", "words")
+    if given == "typed":
+        type_verdict(work.reasons(first), "Ship v71.")
+    else:
+        grow(0, "--verdict", "Ship v71.")
+    commit(work, 1)
+    git(work, "switch", "main")
+    grow(30)
+    git(work, "checkout", "--", "reasons")
+    commit(work, 2)
+
+    if joined == "merge":
+        git(work, "merge", "--no-edit", "words")
+    elif joined == "rebase":
+        git(work, "rebase", "main", "words")
+    else:
+        git(work, "merge", "--squash", "words")
+        commit(work, 3)
+    assert f"{REMARK} `insufficient`, and it is now `worse`" in work.run("check", status=1).out
+    assert "Outdated" in work.run("list").out
+    assert REMARK in work.page(grow(1))
+
+    assert REMARK not in work.page(grow(0, "--verdict", "Ship v71."))
+    commit(work, 4)
+    work.run("check")
+
+
+def test_a_verdict_that_is_typed_after_the_turn_stands_before_and_after_its_commit(work, grow):
+    git(work, "init", "-b", "main")
+    grow(2)
+    commit(work, 0)
+    type_verdict(work.reasons(grow(30)), "Do not ship.")
+    work.run("check")
+    commit(work, 1)
+    work.spawn("crewrift-gen", "check")

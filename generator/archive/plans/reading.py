@@ -12,7 +12,7 @@ from generator import limits, safe_yaml
 from generator.archive.credentials import ADVICE, credential_line
 from generator.archive.layout import Archive
 from generator.archive.plans.bounds import read_bounds
-from generator.archive.plans.commits import first_commit, with_line_feeds
+from generator.archive.plans.commits import history_of, with_line_feeds
 from generator.archive.plans.fields import Field
 from generator.archive.plans.names import resolve_metric
 from generator.archive.plans.schema import Bounds, Plan
@@ -36,13 +36,14 @@ _SYNTAX_HINT = "write a role with no space, as in ejected_rate:imposter, and put
 
 
 def read_plan(archive: Archive, path: Path) -> Plan:
-    """The plan in this file, and when git first held it. Raises BadFile, with the line, for any mistake in it."""
+    """The plan in this file, with its history in git. Raises BadFile, with the line, for any mistake in it."""
     saved = read_text(path, encoding="utf-8")
     plan = parse_plan(saved, path, archive.config.settings.metrics)
     place = Path(os.path.abspath(path))
     name = place.relative_to(archive.root).as_posix() if place.is_relative_to(archive.root) else place.name
-    commit = first_commit(path, saved)
-    return replace(plan, name=one_line(name), committed_at=commit.time, shallow=commit.shallow)
+    periods, shallow = history_of(path, saved)
+    first = periods[0][0] if periods else None
+    return replace(plan, name=one_line(name), committed_at=first, periods=periods, shallow=shallow)
 
 
 def parse_plan(

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from generator.measures.declared import Declared
 
-Provenance = Literal["before", "after", "never", "unknown"]
-"""Whether git holds a plan's text from before the first episode, only from after it, or not at all.
+Provenance = Literal["before", "after", "replaced", "never", "unknown"]
+"""Whether git has a plan's file with this text from before the first episode, only from after it, or not at all.
 
+It is `replaced` when the file had held the text once, but held another when the games began.
 It is `unknown` when git holds the text but cannot say which came first: the episodes have no dates, or the clone is
 shallow and its history does not reach back to them.
 """
@@ -40,7 +41,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     mechanism: dict[str, Bounds] = {}
     metrics: dict[str, Declared] = {}
     committed_at: int | None = None
-    """The time of the first commit that holds this text. None if there is no such commit."""
+    """The time of the first commit in which the file holds this text. None if there is no such commit."""
+    periods: list[tuple[int, int | None]] = []
+    """From when and until when the file held this text. Older records have only `committed_at`."""
     shallow: bool = False
     """Whether git's history was cut short, so that an earlier commit may hold the text too."""
 
@@ -48,6 +51,11 @@ class Plan(Struct, frozen=True, kw_only=True):
         """Whether the plan was committed before the first episode, which was created at this time."""
         if self.committed_at is None:
             return "never"
-        if first_episode is not None and self.committed_at < first_episode:
-            return "before"
-        return "unknown" if first_episode is None or self.shallow else "after"
+        if first_episode is None:
+            return "unknown"
+        for since, until in self.periods or [(self.committed_at, None)]:
+            if since < first_episode and (until is None or first_episode <= until):
+                return "before"
+        if self.committed_at < first_episode:
+            return "replaced"
+        return "unknown" if self.shallow else "after"

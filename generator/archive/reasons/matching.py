@@ -21,7 +21,7 @@ class Words:
 
 def words_for(record: Record, reasons: Reasons) -> Words:
     """Match each entry of the reasons file to its episode. Keys that name none, or several, become problems."""
-    outdated = outdated_verdict(record.head.card, reasons.text("verdict"))
+    outdated = outdated_verdict(record.head.card, reasons)
     words, keys = Words(reasons, {}, list(reasons.problems), outdated), Keys(record.stored)
     for entry in reasons.entries:
         row = keys.row(entry.key)

@@ -61,17 +61,14 @@ def read_reasons(path: Path) -> Reasons:
     return parse(read_text(path, "utf-8"), path) if path.exists() else Reasons(path)
 
 
-def read_title_and_verdict(path: Path) -> tuple[str, str]:
-    """Lists of reports need these of every report. Each is empty if it is not written."""
-    return _title_and_verdict(read_text(path, "utf-8"), path) if path.exists() else ("", "")
+def read_for_listing(path: Path) -> Reasons:
+    """As `read_reasons`, but empty for a file with no title and no verdict, which is all that lists of reports show."""
+    return _for_listing(read_text(path, "utf-8"), path) if path.exists() else Reasons(path)
 
 
 @lru_cache(maxsize=4096)  # `mkdocs serve` asks again after every save
-def _title_and_verdict(source: str, path: Path) -> tuple[str, str]:
-    if not re.search(r"""(?:title|verdict)["']?\s*:""", source):  # most files have neither to parse for
-        return "", ""
-    reasons = parse(source, path)
-    return reasons.text("title"), reasons.text("verdict")
+def _for_listing(source: str, path: Path) -> Reasons:
+    return parse(source, path) if re.search(r"""(?:title|verdict)["']?\s*:""", source) else Reasons(path)
 
 
 def read_given(path: Path) -> Reasons:

@@ -258,6 +258,7 @@ def plan_history(figures: ComparisonFigures, first_episode: int | None) -> str:
     committed = {
         "before": "was committed before the first episode",
         "after": "was committed only after the first episode, so it may have been fitted to the results",
+        "replaced": "is not the text that its file held when the games began, so it may have been chosen to fit them",
         "never": "is not committed to git, so nothing shows that it was written before the games",
         "unknown": "is committed, but git or the episodes cannot say which came first",
     }[figures.plan.provenance(first_episode)]
