@@ -64,6 +64,8 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     detail: Literal["full", "page"] | None = None
     """`full` if it has all of its stays, chats and task attempts. Formats 1 and 2 kept only what an episode's `page`
     showed: stays that may lack brief visits, and chats without their ticks. For other episodes they kept none."""
+    page: bool | None = None
+    """True if it has a page in the report. It keeps the page through updates, so that a published address stays."""
 
     @property
     def key(self) -> str:

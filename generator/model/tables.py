@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import accumulate, compress, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
@@ -120,6 +121,28 @@ class Tables:
         if number not in self._seats:
             self._seats[number] = self.rows("seats", SeatRow, number)
         return self._seats[number]
+
+    @cached_property
+    def seatings(self) -> list[tuple[str, ...]]:
+        """For each episode, the policy in each seat."""
+        policies, sizes = self.column("seats", "policy"), [0] * len(self.episodes)
+        for number, seats in Counter(self.column("seats", "episode")).items():
+            sizes[number] = seats
+        return [tuple(policies[start:end]) for start, end in pairwise([0, *accumulate(sizes)])]
+
+    @cached_property
+    def at_fault(self) -> list[tuple[int, ...]]:
+        """For each episode, the seats that timed out, or the one that the platform blamed for a failure."""
+        found: list[tuple[int, ...]] = [()] * len(self.episodes)
+        numbers, slots, faults = (self.column("seats", name) for name in ("episode", "slot", "at_fault"))
+        for seat in compress(range(len(faults)), faults):
+            found[numbers[seat]] += (slots[seat],)
+        return found
+
+    def ran(self, number: int) -> bool:
+        """Whether an episode counts towards Ops%: it has results or a seat to blame, and is no copy."""
+        row = self.episodes[number]
+        return row.cause != "duplicate" and bool(row.results_from or self.at_fault[number])
 
     def settings_of(self, number: int) -> Mapping[str, Setting]:
         """An episode's game settings. Empty when no file gave any, and in formats 1 and 2, which did not keep them."""

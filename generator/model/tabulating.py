@@ -113,7 +113,7 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         request_id=episode.request_id,
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
         game=episode.game,
-        build=crc32(episode.coworld_id.encode()) if episode.coworld_id else None,
+        build=build_checksum(episode.coworld_id),
         settings_from_events=episode.settings_from_events or None,
         failed=episode.failed or None,
         pool=episode.request_id or _download_name(episode.source),
@@ -123,6 +123,11 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         map=map_checksum(episode.game_map) if episode.game_map else None,
         detail=timeline.detail if timeline else None,
     )
+
+
+def build_checksum(coworld_id: str | None) -> int | None:
+    """`EpisodeRow.build` for the platform's id of a version of the game."""
+    return crc32(coworld_id.encode()) if coworld_id else None
 
 
 def _download_name(source: Source) -> str | None:

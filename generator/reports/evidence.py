@@ -35,6 +35,8 @@ class Evidence:
         """The name of the report that this run updates or replaces, which is among `reports` if it loads."""
         self.episodes, numbers = _merge(arms)
         """An episode that several arms hold is here once. Its place here is its number in the tables."""
+        self.fresh: list[Episode | None] = list(self.episodes)
+        """By number, each episode as this run read it from its files, or None if only a record has it."""
         self.planned: list[int | None] = list(planned) or [None] * len(arms)
         """For each arm, the size of the requests that were downloaded into it, where their files say."""
         self.tables: Tables = tabulate(self.episodes, numbers)

@@ -84,7 +84,17 @@ def with_details(record: Record, paged: Sequence[Episode], links: Mapping[str, s
             details[episode.identity] = Details.of(timeline)
         else:
             warn(f"{episode.source.name}: its game is too long for its page to have the map and the chat")
-    stored = replace(record.stored, links=dict(sorted(links.items())), details=details)
+    identities = {episode.identity for episode in paged}
+    rows = [
+        replace(row, page=True) if row.identity in identities and row.cause != "duplicate" else row
+        for row in record.stored.rows
+    ]
+    stored = replace(
+        record.stored,
+        tables=record.stored.tables.with_episodes(rows),
+        links=dict(sorted(links.items())),
+        details=details,
+    )
     flagged = [
         replace(item, viewer_url=stored.link(row)) if row.identity in links or not item.viewer_url else item
         for item in record.figures.flagged

@@ -9,7 +9,7 @@ from generator.model.packing import stay_rows
 from generator.model.restoring import Details
 from generator.model.rows import MeetingRow
 from generator.model.tables import Columns, Tables
-from generator.model.tabulating import number_table
+from generator.model.tabulating import build_checksum, number_table
 from generator.model.timeline import GameMap, map_checksum, periods_of_play
 
 
@@ -24,7 +24,8 @@ def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequenc
         kept = details.get(row.identity) if row.timeline and row.cause != "duplicate" else None
         map_index = kept.map if kept else 0 if row.timeline and maps else None
         checksum = None if map_index is None else map_checksum(maps[map_index])
-        episodes.append(structs.replace(row, map=checksum, detail="page" if kept else None, pool=row.request_id))
+        added = {"map": checksum, "pool": row.request_id, "build": build_checksum(row.coworld_id)}
+        episodes.append(structs.replace(row, **added, detail="page" if kept else None, page=True if kept else None))
         if kept is None:
             continue
         for meeting, messages in enumerate(kept.chat, 1):
