@@ -50,6 +50,8 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool], *, stri
         record = reasons = None
         try:
             record = storage.load(archive.record_path(name))
+            if record.stored.problem:
+                yield Finding(record.stored.problem)
         except BadFile as error:
             yield Finding(error)
         try:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from generator.archive.layout import Archive
+from generator.archive.records.side_file import side_path
 from generator.cache import Cache
 from generator.errors import BadFile, CrewriftError
 from generator.files import cache_folder
@@ -107,7 +108,7 @@ class ReportBundles:
         """A hash of all that the report's pages depend on, or None if one of its files cannot be read."""
         archive = self.archive
         with suppress(OSError, BadFile):
-            reasons = archive.reasons_path(job.name)
+            record, reasons = archive.record_path(job.name), archive.reasons_path(job.name)
             images = {
                 os.path.relpath(image, archive.root): image.read_bytes() for image in image_files(archive, job.name)
             }
@@ -115,8 +116,8 @@ class ReportBundles:
                 program_fingerprint(),
                 folder_fingerprint(archive.templates),
                 repr((job, self.directory_urls, archive.config, archive.edit_url(reasons))),
-                archive.record_path(job.name).read_bytes(),
-                reasons.read_bytes() if reasons.exists() else b"",
+                record.read_bytes(),
+                *(file.read_bytes() if file.exists() else b"" for file in (side_path(record), reasons)),
                 *images.keys(),
                 *images.values(),
             )

@@ -10,8 +10,10 @@ from pathlib import Path
 from generator.archive.downloads import Downloads
 from generator.archive.layout import RENDERED
 from generator.site.disk import has_stamp
+from generator.site.watching import State, state_of
 
-_RECORD = re.compile(r"records/[^/]*\.json")
+_RECORD = re.compile(r"records/[^/]*\.(json|positions)")
+"""A record and its side file. Pages carry what they show of the second."""
 _LOG_OR_ZIP = re.compile(r"\.(log(\.\d+)?(\.gz)?|zip)$", re.IGNORECASE)
 """Never published, even when nothing shows that it came from a game: what was public cannot be taken back."""
 
@@ -20,8 +22,12 @@ class OwnFiles:
     """Finds the files to publish. Rendered pages, records, downloads, logs and zips are left out."""
 
     def __init__(self) -> None:
-        self._only_rendered: set[tuple[str, int]] = set()
-        """Folders that held only rendered pages, with when each last changed. A rebuild need not read those again."""
+        self._only_rendered: dict[str, State] = {}
+        """Folders that held only rendered pages, with the state of each then."""
+
+    def holds_only_rendered(self, folder: str) -> bool:
+        """Whether `find` saw only rendered pages in this folder, and it has not changed since."""
+        return folder in self._only_rendered and self._only_rendered[folder] == _state(folder)
 
     def find(self, content: Path) -> tuple[list[str], list[str]]:
         """The paths within content/ of the files to publish, and of the files and folders withheld as private."""
@@ -35,11 +41,11 @@ class OwnFiles:
 
     def _not_rendered(self, content: Path, prefix: str, downloads: Downloads) -> Iterator[str]:
         """The files under this prefix. An episode's folder is given as one path, which ends with a slash."""
-        folder = f"{content}/{prefix}"
+        folder = os.path.normpath(f"{content}/{prefix}")
         with suppress(OSError):  # `rm` may be at work, or links may lead in a circle
-            state = folder, os.stat(folder).st_mtime_ns
-            if state in self._only_rendered:
+            if self.holds_only_rendered(folder):
                 return
+            state = _state(folder)
             if downloads.episode_folder(os.path.realpath(folder)):
                 yield prefix
                 return
@@ -47,9 +53,14 @@ class OwnFiles:
                 others = sorted((entry.is_dir(), prefix + entry.name) for entry in entries)
             others = [(is_folder, path) for is_folder, path in others if is_folder or not _is_ours(content, path)]
             if not others and prefix.startswith(RENDERED):
-                self._only_rendered.add(state)
+                self._only_rendered[folder] = state
             for is_folder, path in others:
                 yield from self._not_rendered(content, f"{path}/", downloads) if is_folder else [path]
+
+
+def _state(folder: str) -> State:
+    """Writing a page of one's own over a report's main page does not change the folder itself."""
+    return state_of(folder) + state_of(f"{folder}/index.md")
 
 
 def _is_private(content: Path, path: str, downloads: Downloads) -> bool:

@@ -29,6 +29,7 @@ from generator.site.output import Output, bring_reports_back, set_reports_aside
 from generator.site.own_files import OwnFiles
 from generator.site.preview import Preview
 from generator.site.shell import Shells
+from generator.site.watching import Watcher
 from generator.site.website import FRONT_PAGES, Website
 from generator.text import listing
 
@@ -53,7 +54,9 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         invocation = click.get_current_context(silent=True)
         self._options = invocation.params if invocation else {}
         # With --no-livereload, MkDocs gives plugins no access to its server, so every page must be made beforehand.
-        self._preview = Preview() if self._serving and self._options.get("livereload") else None
+        # ProperDocs has another name for that option.
+        reloads = not self._options.get("no_livereload", not self._options.get("livereload"))
+        self._preview = Preview() if self._serving and reloads else None
 
     @event_priority(_LAST)
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
@@ -79,8 +82,6 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             if of_theme := files.get_file_from_path(path):
                 files.remove(of_theme)
             files.append(File(path, config.docs_dir, config.site_dir, config.use_directory_urls))
-        if self._preview:
-            self._preview.own_folders = {archive.content / folder for path in own for folder in Path(path).parents}
         taken = set(own)
 
         def is_wanted(path: str) -> bool:
@@ -117,6 +118,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         env.globals["crewrift_search"] = True  # Zensical runs no plugin, and the theme then shows Zensical's search
         self._output = Output(Path(config.site_dir), Shells(env, config, files, self._nav).wrap)
         if self._preview:
+            self._output.wrap(Article("index.md", {}, "", []))  # a broken theme fails this build, and not each request
             self._pages = self._website.main_pages()
             return
         with _as_build_error():
@@ -138,10 +140,15 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         archive = self._website.archive
         if self._preview:
             themes = config.theme.dirs if self._options.get("watch_theme") else []
-            self._preview.watch(server, archive.content, [config.docs_dir, config.config_file_path, *themes])
+            watched = [config.docs_dir, config.config_file_path, *themes]
+            for path in watched:
+                server.unwatch(path)
+            server.observer = Watcher(server.observer.timeout, self._own_files.holds_only_rendered)  # type: ignore[assignment]
+            for path in watched:
+                server.watch(path)
             self._preview.attach(server)
         for folder in (archive.reasons, archive.templates):
-            if folder.is_dir():
+            if self._preview or folder.is_dir():
                 server.watch(str(folder))
 
 

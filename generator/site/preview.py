@@ -1,25 +1,31 @@
 """Under `mkdocs serve`, pages are made when a browser asks for them, so a rebuild does no work for any report."""
 
 import html
+import logging
 import os
 import posixpath
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import mkdocs
 from mkdocs.livereload import LiveReloadServer
 from msgspec.structs import replace
-from watchdog.observers.polling import PollingObserverVFS
 
-from generator.archive.layout import REPORT_FOLDERS
-from generator.errors import CrewriftError
+from generator.errors import BadFile, CrewriftError
+from generator.rendering.templates import place_in_template
 from generator.site import search
 from generator.site.bundles import Bundle
 from generator.site.markup import Article
 from generator.site.output import Output
 from generator.site.website import Website
+
+_FAILURE_PAGE = "crewrift-failure.html"
+"""Within the site's folder. It answers every request while the last rebuild has failed."""
 
 
 class Preview:
@@ -30,56 +36,80 @@ class Preview:
         """Guards `_build` and the site's folder, which a rebuild empties."""
         self._indexing = threading.Lock()
         self._build: tuple[Website, Output] | None = None
-        self.own_folders: set[Path] = set()
-        """The folders that hold a file of the user's."""
+        self._has_failed = False
+        self._steps = 0
+        """Counts each start and end of a build, so that a request can tell that one came in between."""
 
     def start_build(self) -> None:
         with self._lock:
             if self._build:
                 self._build[1].remove_written()  # under --dirty, MkDocs does not
             self._build = None
+            self._steps += 1
 
     def finish_build(self, website: Website, output: Output) -> None:
         with self._lock:
             self._build = website, output
+            self._steps += 1
 
     def attach(self, server: LiveReloadServer) -> None:
-        """Answer the server's requests from now on."""
+        """Answer the server's requests, and run its rebuilds, from now on."""
+        rebuild, folder = server.builder, os.getcwd()
+        server.builder = lambda: self._rebuild(rebuild, folder, Path(server.root))
+        server.set_app(lambda environ, start_response: self._answer(server, environ, start_response))
 
-        def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            address = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
-            path = posixpath.normpath(f"/{address.removeprefix(server.mount_path)}").lstrip("/")
-            ours = f"{address}/".startswith(server.mount_path)
-            tried = None
-            while True:
-                # The server waits for a rebuild to end. One that starts after it answers means trying again.
-                response, body = _held_response(server.serve_request, environ)
-                build = self._build
-                if not (ours and response[0].startswith("404")) or (build and build is tried):
-                    start_response(*response)
-                    return body
-                if tried := build:
-                    self._make(path, build)
-                    for image in build[0].images_for(path):
-                        server.watch(str(image))
+    def _rebuild(self, rebuild: Callable[[], None], folder: str, site: Path) -> None:
+        """Run MkDocs' rebuild. If that fails, MkDocs would leave every request waiting, so a page says why."""
+        self.start_build()
+        log, errors = logging.getLogger(mkdocs.__name__), BufferingHandler(capacity=100)
+        errors.setLevel(logging.ERROR)
+        log.addHandler(errors)
+        try:
+            with suppress(OSError):  # a switch of branches may have removed the folder and made it anew
+                os.chdir(folder)
+            rebuild()
+            self._has_failed = False
+        except Exception as error:
+            place = place_in_template(error)
+            log.error(BadFile(place[0], f"template error: {error}", place[1]) if place else error)
+            body = _problems_html("The site cannot be built", [record.getMessage() for record in errors.buffer])
+            page = f'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body>{body}</body>'
+            (site / _FAILURE_PAGE).write_text(page, encoding="utf-8", errors="replace")
+            self._has_failed = True
+        finally:
+            log.removeHandler(errors)
 
-        server.set_app(application)
+    def _answer(self, server: LiveReloadServer, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        address = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
+        if address.startswith("/livereload/") or not f"{address}/".startswith(server.mount_path):
+            return server.serve_request(environ, respond)
+        path = posixpath.normpath(f"/{address.removeprefix(server.mount_path)}").lstrip("/")
 
-    def watch(self, server: LiveReloadServer, content: Path, watched: list[str]) -> None:
-        """Have the server watch these paths, without the rendered pages: polling thousands would keep a core busy."""
-        report_folders = {str(content / folder) for folder in REPORT_FOLDERS.values()}
+        def stand_in(status: str, file: str) -> Iterable[bytes]:
+            """Asked for by its name, a page gets the script that reloads it after the next rebuild."""
+            named = f"{server.mount_path}{file}".encode().decode("latin-1")
+            (_, headers), body = _held_response(server.serve_request, environ | {"PATH_INFO": named})
+            respond(status, headers)
+            return body
 
-        def entries(folder: str | None) -> Iterator[os.DirEntry[str]]:
-            with os.scandir(folder) as found:
-                for entry in found:
-                    if folder not in report_folders or not entry.is_dir() or Path(entry) in self.own_folders:
-                        yield entry
-
-        for path in watched:
-            server.unwatch(path)
-        server.observer = PollingObserverVFS(os.stat, entries, polling_interval=server.observer.timeout)  # type: ignore[assignment]
-        for path in watched:
-            server.watch(path)
+        tried = None
+        while True:
+            # The server waits for a rebuild to end. One that starts after it answers means trying again.
+            before = self._steps
+            response, body = _held_response(server.serve_request, environ)
+            if self._has_failed:
+                return stand_in("500 Internal Server Error", _FAILURE_PAGE)
+            if not response[0].startswith("404"):
+                respond(*response)
+                return body
+            build = self._build
+            if build and build is not tried:
+                tried = build
+                for image in build[0].image_places(path):
+                    server.watch(str(image))
+                self._make(path, build)
+            elif before == self._steps:
+                return stand_in(response[0], "404.html")
 
     def _make(self, path: str, build: tuple[Website, Output]) -> None:
         website, output = build
@@ -107,8 +137,11 @@ def _error_page(path: str, problems: list[str]) -> Article:
     """A page that says why the one at this address cannot be made. It reloads by itself once that is mended."""
     source = f"{path.removesuffix('.html')}.md" if path.endswith(".html") else posixpath.join(path, "index.md")
     title = "This page cannot be made"
-    reasons = "".join(f"<p>{html.escape(problem)}</p>" for problem in problems)
-    return Article(source, {"title": title}, f"<h1>{title}</h1>{reasons}", [])
+    return Article(source, {"title": title}, _problems_html(title, problems), [])
+
+
+def _problems_html(title: str, problems: list[str]) -> str:
+    return f"<h1>{title}</h1>" + "".join(f"<p>{html.escape(problem)}</p>" for problem in problems)
 
 
 def _held_response(application: Callable[..., Any], environ: WSGIEnvironment) -> tuple[Any, Iterable[bytes]]:

@@ -45,7 +45,7 @@ class Renderer:
             self._survive(error)
             reasons, broken = Reasons(Path(error.path)), error
         words = words_for(record, reasons)
-        for problem in words.problems:
+        for problem in filter(None, [record.stored.problem, *words.problems]):
             self._warn(str(problem))
         prose, edit_url = Prose(self.archive, record, words), self.archive.edit_url(reasons.path)
         return KINDS[record.head.kind].view()(record, words, prose, edit_url, broken, self.archive.config.site_url)

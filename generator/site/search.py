@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.rendering import paths
 from generator.site.data_files import Files, add_data_file, data_script, in_groups
@@ -25,20 +26,25 @@ END_MARK = "<!-- search ends here -->"
 
 _FILE_SIZE = 40_000
 """Characters in a file of the index, before it is compressed."""
+_EXCERPT = 200
+"""Characters that the list of results shows of a section."""
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, Japanese and Chinese put no spaces between words, so each character counts as one."""
 _WORD = re.compile(rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
 _TERM = re.compile(rf"[^\W_{_UNSPACED}]+(?:[_:.'-][^\W_{_UNSPACED}]+)*|[{_UNSPACED}]")
+_VERSION = re.compile(r'<span id="(version-[^"]*)">(.*?)</span>(.*?)(?=<tr>|</table>)', re.S)
+"""A row of a policy's version log."""
 _HEADING = re.compile(r'<h[1-6] id="([^"]*)"[^>]*>(.*?)</h[1-6]>', re.S)
 
 
 class Weight(IntEnum):
     """How strongly a word points to a result, by where the word stands. It must fit in three bits."""
 
-    REPORT_TEXT = 1
-    TEXT = 2
-    EPISODE_TITLE = 3
-    TITLE = 4
+    REPORT_TEXT = 0
+    TEXT = 1
+    EPISODE_TITLE = 2
+    TITLE = 3
+    ID_WITHOUT_PAGE = 4
     EPISODE_ID = 5
     PART_OF_POLICY_NAME = 6
     POLICY_NAME = 7
@@ -79,17 +85,25 @@ def page_document(
 
 
 def policy_document(article: Article, url: str) -> Document:
-    """Index a policy's page, whose title is the policy's name. It comes first for that name and for each version."""
+    """Index a policy's page, whose title is the policy's name. It comes first for that name and for each version.
+
+    Each version is a section, at which the page opens when the query names it.
+    """
     document = page_document(article, url)
-    name = document.result.title
-    names = " ".join([name, *re.findall(rf"(?<!\S){re.escape(name)}:\S+", plain_text(article.html))])
+    versions = [(anchor, plain_text(label), plain_text(row)) for anchor, label, row in _VERSION.findall(article.html)]
+    names = " ".join([document.result.title, *(label for _, label, _ in versions)])
     weights = _weigh({Weight.PART_OF_POLICY_NAME: names}) | dict.fromkeys(_terms(names), Weight.POLICY_NAME.value)
-    return Document(document.path, document.result, document.weights | weights)
+    rows = [(anchor, label, f"{label} {text[:_EXCERPT]}") for anchor, label, text in versions]
+    result = replace(document.result, sections=document.result.sections + rows)
+    return Document(document.path, result, document.weights | weights)
 
 
 def pageless_document(path: str, result: Result, ids: Iterable[str]) -> Document:
-    """Index an episode that has no page. Only its ids find it, and it leads to its report at `path`."""
-    return Document(path, result, _weigh({Weight.EPISODE_ID: " ".join(ids)}))
+    """Index an episode that has no page. Only its ids find it, and it leads to its report at `path`.
+
+    Reports that share a baseline all hold its episodes, so a page that another report gives it comes first.
+    """
+    return Document(path, result, _weigh({Weight.ID_WITHOUT_PAGE: " ".join(ids)}))
 
 
 def is_searched(meta: Mapping[str, object]) -> bool:

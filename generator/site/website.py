@@ -1,14 +1,15 @@
 """Our part of the built site: all of it at once for `mkdocs build`, or the part that a request needs for `serve`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 
 from generator.archive.layout import REPORT_FOLDERS, Archive
 from generator.archive.records.schema import Head
-from generator.errors import Warn
+from generator.errors import CrewriftError, Warn
 from generator.rendering import paths
-from generator.rendering.prose.images import image_files
+from generator.rendering.prose.images import image_places
 from generator.site import assets
 from generator.site.bundles import Bundle, ReportBundles, ReportJob, spanning_bundle
 from generator.site.markup import locate
@@ -37,6 +38,7 @@ class Website:
         self.own_documents: list[Document] = []
         """The search entries of the user's own pages."""
         self._warn, self._is_wanted, self._directory_urls = warn, is_wanted, directory_urls
+        self._preview = preview
         self._renderer = Renderer(archive, warn, preview=preview)
         self._reports = ReportBundles(archive, directory_urls, preview)
         self._report_paths: dict[str, set[str]] = {}
@@ -48,11 +50,13 @@ class Website:
             return False
         if path in FRONT_PAGES:
             return True
-        if job := self._job_for(path):
-            if job.name not in self._report_paths:
-                self._report_paths[job.name] = self._reports.one(job).paths
-            return path in self._report_paths[job.name]
-        return path in self.bundle_for(path).paths
+        with self._unless_broken():
+            if job := self._job_for(path):
+                if job.name not in self._report_paths:
+                    self._report_paths[job.name] = self._reports.one(job).paths
+                return path in self._report_paths[job.name]
+            return path in self.bundle_for(path).paths
+        return True
 
     def bundle_for(self, path: str) -> Bundle:
         """The bundle that would hold this path, which is within content/ or within the site."""
@@ -96,18 +100,24 @@ class Website:
             if self._is_wanted(path):
                 output.write(path, content)
 
-    def images_for(self, path: str) -> list[Path]:
-        """The images that people's words show in the report that has this path. They may be anywhere in the archive."""
+    def image_places(self, path: str) -> list[Path]:
+        """Wherever an image is, or may yet arrive, that people's words show in the report that has this path."""
         job = self._job_for(path)
-        return image_files(self.archive, job.name) if job else []
+        return image_places(self.archive, job.name) if job else []
 
     def title(self, path: str) -> str:
         """The title of one of our pages, escaped for HTML."""
-        return next((article.title for article in self.bundle_for(path).articles if article.path == path), path)
+        with self._unless_broken():
+            return next((article.title for article in self.bundle_for(path).articles if article.path == path), path)
+        return path
 
     def main_pages(self) -> list[str]:
         """The front pages and each report's main page, which are known without making any."""
         return list(filter(self._is_wanted, [*FRONT_PAGES, *map(paths.report_page, self._heads)]))
+
+    def _unless_broken(self) -> AbstractContextManager[object, bool | None]:
+        """A preview goes on past a page that cannot be made, which says why when it is asked for."""
+        return suppress(CrewriftError) if self._preview else nullcontext()
 
     def _bundles(self, *, with_chart_script: bool = False) -> Iterator[Bundle]:
         jobs = [ReportJob(head.name, head.name in self._trimmed) for head in self._heads]

@@ -162,3 +162,13 @@ def test_an_unknown_origin_is_never_installed_by_name(work, installed):
     installed()
     assert "CREWRIFT_GEN_SOURCE" in work.run("init").err
     assert not source(work)[0].isalnum()
+
+
+def test_whole_runs_take_turns_so_that_the_newest_commit_deploys_last(work):
+    work.run("init")
+    path = work.root / PAGES
+    settings = yaml.safe_load(path.read_text())
+    assert settings["concurrency"] == {"group": "reports-${{ github.ref }}"}
+    assert [job for job in settings["jobs"].values() if "concurrency" in job] == []
+    path.write_text(path.read_text().replace("\nconcurrency:", "\nenv:"))
+    assert "older commit deploy over a newer" in work.run("init").err

@@ -129,3 +129,13 @@ def test_two_builds_can_share_an_empty_cache_and_their_workers_make_the_same_pag
         one, other = pool.map(lambda name: build(two_reports, tmp_path / name, tmp_path / "cache"), ("one", "other"))
     assert one == other
     assert sum(path.match("batches/*/first-game/index.html") for path in one) == 9
+
+
+def test_a_side_file_is_not_published_and_its_loss_is_named_despite_the_cache(work, real):
+    work.run("batch", real("live"), "--name", "live")
+    side_file = work.root / "content" / "records" / "live.positions"
+    work.spawn("mkdocs", "build", "--strict")
+    assert (side_file.exists(), list((work.root / "site").rglob("*.positions"))) == (True, [])
+    side_file.write_bytes(b"damaged")
+    assert "live.positions" in work.spawn("mkdocs", "build").err
+    assert "error: content/records/live.positions" in work.run("check", status=1).out

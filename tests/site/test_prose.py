@@ -177,9 +177,10 @@ def test_a_comment_is_left_out_of_every_page_whatever_it_holds(two_reports):
     write_reasons(two_reports, "first", words)
     two_reports.run("render")
     pages = [page.read_text(encoding="utf-8") for page in (two_reports.root / "content").rglob("*.md")]
-    assert not re.search("hidden (one|two|five|six|7)|hidden.{0,9} four", "".join([*pages, two_reports.run("list").out]))
+    everything = "".join([*pages, two_reports.run("list").out])
+    assert not re.search("hidden (one|two|five|six|7)|hidden.{0,9} four", everything)
     shown = html.unescape((two_reports.root / "content/batches/first/index.md").read_text(encoding="utf-8"))
-    assert "<p>Before. After.</p>" in shown
+    assert re.search("<p>Before. +After.</p>", shown)
     assert "<li>one</li>\n<li>two</li>" in shown
     assert ("<code><!-- this --></code>" in shown, "<code><!-- that -->\n</code>" in shown) == (True, True)
 

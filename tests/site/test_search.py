@@ -3,11 +3,12 @@
 import json
 import random
 import uuid
+from datetime import timedelta
 
 import pytest
 
 from tests.support.cli import Workplace
-from tests.support.games import game
+from tests.support.games import RIVALS, START, game
 from tests.support.serving import static_site
 
 NOTES = "# Field notes\n\n## Vents\n\nIt didn’t self-report in the café. Nobody's fault: 殺されたのは誰.\n"
@@ -101,3 +102,41 @@ def test_search_and_charts_go_on_working_under_instant_navigation(two_reports, c
             page.locator("h1", has_text=f"{name}-game").wait_for()
             page.locator("figure.chart svg").first.wait_for()
         assert page.evaluate("window.sameDocument")
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """Five reports share the episode `odd-one`, which has a page only in the oldest."""
+    work = Workplace(tmp_path_factory.mktemp("shared") / "archive")
+    game(work.root.parent / "v1", name="odd-one", policies=("crewborg:v1", *RIVALS))
+    for number in range(2, 7):
+        when = START + timedelta(hours=number)
+        game(work.root.parent / f"v{number}", policies=(f"crewborg:v{number}", *RIVALS), when=when)
+        work.run("batch", "../v1", f"../v{number}", "--name", f"run{number}", "--max-pages", 0)
+    (work.root / "reasons" / "run2.yml").write_text("odd-one: Worth a look.\n")
+    work.spawn("mkdocs", "build", "--strict")
+    with static_site(work.root / "site") as work.address:
+        yield work
+
+
+def test_an_episodes_own_page_comes_before_the_reports_that_only_hold_it(shared, visit):
+    first, *others = visit().search(shared.address, "odd-one")
+    assert first == "batches/run2/odd-one/"
+    assert others[:4] == [f"batches/run{number}/#episode-odd-one" for number in (6, 5, 4, 3)]
+
+
+def test_enter_waits_for_the_query_in_the_box_and_a_version_opens_at_its_row(shared, visit):
+    visitor = visit()
+    assert visitor.search(shared.address, "crewborg")[0] == "policies/crewborg/"
+    visitor.page.get_by_role("searchbox").fill("crewborg:v3")
+    visitor.page.keyboard.press("Enter")
+    visitor.page.wait_for_url(f"{shared.address}policies/crewborg/#version-v3")
+    assert visitor.page.locator("tr:has(:target)").inner_text().startswith("crewborg:v3")
+
+
+def test_results_and_links_lead_to_pages_in_a_site_opened_from_disk(shared, visit):
+    visitor, top = visit(), (shared.root / "site").as_uri()
+    assert visitor.search(f"{top}/index.html", "odd-one")[0] == f"{top}/batches/run2/odd-one/index.html"
+    visitor.page.keyboard.press("Enter")
+    visitor.page.get_by_role("link", name="Back to the report").first.click()
+    visitor.page.wait_for_url(f"{top}/batches/run2/index.html*")

@@ -21,7 +21,8 @@ def create_archive_files(archive: Archive, is_rendered: Callable[[Path], bool]) 
         archive.content / ".gitignore": "# Rendered from records and reasons.\n"
         + "".join(f"/{name}\n" for name in ignored)
         + ".*.partial\n",
-        archive.records / ".gitattributes": "*.json linguist-generated=true\n",
+        archive.records / ".gitattributes": "*.json linguist-generated=true\n"
+        "*.positions binary linguist-generated=true\n",
         archive.reasons / ".gitignore": "# Left by an interrupted write.\n.*.partial\n",
     }
     if not any((archive.templates / "theme").glob("*.html")):  # git drops an empty folder, and MkDocs needs this one

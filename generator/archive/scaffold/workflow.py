@@ -30,6 +30,11 @@ def write_workflow(archive: Archive, source: str | None, warn: Warn) -> list[Pat
                 f"{shown(path)} would publish a private repository's reports on a public site. "
                 "Delete it and run `init` again to get one that asks first."
             )
+        elif not re.search(r"^concurrency:", text, re.MULTILINE):
+            warn(
+                f"{shown(path)} lets a slow build of an older commit deploy over a newer one. "
+                "Delete it and run `init` again to get one that runs them in turn."
+            )
     else:
         if source or "crewrift-gen" not in existing:
             warn(f"{shown(path)} is another workflow, and is left as it is. Rename it and run `init` again for ours.")

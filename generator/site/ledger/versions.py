@@ -14,6 +14,7 @@ from generator.rendering import paths
 from generator.site.ledger.history import Appearance
 from generator.site.listed import Listed
 from generator.stats.types import Estimate
+from generator.text import slug
 
 
 class LogEntry(NamedTuple):
@@ -38,6 +39,11 @@ class Version:
     """The runs that judged it and the other reports on it with a verdict, the latest first. Never empty."""
     probes: list[LogEntry]
     """Candidates under other names that were compared with it, the latest first."""
+
+    @property
+    def anchor(self) -> str:
+        """The id of its row on the policy's page, such as `version-v70`."""
+        return f"version-{slug(self.label.removeprefix(policy_name(self.label)))}".rstrip("-")
 
     @property
     def games(self) -> int:

@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+# One run of a branch at a time, from start to end, so that a slow build of an older commit cannot deploy over a newer.
+concurrency:
+  group: reports-${{ github.ref }}
+
 jobs:
   build:
     # Of all pushes, only those to the default branch are built, whatever its name.
@@ -61,8 +65,6 @@ jobs:
     permissions:
       pages: write
       id-token: write
-    concurrency:
-      group: pages
     environment:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}

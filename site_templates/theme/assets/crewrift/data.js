@@ -21,6 +21,20 @@
     return loaded.get(path);
   };
 
+  /* The address as it must be written here. From disk, a folder's address gives a listing, and not its index.html. */
+  window.crewriftAddress = (address) => {
+    const url = new URL(address);
+    if (url.protocol === "file:" && url.pathname.endsWith("/")) url.pathname += "index.html";
+    return url.href;
+  };
+  if (location.protocol === "file:") {
+    const mend = ({ target }) => {
+      const link = target.closest?.("a[href]");
+      if (link?.protocol === "file:") link.href = crewriftAddress(link.href);
+    };
+    for (const type of ["click", "auxclick", "contextmenu"]) addEventListener(type, mend, { capture: true });
+  }
+
   /* A chart's data, from the `FILE#NUMBER` that a built page has in its place. */
   window.crewriftChartData = async (place) => {
     const [path, number] = place.split("#");

@@ -84,15 +84,17 @@
 
   function item({ url, title, sections }, terms) {
     const matches = (section) => terms.filter((term) => folded(section.join(" ")).includes(term)).length;
-    const best = sections.reduce((chosen, section) => (matches(section) > matches(chosen) ? section : chosen), sections[0]);
+    const isNamed = ([anchor, label]) => anchor.startsWith("version-") && terms.some((term) => `:${folded(label)}`.endsWith(`:${term}`));
+    const best = sections.find(isNamed) ?? sections.reduce((chosen, section) => (matches(section) > matches(chosen) ? section : chosen), sections[0]);
     const [anchor, , text] = best ?? ["", "", ""];
-    const href = new URL(best === sections[0] ? url : `${url}#${anchor}`, root);
+    const href = crewriftAddress(new URL(best === sections[0] ? url : `${url}#${anchor}`, root));
     const shown = folded(`${title} ${text}`);
     const words = terms.flatMap((term) => (shown.includes(term) ? term.replaceAll("'", ".") : (term.match(WORD) ?? term)));
     const link = element("a", { href }, element("strong", {}, ...marked(title, words)), ...marked(text, words, 200));
     return element("li", {}, link);
   }
 
+  /* Show the first `count` results of what the box holds, and return the link of the first. */
   async function search(count) {
     const query = input.value;
     const terms = folded(query).match(TERM) ?? [];
@@ -103,6 +105,7 @@
       list.replaceChildren(...results.map((found) => item(found, terms)));
       status.textContent = `${numbers.length.toLocaleString("en")} ${numbers.length === 1 ? "result" : "results"}`;
       more.hidden = numbers.length <= count;
+      return list.querySelector("a");
     } catch {
       status.textContent = "The search index did not load. If the site was just updated, reload this page.";
     }
@@ -111,6 +114,7 @@
   let typing;
   input.addEventListener("input", () => {
     clearTimeout(typing);
+    if (!input.value.trim()) list.replaceChildren();
     panel.hidden = !input.value.trim();
     status.textContent = "Searching…";
     if (!panel.hidden) typing = setTimeout(() => search(AT_A_TIME), 200);
@@ -119,12 +123,18 @@
   more.addEventListener("click", () => search(list.children.length + AT_A_TIME));
   document.addEventListener("click", ({ target }) => (panel.hidden ||= !box.contains(target) || list.contains(target)), true);
 
+  /* The list may still be that of an earlier query, so this waits for the present one's. */
+  async function openFirstResult() {
+    clearTimeout(typing);
+    (await search(AT_A_TIME))?.click();
+  }
+
   box.addEventListener("keydown", (event) => {
     const stops = [input, ...list.querySelectorAll("a"), more];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) stops[stops.indexOf(event.target) + step]?.focus();
     else if (event.key === "Escape") input.focus(), (panel.hidden = true);
-    else if (event.key === "Enter" && event.target === input) list.querySelector("a")?.click();
+    else if (event.key === "Enter" && event.target === input) openFirstResult();
     else return;
     event.preventDefault();
   });
@@ -163,6 +173,7 @@
     return line;
   }
 
+  if (!window.document$) return; // the page for a missing address has only the box
   document$.subscribe(showEpisode); // Material's event for each page shown, with or without instant navigation
   location$.subscribe(showEpisode);
   addEventListener("hashchange", showEpisode);
