@@ -27,6 +27,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 0 # a verdict that was typed into a reasons file is dated by the history
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"

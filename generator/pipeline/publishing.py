@@ -9,6 +9,7 @@ from generator.archive.filing import Filing
 from generator.archive.layout import Archive
 from generator.archive.reasons.parsing import Reasons
 from generator.archive.reasons.verdicts import verdict_problem
+from generator.archive.records.building import in_sequence
 from generator.archive.scaffold.files import create_archive_files
 from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.errors import Warn, shown
@@ -39,7 +40,8 @@ def publish(archive: Archive, draft: Draft, given: Reasons | None, options: Repo
     """
     remarks = _prepare(archive)
     place, name = draft.place, draft.record.head.name
-    filing = Filing(archive, draft.record, draft.episodes, place.earlier, place.replaces, warn)
+    record = in_sequence(draft.record, draft.reports)
+    filing = Filing(archive, record, draft.episodes, place.earlier, place.replaces, warn)
     filing.take_words(options.words, given)
     paged = [draft.episodes[number] for number in filing.paged_rows(place.episodes.stored_timelines)]
     filing.save(paged, _mint_links(paged, options.server, warn) if options.mint_replays else {})

@@ -1,6 +1,7 @@
 """Episodes and their figures to a record."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from zlib import crc32
 
@@ -49,7 +50,28 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         played=played_by_arm(seats),
         hypothesis=topic.hypothesis,
         judgements=topic.judgements,
+        games=[game for game, _ in Counter(row.game for row in clean).most_common()],
     )
+
+
+def in_sequence(record: Record, reports: Sequence[Head]) -> Record:
+    """The record placed after those of the archive's `reports` that share its episodes or end at the same time.
+
+    An update that decides nothing new keeps its place.
+    """
+
+    def outcome(card: Card) -> tuple[object, ...]:
+        return sorted(card.marks), card.target, card.plan, card.judgements
+
+    card, marks = record.head.card, set(record.head.card.marks)
+    earlier = next((head.card for head in reports if head.name == record.head.name), None)
+    if earlier and outcome(earlier) == outcome(card):
+        sequence = earlier.sequence
+    else:
+        others = [head.card for head in reports if head.name != record.head.name]
+        related = [other for other in others if other.last == card.last or not marks.isdisjoint(other.marks)]
+        sequence = max((other.sequence + 1 for other in related), default=0)
+    return Record(replace(record.head, card=replace(card, sequence=sequence)), record.figures, record.stored)
 
 
 def crash_marks(tables: Tables) -> list[int]:

@@ -56,6 +56,11 @@ class Card(Struct, frozen=True):
     earlier_verdict: EarlierVerdict | None = None
     plan: str | None = None
     """The name of the plan that judged it."""
+    games: list[str | None] = []
+    """The games or variants that its clean episodes were of, the commonest first. None is for those that name none."""
+    sequence: int = 0
+    """Higher than that of each report on any of the same episodes that was judged before it. A record has no time of
+    its own, so that making it again changes nothing."""
 
     @property
     def holds(self) -> list[str]:

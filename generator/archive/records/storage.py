@@ -141,7 +141,8 @@ def heads(archive: Archive, warn: Warn) -> list[Head]:
 
 
 def latest_first(found: Iterable[Head]) -> list[Head]:
-    return sorted(found, key=lambda head: (-(head.card.last or 0), head.name))
+    """By their last games, and of two that end together the one that was judged later first."""
+    return sorted(found, key=lambda head: (-(head.card.last or 0), -head.card.sequence, head.name))
 
 
 @contextmanager
