@@ -34,8 +34,6 @@ from tests.support.recordings import unpack
 
 TARGET = "win_rate:crew"
 GAIN = 0.15
-RARE_COUNT = "missed_votes_mean"
-"""It gets no test, and Student's interval is known to be too narrow for it, so it is reported by itself."""
 FAULT_FREE = ("case-03", "case-07", "case-10")
 """The bundled sets with events in which no fault was planted."""
 DEFAULT_TRIALS = 750
@@ -75,7 +73,7 @@ def identical(dealer: Dealer, held: int | None) -> Seen:
         if delta.ci:
             seen[f"change {name}"] = delta.ci[0] <= 0 <= delta.ci[1]
         if own and (true := dealer.truth.get(delta.subject)) is not None:
-            seen[f"{'rare' if delta.metric == RARE_COUNT else 'value'} {name}"] = own[0] <= true <= own[1]
+            seen[f"value {name}"] = own[0] <= true <= own[1]
     return seen
 
 
@@ -140,7 +138,6 @@ _IDENTICAL = (
     Figure("held", "A warning that closes the gate"),
     Figure("change ", "Coverage of a change's interval, worst metric", least=0.93),
     Figure("value ", "Coverage of a value's interval, worst metric", least=0.93),
-    Figure("rare ", "The same for the mean of a rare count"),
 )
 _GAINING = f"crew wins up {100 * GAIN:.0f} points"
 

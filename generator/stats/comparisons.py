@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
 
-from generator.stats.estimates import Fit, Indexes, Z
+from generator.stats.estimates import Fit, Indexes, Z, agresti_caffo
 from generator.stats.types import FEWEST_TO_TEST, Interval
 
 ALPHA = 0.05
@@ -19,6 +19,8 @@ POWER = 0.8
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """The test of one metric between two samples."""
+
     ci: Interval
     gap: float
     """The middle of the interval, before that is cut to what is possible."""
@@ -31,19 +33,18 @@ class Difference:
 
 
 def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Difference | None:
-    """Test b − a: Agresti-Caffo for rates, Welch's t for means. None with too few episodes.
+    """Test b − a: Agresti and Caffo (2000) for rates, and Welch (1947) for means. None with too few episodes.
 
+    The variance is at least the pooled one, or a small sample that happens to vary little would look certain.
     `paired` means that the two number their episodes alike, so that games which both played are allowed for.
     """
     if a is None or b is None or min(a.n, b.n) < FEWEST_TO_TEST:
         return None
+    a, b = _borrowing_spread(a, b), _borrowing_spread(b, a)
     fa, fb = a.n - 1, b.n - 1
-    pooled = (
-        (fa * a.variance * a.effective_n + fb * b.variance * b.effective_n)
-        / (fa + fb)
-        * (1 / a.effective_n + 1 / b.effective_n)
-    )
-    squared = max(a.variance + b.variance, pooled)
+    per_trial = _pooled_variance(a, b, a.effective_n, b.effective_n)
+    per_episode = _pooled_variance(a, b, a.effective_episodes, b.effective_episodes)
+    squared = max(a.variance + b.variance, per_trial, per_episode)
     if paired and (rho := _correlation(a, b)):
         # Teammates can agree in every game. That is no ground for more certainty than one game that differs gives.
         floor = min(squared, a.step**2 / (a.denominator * b.denominator))
@@ -64,6 +65,29 @@ def difference(a: Fit | None, b: Fit | None, *, paired: bool = False) -> Differe
     return Difference(ci, gap, p, se, (gap > 0) - (gap < 0), sd if sd > 1e-12 * abs(a.adjusted_value) else 0.0)
 
 
+def _pooled_variance(a: Fit, b: Fit, size_a: float, size_b: float) -> float:
+    """The variance of b − a if the units of both samples, of which they have these numbers, vary alike."""
+    of_one_unit = ((a.n - 1) * a.variance * size_a + (b.n - 1) * b.variance * size_b) / (a.n + b.n - 2)
+    return of_one_unit * (1 / size_a + 1 / size_b)
+
+
+def _borrowing_spread(fitted: Fit, other: Fit) -> Fit:
+    """A rate of exactly 0 or 1, with as many effective trials per episode as the other sample shows.
+
+    By itself such a sample counts as one trial per episode, though an episode may have thousands of ticks. Under the
+    hypothesis that the two do not differ they share one design effect (Rao and Scott, 1992), and only the sample
+    that varies can estimate it.
+    """
+    if not fitted.rate or 0 < fitted.value < 1:
+        return fitted
+    relative_size = min(fitted.effective_episodes / other.effective_episodes, fitted.denominator / other.denominator)
+    trials = other.effective_n * relative_size
+    if trials <= fitted.effective_n:
+        return fitted
+    adjusted_value, variance = agresti_caffo(fitted.value, trials)
+    return replace(fitted, adjusted_value=adjusted_value, variance=variance, effective_n=trials)
+
+
 def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
     """Whether two separate samples differ at this level. False with too few episodes to tell."""
     found = difference(a, b)
@@ -71,13 +95,14 @@ def differs(a: Fit | None, b: Fit | None, alpha: float) -> bool:
 
 
 def _correlation(a: Fit, b: Fit) -> float:
+    """The correlation of two estimates, which comes from the episodes that both samples have."""
     _, in_a, in_b = np.intersect1d(a.episodes, b.episodes, assume_unique=True, return_indices=True)
     scale = math.sqrt(float((a.residuals**2).sum())) * math.sqrt(float((b.residuals**2).sum()))
     return float((a.residuals[in_a] * b.residuals[in_b]).sum()) / scale if scale else 0.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
+    """The adjusted p-values of Holm (1979), in the order given. They bound the chance of any false finding."""
     adjusted, running = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         running = max(running, (len(p_values) - rank) * p_values[index])
@@ -91,7 +116,10 @@ def agreement(fits: Sequence[Fit | None]) -> float | None:
 
 
 def cochran(samples: Sequence[tuple[float, float]]) -> float | None:
-    """Cochran's p that estimates, each given with its variance, share one true value. None without two of them."""
+    """The p that estimates, each given with its variance, share one true value. None without two of them.
+
+    It is the Q test of Cochran (1954): their squared distances from their weighted mean follow a chi-square.
+    """
     usable = [(value, variance) for value, variance in samples if variance]
     if len(usable) < 2:
         return None
@@ -106,7 +134,8 @@ def detectable(se: float, alpha: float) -> float:
 
 
 def ratio_interval(a: Fit, b: Fit) -> Interval | None:
-    """Fieller's 95% interval of b / a. None with too few episodes, or where `a` may be 0, which leaves it unbounded."""
+    """The 95% interval of Fieller (1954) for b / a. None with too few episodes, or if `a` may be 0."""
+    a, b = _borrowing_spread(a, b), _borrowing_spread(b, a)
     steadiness = a.adjusted_value**2 - Z**2 * a.variance
     if min(a.n, b.n) < FEWEST_TO_TEST or steadiness <= 0:
         return None
