@@ -81,7 +81,7 @@ def test_its_reports_render_with_their_reasons_and_timelines(archive, recordings
     assert f"won {sum(crew)} of {len(crew)} " in archive.page(batch)
     episode = archive.page(batch, "20260810T0650_1027c4d1")
     assert "The crew fell one task short." in episode
-    assert "in Med Bay at 6:05 (tick 8763)" in episode
+    assert "in Med Bay at 6:05" in episode
     run = archive.page({"kind": "ab", "name": "ab"})
     assert "Run more games first." in run
     assert "Kills <strong>rose</strong>." in run

@@ -65,11 +65,10 @@ class Wanted:
         return self.default if self.default in spellings else next(iter(spellings), None)
 
 
-def own_slots(episode: Episode, wanted: Wanted) -> list[int]:
-    """The subject's seats in one episode, or every seat where there is no subject."""
-    labels = sorted(set(episode.policies), key=policy_order)
-    subject = wanted.among(labels, lambda: None)
-    return [slot for slot, label in enumerate(episode.policies) if not subject or versions(subject, [label])]
+def own_slots(policies: Sequence[str], wanted: Wanted) -> list[int]:
+    """The subject's seats in an episode with these policies by slot, or every seat where there is no subject."""
+    subject = wanted.among(sorted(set(policies), key=policy_order), lambda: None)
+    return [slot for slot, label in enumerate(policies) if not subject or versions(subject, [label])]
 
 
 def most_frequent(episodes: Sequence[Episode], labels: list[str]) -> str | None:

@@ -6,14 +6,30 @@ import altair as alt
 
 from generator.rendering.charts import MUTED, RULE, TINT, Chart, data
 
-MAP_X = alt.X("x:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[0]]"), nice=False)
-MAP_Y = alt.Y("y:Q", axis=None).scale(domain=alt.ExprRef(expr="[0, extent[1]]"), nice=False, reverse=True)
+MAP_X = alt.X("x:Q", axis=None).scale(domain=alt.ExprRef(expr="across"), nice=False)
+MAP_Y = alt.Y("y:Q", axis=None).scale(domain=alt.ExprRef(expr="down"), nice=False, reverse=True)
 
 
 def on_map(*layers: Chart, shading: Sequence[Chart] = ()) -> Chart:
-    """The rooms with their names, under these layers. The layers of `shading` go between rooms and names."""
-    rooms = data("rooms").transform_calculate(x2="datum.x + datum.w", y2="datum.y + datum.h").encode(x=MAP_X, y=MAP_Y)
-    floors = rooms.mark_rect(fill=TINT, stroke=RULE).encode(x2="x2:Q", y2="y2:Q", tooltip="name:N")
-    fits = alt.ExprRef(expr="max(datum.w * width / extent[0] - 6, 1)")
-    labels = rooms.mark_text(align="left", baseline="top", dx=4, dy=4, color=MUTED, limit=fits).encode(text="name:N")
-    return alt.layer(floors, *shading, labels, *layers).add_params(alt.param("extent", value=[1, 1]))
+    """The floor or the rooms, with the rooms' names, under these layers. The layers of `shading` go under the names."""
+    rooms = data("rooms").encode(x=MAP_X, y=MAP_Y)
+    boxes = (
+        rooms.transform_filter("!has_floor")
+        .transform_calculate(x2="datum.x + datum.w", y2="datum.y + datum.h")
+        .mark_rect(fill=TINT, stroke=RULE)
+        .encode(x2="x2:Q", y2="y2:Q", tooltip="name:N")
+    )
+    walls = data("floor").mark_line(interpolate="linear-closed", color=MUTED, strokeWidth=0.6, opacity=0.7)
+    # A name takes a line for each word, so that none is ever cut.
+    names = rooms.transform_calculate(x="datum.x + datum.w / 2").mark_text(
+        baseline="top", dy=2, lineBreak=" ", color=MUTED, fontSize=alt.ExprRef(expr="width < 420 ? 8.5 : 10.5")
+    )
+    return alt.layer(
+        boxes,
+        *shading,
+        walls.encode(x=MAP_X, y=MAP_Y, detail="outline:N", order="order:Q"),
+        names.encode(text="name:N"),
+        *layers,
+    ).add_params(
+        alt.param("across", value=[0, 1]), alt.param("down", value=[0, 1]), alt.param("has_floor", value=False)
+    )

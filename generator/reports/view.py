@@ -11,14 +11,15 @@ from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
 from generator.measures.figures import Figures, Flagged, Norms
-from generator.model.timeline import Role
+from generator.model.timeline import GameMap, Role
 from generator.rendering import paths
+from generator.rendering.floor import trace_floor
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
 from generator.rendering.summary_sizes import fitting
 from generator.rendering.templates import Templates
-from generator.reports.episode import chart_data, story
+from generator.reports.episode import chart_data, chronicle, replay_data, story, transcript
 from generator.reports.episode.entry import Entry
 from generator.reports.kinds import default_title
 
@@ -62,7 +63,24 @@ class Report(ABC):
     def entry(self, index: int) -> Entry:
         """An episode, by its number in the tables."""
         if index not in self._entries:
-            self._entries[index] = Entry(self, index, self.record.stored.rows[index], self.flagged.get(index))
+            stored, flagged = self.record.stored, self.flagged.get(index)
+            arm = flagged.arm if flagged else stored.tables.first_arm[index]
+            href = None
+            if index in self.paged:
+                stem = paths.episode_stem(stored.rows[index])
+                href = f"#episode-{stem}" if self.single_file else f"{stem}.md"
+            self._entries[index] = Entry(
+                self.record,
+                index,
+                flagged,
+                arm,
+                self.subjects_in(arm),
+                href,
+                reason=self.words.episodes.get(index),
+                prose=self.prose,
+                edit_url=self.edit_url,
+                has_fresh_draft=self.just_made,
+            )
         return self._entries[index]
 
     @cached_property
@@ -75,16 +93,20 @@ class Report(ABC):
         return {item.row: item for item in self.record.figures.listed}
 
     @cached_property
-    def shortlist(self) -> list[Entry]:
+    def _shortlisted(self) -> list[int]:
         """Episodes with a written reason always have a place."""
         chosen = [index for index, item in self.flagged.items() if item.place]
         chosen.sort(key=lambda index: self.flagged[index].place)
-        return [self.entry(index) for index in dict.fromkeys([*chosen, *self.words.episodes])]
+        return list(dict.fromkeys([*chosen, *self.words.episodes]))
+
+    @cached_property
+    def shortlist(self) -> list[Entry]:
+        return list(map(self.entry, self._shortlisted))
 
     @cached_property
     def paged(self) -> dict[int, None]:
         """The episodes with pages, in reading order. One whose tracks are stored keeps its page."""
-        shortlist = [entry.index for entry in self.shortlist]
+        shortlist = self._shortlisted
         if self.single_file or self.trimmed:
             return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
         stored = self.record.stored
@@ -95,7 +117,7 @@ class Report(ABC):
     @cached_property
     def others(self) -> list[int]:
         """The episodes that are listed or have pages, but are not on the shortlist."""
-        listed = {entry.index for entry in self.shortlist}
+        listed = set(self._shortlisted)
         return [index for index in dict.fromkeys([*self.paged, *self.flagged]) if index not in listed]
 
     @cached_property
@@ -132,6 +154,16 @@ class Report(ABC):
         )
         return next(found, None)
 
+    def floor(self, game_map: GameMap) -> list[list[int]]:
+        """The outlines of a map's floor, traced once from all of the report's games on it."""
+        if game_map not in self._floors:
+            self._floors[game_map] = trace_floor(self.record.stored.tables, game_map)
+        return self._floors[game_map]
+
+    @cached_property
+    def _floors(self) -> dict[GameMap, list[list[int]]]:
+        return {}
+
     @abstractmethod
     def spreadsheet(self) -> Iterator[Cells]:
         """The report's main table, with its headings first."""
@@ -160,13 +192,26 @@ def render_page(report: Report, path: str, templates: Templates) -> str:
         return templates.page(report.template, path, report=report)
     if path not in report.episode_pages:
         return report.csv
-    return render_episode(path, templates, *report.episode_pages[path])
+    return render_episode(report, path, templates, *report.episode_pages[path])
 
 
-def render_episode(path: str, templates: Templates, before: Entry | None, entry: Entry, after: Entry | None) -> str:
+def render_episode(
+    report: Report, path: str, templates: Templates, before: Entry | None, entry: Entry, after: Entry | None
+) -> str:
     """An episode's page, with links to those before and after it."""
-    values = {"entry": entry, "before": before, "after": after, "game_charts": chart_data, "story": story}
-    return templates.page("episode/page.md.j2", path, report=entry.report, **values)
+    return templates.page(
+        "episode/page.md.j2",
+        path,
+        report=report,
+        entry=entry,
+        before=before,
+        after=after,
+        story=story,
+        transcript=transcript,
+        chronicle=chronicle.chronicle,
+        game_charts=chart_data,
+        replay=replay_data.replay,
+    )
 
 
 def report_pages(report: Report, templates: Templates) -> Pages:

@@ -20,7 +20,8 @@ from generator.site.markup import locate, to_html
 
 _ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
 _LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
-_SCRIPTS = ("tables.js", "figures.js", "page.js")
+_PLAYER = [f"replay/{name}.js" for name in ("time", "game", "map", "panel", "lanes", "player")]
+_SCRIPTS = ("tables.js", "figures.js", *_PLAYER, "page.js")
 
 
 def export_page(report: Report, templates: Templates) -> str:
@@ -50,14 +51,15 @@ def export_page(report: Report, templates: Templates) -> str:
         return Markup(f"data:{kind};base64,{b64encode(content).decode()}")
 
     episodes = [
-        (entry.stem, section(render_episode("", templates, None, entry, None), f"{entry.stem}-")) for entry in entries
+        (entry.stem, section(render_episode(report, "", templates, None, entry, None), f"{entry.stem}-"))
+        for entry in entries
     ]
     return templates.render(
         "shared/export.html.j2",
         report=report,
         body=section(templates.page(report.template, "", report=report), ""),
         episodes=episodes,
-        style=Markup(asset("style.css")),
+        style=Markup(asset("style.css") + asset("replay/replay.css")),
         scripts=[
             Markup(re.sub(r"<(?=/script|!--)", r"\\x3C", script, flags=re.I))
             for script in (chart_script(), *map(asset, _SCRIPTS))

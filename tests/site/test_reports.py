@@ -77,8 +77,8 @@ def test_an_episode_page_tells_the_subjects_story(work, recordings):
     folder = "20260810T0650_1027c4d1"
     page = work.page(work.report("batch", recordings / "league" / folder), folder)
     assert "was killed by taskmaster:v12 (" in page
-    assert "in Med Bay at 6:05 (tick 8763)" in page  # 8763 ticks at 24 a second
-    assert "Its reward was 8: +8 for tasks." in page
+    assert "in Med Bay at 6:05" in page  # 8763 ticks at 24 a second
+    assert "It earned 8 reward points for tasks." in page
     assert re.search(r"voted for copycat:v44 \(\w+\), an imposter, in meeting 1", page)
     assert f"crewrift-gen episode PATH/TO/{folder} --policy crewborg:v70" in page
     assert len(re.findall(r"^\| \d \|", page, re.MULTILINE)) == 8

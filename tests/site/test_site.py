@@ -8,6 +8,7 @@ import pytest
 from tests.support.browser import CHARTS_DRAWN
 from tests.support.cli import Workplace
 from tests.support.games import RIVALS, game
+from tests.support.player import Player
 from tests.support.recordings import truths
 from tests.support.serving import static_site
 
@@ -98,22 +99,18 @@ def test_the_heat_map_switches_role_and_gives_counts_on_hover(site, visit, recor
     assert tip.startswith(f"crewborg:v70 as imposter won {sum(met)} of {len(met)} games against sleuth:v5")
 
 
-def test_the_slider_shows_who_was_alive_and_the_bodies(site, visit, recordings):
+def test_the_room_map_shows_who_was_alive_and_the_bodies(site, visit, recordings):
     for record, recorded in ((site.league, "league"), (site.old, "league-win01")):  # with a map, and without
         truth = truths(recordings, recorded)[record["flagged"][0]["episode_dir"]]
         first_kill = min(seat["tick"] for seat in truth["seats"] if seat["fate"] == "killed")
-        page = visit().open(site.address + episode(record))
-        figure = page.locator("figure.chart", has=page.locator("input[type=range]"))
+        player = Player(visit().open(site.address + episode(record)))
         for tick, bodies in ((truth["playing_start_tick"], 0), (first_kill, 1)):
-            figure.locator("input[type=range]").fill(str(tick))
-            page.wait_for_function(
-                f"document.querySelector('.controls output').value == '{tick // 1440}:{tick // 24 % 60:02}'"
-            )
+            player.go_to(tick)
             alive = [str(seat["slot"]) for seat in truth["seats"] if seat.get("tick", tick + 1) > tick]
-            assert sorted(figure.locator(".role-mark.mark-text").last.locator("text").all_text_contents()) == alive
-            assert figure.locator(".role-mark.mark-symbol").first.locator("path").count() == bodies
-        figure.get_by_role("button", name="Previous moment").click()
-        assert int(figure.locator("input[type=range]").input_value()) < first_kill
+            assert sorted(player.figure.locator(".player:visible text").all_text_contents()) == alive
+            assert player.figure.locator(".map .body").count() == bodies
+        player.button("Previous moment").click()
+        assert player.tick < first_kill
 
 
 def test_search_ranks_a_policy_above_its_longer_namesake(site, visit):

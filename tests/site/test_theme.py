@@ -8,6 +8,7 @@ from generator.rendering.templates import Templates
 from tests.support.browser import CHARTS_DRAWN
 from tests.support.cli import Workplace
 from tests.support.games import game
+from tests.support.player import LEAD_IN, Player, in_view
 from tests.support.recordings import truths
 from tests.support.serving import static_site
 
@@ -68,20 +69,13 @@ def site(recordings, tmp_path_factory):
     work.truth = truths(recordings, "league")[work.stem]
 
     (work.root.parent / "pieces.md.j2").write_text(PIECES, encoding="utf-8")
-    chart = re.search("<figure.*</figure>", work.page(work.league, work.stem))[0]
+    chart = re.search('<figure class="chart".*</figure>', work.page(work.league, work.stem))[0]
     values = {"chart": chart, "episode": f"batches/league/{work.stem}.md"}
     page = Templates(work.root.parent).page("pieces.md.j2", "pieces.md", **values).split("\n---\n", 1)[1]
     (work.root / "content" / "pieces.md").write_text(page, encoding="utf-8")
     work.spawn("mkdocs", "build", "--strict")
     with static_site(work.root / "site") as work.address:
         yield work
-
-
-def in_view(locator):
-    return locator.evaluate(
-        "e => (box => box.left >= 0 && box.top >= -1 && box.right <= innerWidth && box.bottom <= innerHeight)"
-        "(e.getBoundingClientRect())"
-    )
 
 
 def test_a_tap_on_a_phone_shows_a_marks_counts_within_the_screen(site, visit, recordings):
@@ -205,7 +199,7 @@ def test_charts_draw_and_back_keeps_its_place_under_instant_navigation(site, vis
 @pytest.mark.parametrize("form", ["{page}?{moment}", "{page}#{moment}", "{export}?{moment}"])
 def test_an_address_opens_an_episode_at_a_moment_and_a_seat(site, visit, form):
     victim = next(seat for seat in site.truth["seats"] if seat["fate"] == "killed")
-    tick, slot = victim["tick"] - 30, victim["slot"]
+    tick, slot = victim["tick"], victim["slot"]
     page = visit().open(
         form.format(
             page=f"{site.address}batches/league/{site.stem}/",
@@ -213,11 +207,9 @@ def test_an_address_opens_an_episode_at_a_moment_and_a_seat(site, visit, form):
             moment=f"t={tick}&seat={slot}",
         )
     )
-    episode = page.locator(f"#episode-{site.stem}" if "export" in form else "article")
-    assert episode.locator("input[type=range]").input_value() == str(tick)
-    lanes = page.locator("figure", has=page.locator(".marked_moment_marks > *"))
-    assert f"{tick // 1440}:{tick // 24 % 60:02}" in lanes.locator(".role-mark text").all_text_contents()
-    marked = "all => all.filter(line => line.__data__.opacity > 0).map(line => line.__data__.datum.slot)"
-    assert lanes.locator(".marked_lane_marks > *").evaluate_all(marked) == [slot]
-    page.wait_for_function("e => e.getBoundingClientRect().bottom <= innerHeight", arg=lanes.element_handle())
-    assert in_view(lanes)
+    player = Player(page, f"#episode-{site.stem}" if "export" in form else "article")
+    player.wait_for_tick(f"== {tick - LEAD_IN}")
+    assert player.chosen == slot
+    assert " was killed by " in player.sentence
+    page.wait_for_function("e => e.getBoundingClientRect().top < 20", arg=player.figure.element_handle())
+    assert in_view(player.figure)

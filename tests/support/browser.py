@@ -4,7 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 CHARTS_DRAWN = """[...document.querySelectorAll('figure.chart')]
-    .every(figure => figure.closest('details:not([open])') || figure.querySelector('.canvas[role=img] svg'))"""
+    .every(figure => figure.closest('details:not([open])') || figure.querySelector('.canvas[role=img] svg'))
+    && !document.querySelector('figure.replay:not(:has(.stage))')"""
 
 
 class Visitor:
@@ -23,7 +24,7 @@ class Visitor:
         route.abort()
 
     def open(self, address):
-        """The page, once all its charts are drawn."""
+        """The page, once all its charts and players are drawn."""
         self.page.goto(address)
         self.page.wait_for_function(CHARTS_DRAWN)
         return self.page

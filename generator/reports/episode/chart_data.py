@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import cycle
 
 from generator.measures.figures import Norms
-from generator.model.seat_events import EventKind
-from generator.model.timeline import CORRIDOR, CORRIDORS, Timeline, stays
 from generator.rendering.chart_data import Drawing, drawing, table
-from generator.rendering.floor_plan import floor_plan
 from generator.reports.episode import story
-from generator.reports.episode.game import WatchedGame
-from generator.text import TICKS_A_SECOND, clock, moment, whole
+from generator.reports.episode.chronicle import SeatEvent, chronicle, plain_events
+from generator.reports.episode.game import Game
+from generator.reports.episode.lane_styles import SPAN_HEIGHTS, styles
+from generator.text import TICKS_A_SECOND, clock, whole
 
 MEASURES = {
     "score": "Score",
@@ -22,19 +21,25 @@ MEASURES = {
     "skips": "Skips",
     "missed_votes": "Missed votes",
 }
-_LANE_SPANS: dict[EventKind, str] = {"kill_ready": "kill ready", "passed_up": "chance passed up", "stall": "stalled"}
-_LANE_POINTS: dict[EventKind, str] = {"witnessed": "witnessed kill", "body_passed": "body passed"}
-"""The moments that are drawn on the subject's lanes, and their names in the legend."""
+_LANE_NAMES = {
+    "kill": "kill",
+    "vent": "vent",
+    "report": "called a meeting",
+    "button": "called a meeting",
+    "skip": "skipped",
+    "missed_vote": "missed the vote",
+}
+"""The name in the lanes' legend of each kind of plain event, other than a death and a vote for a player."""
 
 
-def _own_values(game: WatchedGame) -> dict[str, float | None]:
+def _own_values(game: Game) -> dict[str, float | None]:
     """The page's seat, by the keys of MEASURES."""
     seat = game.own[0]
-    values = seat.score, game.counts(seat.slot).reward, seat.tasks, seat.kills
+    values = seat.score, game.counts[seat.slot].reward, seat.tasks, seat.kills
     return dict(zip(MEASURES, (*values, seat.player_votes, seat.skips, seat.missed_votes), strict=True))
 
 
-def norms(game: WatchedGame, usual: Norms) -> Drawing:
+def norms(game: Game, usual: Norms) -> Drawing:
     """This game's values beside the policy's range, each scaled from 0 to 1."""
     rows, values = [], _own_values(game)
     for key, s in usual.spreads.items():
@@ -50,7 +55,7 @@ def norms(game: WatchedGame, usual: Norms) -> Drawing:
     return drawing("norms", rows=table("name start q1 median q3 end value low high tip", rows))
 
 
-def norms_text(game: WatchedGame, usual: Norms) -> str:
+def norms_text(game: Game, usual: Norms) -> str:
     """The first rows of that chart in words."""
     values = _own_values(game)
     known = [(MEASURES[key], values[key], spread.median) for key, spread in usual.spreads.items()]
@@ -59,108 +64,73 @@ def norms_text(game: WatchedGame, usual: Norms) -> str:
     )
 
 
-def _over_play(name: str, timeline: Timeline, params: dict[str, object], **tables: list[Sequence[object]]) -> Drawing:
+def _over_play(name: str, game: Game, params: dict[str, object], **tables: list[Sequence[object]]) -> Drawing:
     """A chart whose x axis is time played, labelled with the replay's clock, and with a line at each meeting."""
-    length = max(timeline.played(timeline.end), 1)
-    step = 30 * TICKS_A_SECOND * math.ceil(length / (30 * TICKS_A_SECOND * 8))
+    length = max(game.time_played(game.end), 1)
+    step = 15 * TICKS_A_SECOND * math.ceil(length / (15 * TICKS_A_SECOND * 8))
+    marks, clocks = list(range(0, length + 1, step)), []
+    for played in marks:
+        earlier = [meeting for meeting in game.meetings if game.time_played(meeting.tick) < played]
+        clocks.append(clock(game.start + played + sum(meeting.end_tick - meeting.tick for meeting in earlier)))
     meetings = [
-        (timeline.played(m.tick), str(n), f"Meeting {n}, {moment(m.tick)}") for n, m in enumerate(timeline.meetings, 1)
+        (game.time_played(meeting.tick), meeting.meeting, f"Meeting {meeting.meeting}, at {clock(meeting.tick)}")
+        for meeting in game.meetings
     ]
-    marks = list(range(0, length + 1, step))
-    ticks = [
-        (timeline.start or 0) + at + sum(m.end - m.tick for m in timeline.meetings if timeline.played(m.tick) < at)
-        for at in marks
-    ]
-    axis = {"length": length, "marks": marks, "clocks": list(map(clock, ticks))}
+    axis = {"length": length, "marks": marks, "clocks": clocks}
     return drawing(name, params | axis, meetings=table("at label tip", meetings), **tables)
 
 
-def lanes(game: WatchedGame, timeline: Timeline) -> Drawing:
-    """Each seat's life, tasks, kills and death, and the moments of the subject's seats."""
-    names = [f"{seat.slot} {game.name(seat.slot)}" for seat in game.seats]
-    seats, tasks, points, spans = [], [], [], []
-    for seat, its_story in zip(game.seats, timeline.seats, strict=True):
-        slot, fate = seat.slot, story.fate(game, seat.slot)
-        end = timeline.played(timeline.last_tick(slot))
-        seats.append((slot, names[slot], seat.role or "crew", end, fate if its_story.tick is None else its_story.fate))
-        tasks += [(slot, timeline.played(tick), tick) for tick in its_story.tasks]
-        if its_story.tick is not None:
-            points.append((slot, end, "body" if its_story.fate == "killed" else "ejected", f"Was {fate}"))
-        if its_story.killer is not None:
-            points.append((its_story.killer, end, "kill", f"Killed {game.name(slot)} at {moment(its_story.tick or 0)}"))
-    for number, meeting in enumerate(timeline.meetings, 1):
-        if meeting.caller is not None:
-            points.append((meeting.caller, timeline.played(meeting.tick), "called meeting", f"Called meeting {number}"))
-    points.reverse()
-    for slot in game.own_slots:
-        for event in game.events(slot):
-            if kind := _LANE_SPANS.get(event.kind) or _LANE_POINTS.get(event.kind):
-                at, tip = timeline.played(event.tick), f"At {moment(event.tick)} it {story.describe(game, event)}"
-                if event.kind in _LANE_SPANS:
-                    spans.append((slot, at, at + event.ticks, kind, tip))
-                else:
-                    points.append((slot, at, kind, tip))
-    kinds = dict.fromkeys(["task", *sorted(row[-2] for row in points), *sorted(row[-2] for row in spans)])
+def lanes(game: Game) -> Drawing:
+    """Each seat's life, tasks, kills, vents, votes and death, and the behaviours of the subject's seats."""
+    names = [
+        f"{seat.slot} {seat.color} {seat.policy}" if seat.color else f"{seat.slot} {seat.policy}" for seat in game.seats
+    ]
+    seats, points = [], []
+    spans: dict[str, list[tuple[int, int, int, str]]] = {}
+    for seat in game.seats:
+        slot = seat.slot
+        tip = f"{story.side(game, slot)}, was {story.fate(game, slot)}"
+        seats.append((slot, names[slot], seat.role or "crew", game.time_played(game.last_tick(slot)), tip))
+        behaviours = [event for event in chronicle(game, slot) if event.lane_name] if slot in game.own_slots else []
+        for event in [*plain_events(game, slot), *behaviours]:
+            at, kind = game.time_played(event.tick), _lane_name(game, event)
+            tip = f"At {clock(event.tick)} it {event.text}"
+            if event.ticks:
+                spans.setdefault(kind, []).append((slot, at, at + event.ticks, tip))
+            else:
+                points.append((slot, at, kind, tip))
+    # The kind of span that covers the most is the tallest, and is drawn first, so that it hides no other.
+    span_kinds = sorted(spans, key=lambda kind: -sum(until - at for _, at, until, _ in spans[kind]))
+    heights = dict(zip(span_kinds, cycle(SPAN_HEIGHTS), strict=False))
+    legend = styles(["task", *(kind for _, _, kind, _ in points)], heights)
     return _over_play(
         "lanes",
-        timeline,
-        {"own": [names[slot] for slot in game.own_slots], "kinds": list(kinds)},
+        game,
+        {"own": [names[slot] for slot in game.own_slots], **legend},
         seats=table("slot name role at tip", seats),
-        tasks=table("slot at tick", tasks),
+        tasks=table("slot at tick", [(task.slot, game.time_played(task.tick), task.tick) for task in game.tasks]),
         events=table("slot at kind tip", points),
-        spans=table("slot at until kind tip", sorted(spans, key=lambda row: row[-2] == "kill ready")),
-        stretches=table("start next at until", _stretches_of_play(timeline)),
+        spans=table("slot at until tip kind height", [(*row, k, heights[k]) for k in span_kinds for row in spans[k]]),
     )
 
 
-def _stretches_of_play(timeline: Timeline) -> list[tuple[int, int, int, int]]:
-    """Play between meetings: its first tick, the first tick of the next stretch, and both as time played."""
-    starts = [timeline.start or 0, *(meeting.end for meeting in timeline.meetings), timeline.end + 1]
-    return [(start, end, timeline.played(start), timeline.played(end)) for start, end in pairwise(starts)]
+def _lane_name(game: Game, event: SeatEvent) -> str:
+    if event.kind == "death":
+        return game.seats[event.slot].fate or "killed"
+    return event.lane_name or _LANE_NAMES.get(event.kind, "voted")
 
 
-def race(game: WatchedGame, timeline: Timeline) -> Drawing:
+def race(game: Game) -> Drawing:
     """Two lines over time: the tasks done (0) and the crew alive (1)."""
-    crew = [timeline.seats[seat.slot] for seat in game.crew]
-    done = sorted(tick for seat in crew for tick in seat.tasks)
-    dead = sorted(seat.tick for seat in crew if seat.tick is not None)
+    done = sorted(task.tick for task in game.tasks if game.seats[task.slot].role == "crew")
+    dead = sorted(seat.death_tick for seat in game.crew if seat.death_tick is not None)
     rows = []
     for line, ticks, first, step, of in (
         (0, done, 0, 1, max(game.tasks_given or 0, len(done))),
-        (1, dead, len(crew), -1, len(crew)),
+        (1, dead, len(game.crew), -1, len(game.crew)),
     ):
-        counts = {tick: first + step * n for n, tick in enumerate([timeline.start or 0, *ticks])}
-        counts[timeline.end] = first + step * len(ticks)
+        counts = {tick: first + step * n for n, tick in enumerate([game.start, *ticks])}
+        counts[game.end] = first + step * len(ticks)
         stated = int(line == 1 or bool(game.tasks_given))  # a quota that no file gives is never shown
-        rows += [(line, timeline.played(tick), tick, number, of or 1, stated) for tick, number in counts.items()]
-    return _over_play("race", timeline, {}, rows=table("line at tick count of stated", rows))
-
-
-def positions(game: WatchedGame, timeline: Timeline, opening_tick: int | None) -> Drawing:
-    """The map opens at `opening_tick`, or else at the first kill that the page's seat made or suffered."""
-    deaths = [its_story.room for its_story in timeline.seats if its_story.room]
-    index, plan = floor_plan(game.game_map, [*sorted({*timeline.rooms, *deaths}), CORRIDORS])
-    start, columns = timeline.start or 0, math.ceil(math.sqrt(2 * len(game.seats)))
-    lines = math.ceil(len(game.seats) / columns)
-    seats, visits, bodies = [], [], []
-    for seat, its_story in zip(game.seats, timeline.seats, strict=True):
-        across, down = (seat.slot % columns + 0.5) / columns, 0.22 + 0.76 * (seat.slot // columns + 0.5) / lines
-        own = int(seat.slot in game.own_slots)
-        seats.append((seat.slot, game.name(seat.slot), seat.role or "crew", round(across, 2), round(down, 2), own))
-        for room, first, last in stays(its_story.track, timeline.end if its_story.tick is None else its_story.tick - 1):
-            if last > start:
-                visits.append((seat.slot, index[CORRIDORS if room == CORRIDOR else timeline.rooms[room]], first, last))
-        if its_story.fate == "killed" and its_story.tick is not None:  # a meeting clears the bodies
-            cleared = next((m.end for m in timeline.meetings if m.end > its_story.tick), timeline.end + 1)
-            bodies.append((seat.slot, index[its_story.room or CORRIDORS], its_story.tick, cleared))
-    own_events = game.events(game.own_slots[0]) if game.own else []
-    kills = [event.tick for event in own_events if event.kind in ("kill", "death")]
-    plan["params"]["tick"] = opening_tick or next(iter(kills), start)
-    steps = [tick for tick, _ in timeline.kills()] + [m.tick for m in timeline.meetings] + [e.tick for e in own_events]
-    moments = sorted({start, timeline.end, *steps})
-    plan["tables"] |= {
-        "seats": table("slot name role across down own", seats),
-        "stays": table("slot room start end", visits),
-        "bodies": table("slot room start end", bodies),
-    }
-    return plan | {"name": "positions", "moments": moments}
+        rows += [(line, game.time_played(tick), tick, number, of or 1, stated) for tick, number in counts.items()]
+    return _over_play("race", game, {}, rows=table("line at tick count of stated", rows))

@@ -1,4 +1,4 @@
-"""The charts of one game and of the map, in Altair."""
+"""The charts of one game, and of where a policy goes, in Altair."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,22 +6,21 @@ from typing import Any
 import altair as alt
 
 from generator.rendering.charts import (
-    BAD,
     CREW,
     GOLD,
     IMPOSTER,
     INK,
     MUTED,
-    PAPER,
     RULE,
     Chart,
     clock,
     data,
     names,
-    role_color,
-    role_shape,
 )
 from generator.rendering.map_charts import MAP_X, MAP_Y, on_map
+
+_MOST_KINDS = 30
+"""Of mark on one chart of lanes."""
 
 
 def norms() -> Chart:
@@ -46,7 +45,7 @@ def _play_time() -> Any:
         labelExpr="clocks[indexof(marks, datum.value)]", values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True
     )
     scale = alt.Scale(domain=alt.ExprRef(expr="[0, length]"), nice=False)
-    return alt.X("at:Q", title="Replay time; meetings take no width", axis=axis, scale=scale)
+    return alt.X("at:Q", title=None, axis=axis, scale=scale)
 
 
 def _over_play(*layers: Chart) -> Chart:
@@ -58,89 +57,42 @@ def _over_play(*layers: Chart) -> Chart:
     )
 
 
-CROSS = "M-1,-.6L-.6,-1L0,-.4L.6,-1L1,-.6L.4,0L1,.6L.6,1L0,.4L-.6,1L-1,.6L-.4,0Z"
-_RING = "M-1.6,0A1.6,1.6 0 1 1 1.6,0A1.6,1.6 0 1 1 -1.6,0ZM-1.25,0A1.25,1.25 0 1 0 1.25,0A1.25,1.25 0 1 0 -1.25,0Z"
-
-
-def _bar(half_height: float, half_width: float = 1.4) -> str:
-    return f"M-{half_width},-{half_height}H{half_width}V{half_height}H-{half_width}Z"
-
-
-_LANE_STYLES = {
-    "task": (CREW, _bar(1, 0.15)),
-    "kill": (IMPOSTER, "diamond"),
-    "witnessed kill": (INK, _RING),
-    "body": (INK, CROSS),
-    "body passed": (BAD, "triangle-up"),
-    "ejected": (INK, "triangle-down"),
-    "called meeting": (GOLD, "circle"),
-    "kill ready": (IMPOSTER, _bar(0.35)),
-    "chance passed up": (BAD, _bar(1)),
-    "stalled": (BAD, _bar(1)),
-}
-"""The colour and shape of each kind of mark on a lane. The legend lists those in the parameter `kinds`."""
-
-
 def lanes() -> Chart:
+    """The kinds of mark are open-ended, so their names, colours and shapes are parameters."""
     lane = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name"])
     side = alt.when("datum.role == 'imposter'").then(alt.value(IMPOSTER)).otherwise(alt.value(CREW))
-    lives = data("seats").mark_rule(strokeWidth=7, opacity=0.3)
+    lives = data("seats").mark_rule(strokeWidth=5, opacity=0.3)
     lives = lives.encode(y=names(), x=_play_time(), x2=alt.datum(0), stroke=side, tooltip="tip:N")
     tasks = (
         data("tasks")
         .transform_lookup("slot", lane)
-        .transform_calculate(tip=f"'Task done at ' + {clock('datum.tick')} + ' (tick ' + datum.tick + ')'")
+        .transform_calculate(tip=f"'Finished a task at ' + {clock('datum.tick')}")
         .mark_tick(color=CREW, size=12, thickness=1.5)
         .encode(y=names(), x=_play_time(), tooltip="tip:N")
     )
-    kinds, colors, shapes = list(_LANE_STYLES), *map(list, zip(*_LANE_STYLES.values(), strict=True))
+    kinds = alt.ExprRef(expr="kinds")
+    # Vega-Lite takes an expression for each item of a scale's range, but not for the whole of it.
+    colors, shapes = ([alt.ExprRef(expr=f"{name}[{n}]") for n in range(_MOST_KINDS)] for name in ("colors", "shapes"))
     columns = alt.ExprRef(expr="narrow ? 2 : 5")
-    legend = alt.Legend(
-        title=None, values=alt.ExprRef(expr="kinds"), columns=columns, orient="bottom", symbolStrokeWidth=0
-    )
+    legend = alt.Legend(title=None, columns=columns, orient="bottom", offset=8, labelOffset=12, symbolStrokeWidth=0)
+    fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors)
     points = (
         data("events")
         .transform_lookup("slot", lane)
         .mark_point(size=130, opacity=1, strokeWidth=0)
-        .encode(y=names(), x=_play_time(), tooltip="tip:N")
-        .encode(
-            shape=alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=shapes),
-            fill=alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors),
-        )
+        .encode(y=names(), x=_play_time(), tooltip="tip:N", fill=fill)
+        .encode(shape=alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=shapes))
     )
-    is_ready = "datum.kind == 'kill ready'"
     spans = (
         data("spans")
         .transform_lookup("slot", lane)
-        .mark_rule()
-        .encode(y=names(), x=_play_time(), x2="until:Q", tooltip="tip:N")
-        .encode(
-            stroke=alt.when(is_ready).then(alt.value(IMPOSTER)).otherwise(alt.value(BAD)),
-            strokeWidth=alt.when(is_ready).then(alt.value(7)).otherwise(alt.value(17)),
+        .mark_rule(
+            stroke=alt.ExprRef(expr="colors[indexof(kinds, datum.kind)]"), strokeWidth=alt.ExprRef(expr="datum.height")
         )
+        .encode(y=names(), x=_play_time(), x2="until:Q", tooltip="tip:N")
     )
-    lane_mark, *moment_marks = _marked_moment()
-    chart = _over_play(lane_mark, lives, spans, tasks, points, *moment_marks).properties(height=alt.Step(26))
-    marked = alt.param("marked_tick", value=-1), alt.param("marked_seat", value=-1)
-    return chart.add_params(*marked, alt.param("kinds", value=["task"]))
-
-
-def _marked_moment() -> list[Chart]:
-    """The lane and the tick that the page's address names, if it names any: a band, a line and the line's time."""
-    lane = data("seats").transform_calculate(at="length").mark_rule(strokeWidth=24, color=GOLD)
-    shown = alt.when("datum.slot == marked_seat").then(alt.value(0.35)).otherwise(alt.value(0))
-    now = (
-        data("stretches")
-        .transform_filter("datum.start <= marked_tick && marked_tick < datum.next")
-        .transform_calculate(at="min(datum.at + marked_tick - datum.start, datum.until)", time=clock("marked_tick"))
-        .encode(x=_play_time())
-    )
-    side = alt.ExprRef(expr="datum.at > length / 2 ? 'right' : 'left'")
-    return [
-        lane.encode(y=names(), x=_play_time(), x2=alt.datum(0), opacity=shown).properties(name="marked_lane"),
-        now.mark_rule(color=INK, strokeWidth=2).properties(name="marked_moment"),
-        now.mark_text(y=-20, align=side, fontWeight=700).encode(text="time:N"),
-    ]
+    chart = _over_play(lives, spans, tasks, points).properties(height=alt.Step(22))
+    return chart.add_params(*(alt.param(name, value=[]) for name in ("kinds", "colors", "shapes")))
 
 
 def race() -> Chart:
@@ -164,34 +116,19 @@ def race() -> Chart:
     return _over_play(lines, targets).properties(height=130)
 
 
-def _in_room(chart: Chart, across: str, down: str) -> Chart:
-    room = alt.LookupData(alt.NamedData(name="rooms"), "room", ["x", "y", "w", "h", "name"])
-    placed = chart.transform_lookup("room", room, as_=["left", "top", "w", "h", "place"])
-    return placed.transform_calculate(x=f"datum.left + datum.w * {across}", y=f"datum.top + datum.h * {down}").encode(
-        x=MAP_X, y=MAP_Y
+def routes() -> Chart:
+    """The floor, with each square shaded by the share of time spent in it. `darkest` is the share for full shade."""
+    shade = alt.ExprRef(expr="0.9 * sqrt(min(datum.share / darkest, 1))")
+    squares = (
+        data()
+        .transform_calculate(
+            x2="datum.x + side", y2="datum.y + side", tip="format(datum.share, '.1%') + ' of the time'"
+        )
+        .mark_rect(color=alt.ExprRef(expr="ink"), opacity=shade)
+        .encode(x=MAP_X, y=MAP_Y, x2="x2:Q", y2="y2:Q", tooltip="tip:N")
     )
+    params = alt.param("side", value=1), alt.param("darkest", value=1), alt.param("ink", value=GOLD)
+    return on_map(shading=[squares]).add_params(*params)
 
 
-def positions() -> Chart:
-    tick = alt.param("tick", value=0, bind=alt.binding_range(min=0, max=1, step=1, name="Tick "))
-    seat = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name", "role", "across", "down", "own"])
-
-    def present(name: str, says: str) -> Chart:
-        now = data(name).transform_filter("datum.start <= tick && tick < datum.end").transform_lookup("slot", seat)
-        return _in_room(now, "datum.across", "datum.down").transform_calculate(tip=says).encode(tooltip="tip:N")
-
-    players = present("stays", "datum.name + ', ' + datum.role + ', in ' + datum.place")
-    ring = alt.when("datum.own").then(alt.value(GOLD)).otherwise(alt.value(PAPER))
-    size = alt.when("datum.role == 'imposter'").then(alt.value(520)).otherwise(alt.value(330))
-    return on_map(
-        present("bodies", "'The body of ' + datum.name + ' in ' + datum.place").mark_point(
-            shape=CROSS, filled=True, size=200, color=INK, opacity=1
-        ),
-        players.mark_point(filled=True, opacity=1, strokeWidth=2).encode(
-            color=role_color(False), shape=role_shape(False), stroke=ring, size=size
-        ),
-        players.mark_text(color=PAPER, fontWeight=700).encode(text="slot:N"),
-    ).add_params(tick, alt.param("clock", expr=clock("tick")))
-
-
-CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (norms, lanes, race, positions)}
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (norms, lanes, race, routes)}

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
 from generator.measures.flags import COMMON, FLAG_BY_KEY
 from generator.model.rows import SeatRow
-from generator.model.seat_events import SeatEvent
 from generator.model.tables import Tables
 from generator.reports.episode import story
+from generator.reports.episode.chronicle import SeatEvent, chronicle, event_at
 from generator.reports.episode.game import Game
 from generator.text import clock, count, duration, listing, percent, whole
 
@@ -76,7 +76,7 @@ FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
 
 def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
     """What the seat did in one game, in a metric's own terms. None for a metric that is told by its label and value."""
-    counts = game.counts(seat.slot)
+    counts = game.counts[seat.slot]
 
     def life(ticks: int | None) -> str:
         return f"{percent(ticks / (counts.ticks_alive or 1)) if ticks else 'none'} of its life"
@@ -123,7 +123,7 @@ def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
             mean = duration((counts.linger_ticks or 0) / (counts.room_kills or 1))
             return f"stayed by the body for {mean}{' on average' if counts.room_kills != 1 else ''}"
         case "ghost_task_rate":
-            return story.as_ghost(counts)
+            return story.as_ghost(game, seat.slot)
         case "stall_share":
             return f"was stalled for {life(counts.stall_ticks)}" if counts.stall_ticks else "never stalled"
         case "report_rate":
@@ -157,8 +157,9 @@ def example_sentence(game: Game, example: Example, metrics: Mapping[str, MetricI
 
 def example_event(game: Game, example: Example) -> SeatEvent | None:
     """The event from which to watch an example."""
-    events = game.events(example.slot) if example.moment else []
-    return next((event for event in events if (event.kind, event.tick) == (example.moment, example.tick)), None)
+    if example.moment is None or example.tick is None:
+        return None
+    return event_at(chronicle(game, example.slot), example.tick, example.moment)
 
 
 def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
@@ -169,7 +170,7 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
     if item.examples:
         sentences = [example_sentence(game, item.examples[0], metrics)]
         if (event := example_event(game, item.examples[0])) and event.kind != "death":
-            sentences.append(f"{'From' if event.ticks else 'At'} {clock(event.tick)} it {story.describe(game, event)}.")
+            sentences.append(f"{'From' if event.ticks else 'At'} {clock(event.tick)} it {event.text}.")
     else:
         sentences = [_marks_sentence(game, told)]
     if seat.fate:

@@ -1,128 +1,136 @@
 """One episode's facts for the terminal and as JSON. Nothing here is published."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
 
 from msgspec.structs import asdict
 
 from generator.files import readable_json
-from generator.model.episode import Episode
-from generator.model.tabulating import tabulate
-from generator.model.timeline import Timeline
+from generator.model.episode import Source
+from generator.model.rows import MeetingRow, SeatRow
 from generator.rendering.templates import Templates
-from generator.reports.episode import story
-from generator.reports.episode.game import WatchedGame
-from generator.sources.logs.excerpt import LogExcerpt
+from generator.reports.episode import story, transcript
+from generator.reports.episode.chronicle import chronicle
+from generator.reports.episode.game import Game
+from generator.sources.logs.excerpt import LogExcerpt, read_excerpt
 
 _FEATURE_NAMES = {"misejections": "threw_teammate", "chats": "chat"}
 """The counts that `features` has under another name than the `seats` table."""
-_NO_LOG_LINES = ("kill_ready", "witnessed", "linger", "report", "button")
-"""These fall on a kill or a vote, whose lines are shown already, or are nothing that the policy decided."""
+_CREW_ONLY = ("right_votes", "wrong_votes", "converted_votes")
+"""An imposter knows who is who, so its votes are neither right nor wrong."""
+_MOST_OF_A_KIND = 3
+"""Of one behaviour's moments, those that get log lines. A policy may do the same thing fifty times in a game."""
+
+Log = tuple[LogExcerpt, list[tuple[int, str]]]
+"""A seat's log lines, and the moments that they are for: the tick under which each has its lines, and what it did."""
 
 
-def game_of(episode: Episode, own_slots: list[int]) -> WatchedGame:
-    """An episode that has just been read, as the tables of one game."""
-    game = WatchedGame(tabulate([episode]), 0, own_slots, game_map=episode.game_map)
-    game.timeline = episode.timeline  # it has more than tables keep, such as when each vote was cast
-    return game
+def _read_log(game: Game, slot: int, source: Source) -> Log:
+    """The lines around a seat's moments. Those for a vote come from its whole meeting, up to the vote or its end."""
+    moments: dict[int, str] = {}
+    since: dict[int, int] = {}
+    shown = Counter[str]()
+    for event in chronicle(game, slot):
+        shown[event.lane_name] += 1
+        if event.kind in ("report", "button") or (event.lane_name and shown[event.lane_name] > _MOST_OF_A_KIND):
+            continue  # the lines of a vote begin before its meeting was called
+        tick = event.tick
+        if event.meeting:
+            meeting = game.meetings[event.meeting - 1]
+            tick = meeting.end_tick - 1 if tick == meeting.tick else tick
+            since[tick] = meeting.tick
+        moments[tick] = f"{moments[tick]}, and {event.text}" if tick in moments else event.text
+    return read_excerpt(source, slot, list(moments), since), sorted(moments.items())
 
 
-def log_moments(game: WatchedGame, slot: int) -> list[tuple[int, str]]:
-    """The ticks at which to show a seat's log, each with what the seat did. A vote is placed where it was cast."""
-    moments = []
-    for event in game.events(slot):
-        if game.timeline and event.kind not in _NO_LOG_LINES:
-            meeting = game.timeline.meetings[event.meeting - 1] if event.meeting else None
-            tick = dict(meeting.cast).get(slot, meeting.end) if meeting else event.tick
-            moments.append((tick, story.describe(game, event)))
-    return sorted(moments)
-
-
-def _features(timeline: Timeline | None) -> list[dict[str, int | None]]:
-    """For each seat, the game's totals and then its own counts. Empty if the game never began."""
-    if timeline is None:
-        return []
-    totals = {
-        "length": timeline.played(timeline.end),
-        "bodies": len(timeline.kills()),
-        "meetings": len(timeline.meetings),
+def _features(game: Game, slot: int) -> dict[str, int | None] | None:
+    """The game's totals and then the seat's own counts. None without events."""
+    if game.row.timeline is None:
+        return None
+    seat = game.seats[slot]
+    features: dict[str, int | None] = {
+        "length": game.time_played(game.end) if game.played else 0,
+        "bodies": len(game.kills),
+        "meetings": len(game.meetings),
+        "kills": sum(kill.killer_slot == slot for kill in game.kills.values()),
+        "killed": int(seat.fate == "killed"),
+        "ejected": int(seat.fate == "ejected"),
+        "player_votes": sum(vote.voter_slot == slot and vote.kind == "player" for vote in game.votes),
     }
-    return [
-        {
-            **totals,
-            "kills": len(timeline.kills(slot)),
-            "killed": int(timeline.seats[slot].fate == "killed"),
-            "ejected": int(timeline.seats[slot].fate == "ejected"),
-            "player_votes": sum(isinstance(vote, int) for _, vote in timeline.votes(slot)),
-            **{_FEATURE_NAMES.get(name, name): value for name, value in asdict(counts).items()},
-        }
-        for slot, counts in enumerate(timeline.counts)
-    ]
+    for name, value in asdict(game.counts[slot]).items():
+        features[_FEATURE_NAMES.get(name, name)] = None if seat.role == "imposter" and name in _CREW_ONLY else value
+    return features
 
 
-def as_text(
-    episode: Episode, game: WatchedGame, logs: Mapping[int, LogExcerpt], templates: Templates, *, has_expander: bool
-) -> str:
-    """The fact sheet, in Markdown that reads well as plain text."""
-    features = _features(game.timeline)
-    shown = [name for name in features[0] if any(features[slot][name] for slot in game.own_slots)] if features else []
+def as_text(game: Game, templates: Templates, *, source: Source | None, report: str | None, has_expander: bool) -> str:
+    """The fact sheet, in Markdown that reads well as plain text.
+
+    `source` is the episode's files, with its logs. Without them, `report` names the report that the game is told from.
+    """
+    features = {slot: _features(game, slot) or {} for slot in game.own_slots}
+    counted = dict.fromkeys(name for counts in features.values() for name, value in counts.items() if value)
     text = templates.render(
         "episode/fact_sheet.md.j2",
-        episode=episode,
         game=game,
+        source=source,
+        report=report,
         story=story,
-        logs=logs,
-        log_moments=log_moments,
+        transcript=transcript,
+        chronicle=chronicle,
+        logs={slot: _read_log(game, slot, source) for slot in game.own_slots} if source and game.played else {},
         features=features,
-        shown_features=shown,
+        shown_features=counted,
         has_expander=has_expander,
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
-def as_json(game: WatchedGame) -> bytes:
+def as_json(game: Game) -> bytes:
     """What `episode --json` writes. docs/formats.md has its keys."""
-    timeline, features, seats = game.timeline, _features(game.timeline), []
-    for seat in game.seats:
-        its_story = timeline.seats[seat.slot] if timeline else None
-        seats.append(
-            {
-                "slot": seat.slot,
-                "policy": seat.policy,
-                "role": seat.role,
-                "won": None if game.row.cause else seat.won,
-                "fate": seat.fate or "unknown",
-                "killer_slot": its_story and its_story.killer,
-                "tick": seat.death_tick,
-                "room": its_story and its_story.room,
-                "score_breakdown": its_story and its_story.score,
-                "reward": its_story.reward if its_story and game.row.timeline == "complete" else None,
-                "features": features[seat.slot] if features else None,
-            }
-        )
-    meetings = [
-        {
-            "tick": meeting.tick,
-            "caller_slot": meeting.caller,
-            "body_slot": meeting.body,
-            "ejected_slot": meeting.ejected,
-            "votes": dict(sorted(meeting.votes, key=lambda pair: pair[0])),
-            "chat": [{"slot": slot, "text": text} for slot, text in meeting.chat],
-        }
-        for meeting in (timeline.meetings if timeline else ())
-    ]
+    row = game.row
     facts = {
-        "episode_dir": game.row.dir,
-        "episode_id": game.row.id,
-        "excluded": game.row.cause,
-        "ended_by": game.row.ended_by,
-        "complete": bool(timeline and timeline.complete),
-        "hash_failed": bool(timeline and timeline.hash_failed),
-        "start_tick": game.row.start_tick,
-        "end_tick": game.row.end_tick,
+        "episode_dir": row.dir,
+        "episode_id": row.id,
+        "excluded": row.cause,
+        "ended_by": row.ended_by,
+        "complete": row.timeline == "complete",
+        "hash_failed": row.timeline == "hash_failed",
+        "start_tick": row.start_tick,
+        "end_tick": row.end_tick,
         "subject_slots": game.own_slots,
-        "seats": seats,
-        "meetings": meetings,
-        "moments": [asdict(moment) for moment in (timeline.moments if timeline else ())],
+        "seats": [_seat_json(game, seat) for seat in game.seats],
+        "meetings": [_meeting_json(game, meeting) for meeting in game.meetings],
+        "moments": [asdict(moment) for moment in game.moments],
     }
     return readable_json(facts)
+
+
+def _seat_json(game: Game, seat: SeatRow) -> dict[str, object]:
+    kill, rewards = game.kills.get(seat.slot), game.reward_by_reason(seat.slot)
+    return {
+        "slot": seat.slot,
+        "policy": seat.policy,
+        "role": seat.role,
+        "won": None if game.row.cause else seat.won,
+        "fate": seat.fate or "unknown",
+        "killer_slot": kill.killer_slot if kill else None,
+        "tick": seat.death_tick,
+        "room": kill.room if kill else None,
+        "score_breakdown": rewards if game.row.timeline else None,
+        "reward": sum(rewards.values()) if game.row.timeline == "complete" else None,
+        "features": _features(game, seat.slot),
+    }
+
+
+def _meeting_json(game: Game, meeting: MeetingRow) -> dict[str, object]:
+    votes = sorted((vote for vote in game.votes if vote.meeting == meeting.meeting), key=lambda vote: vote.voter_slot)
+    chats = [chat for chat in game.chats if chat.meeting == meeting.meeting]
+    return {
+        "tick": meeting.tick,
+        "caller_slot": meeting.caller_slot,
+        "body_slot": meeting.body_slot,
+        "ejected_slot": meeting.ejected_slot,
+        "votes": {vote.voter_slot: vote.target_slot if vote.kind == "player" else vote.kind for vote in votes},
+        "vote_ticks": {vote.voter_slot: vote.tick for vote in votes},
+        "chat": [{"slot": chat.slot, "text": chat.text, "tick": chat.tick} for chat in chats],
+    }

@@ -1,71 +1,141 @@
 """One episode's facts, read from the tables as they are asked for. `story.py` puts them into words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from generator.model.counts import SeatCounts
-from generator.model.restoring import Details, restore_timeline
-from generator.model.rows import KillRow, MeetingRow, SeatRow, VoteRow
-from generator.model.seat_events import SeatEvent, seat_events
+from generator.model.counts import Moment, SeatCounts
+from generator.model.rows import (
+    ChatRow,
+    KillRow,
+    MeetingRow,
+    RewardRow,
+    SeatRow,
+    SightingRow,
+    StayRow,
+    TaskAttemptRow,
+    TaskRow,
+    VentRow,
+    VoteRow,
+)
 from generator.model.tables import Tables
-from generator.model.timeline import Ending, GameMap, Role, Timeline
+from generator.model.timeline import Ending, Role
 
 
 class Game:
-    def __init__(self, tables: Tables, number: int, details: Details | None = None) -> None:
-        """With its `details`, its timeline has tracks and chat."""
-        self._tables, self._number, self._details = tables, number, details
+    """The episode with this `number` in the tables, seen from the side of the seats in `own_slots`.
+
+    A page is about the first of those seats. Each property named after a table gives the episode's rows of it, which
+    are none where the episode has no events.
+    """
+
+    def __init__(self, tables: Tables, number: int, own_slots: Sequence[int] = ()) -> None:
+        self.tables, self.number = tables, number
         self.row = tables.episodes[number]
         self.seats: list[SeatRow] = tables.seats(number)
+        self.own_slots = list(own_slots)
+        self.own = [self.seats[slot] for slot in own_slots]
         self.crew = [seat for seat in self.seats if seat.role == "crew"]
         self.imposters = [seat for seat in self.seats if seat.role == "imposter"]
         self.tasks_done = _total([seat.tasks for seat in self.crew])
         self.kills_made = _total([seat.kills for seat in self.imposters])
-        self._events: dict[int, list[SeatEvent]] = {}
+        self.start, self.end = self.row.start_tick or 0, self.row.end_tick or 0
 
     @cached_property
-    def timeline(self) -> Timeline | None:
-        """Slow to restore beside the rest, so a draft asks for it only when it tells of a moment."""
-        return restore_timeline(self._tables, self._number, self._details)
+    def kills(self) -> dict[int, KillRow]:
+        """By the victim's slot, in order of time."""
+        kills = sorted(self.tables.rows("kills", KillRow, self.number), key=lambda kill: kill.tick)
+        return {kill.victim_slot: kill for kill in kills}
+
+    @cached_property
+    def meetings(self) -> list[MeetingRow]:
+        return self.tables.rows("meetings", MeetingRow, self.number)
+
+    @cached_property
+    def votes(self) -> list[VoteRow]:
+        return self.tables.rows("votes", VoteRow, self.number)
+
+    @cached_property
+    def chats(self) -> list[ChatRow]:
+        return self.tables.rows("chats", ChatRow, self.number)
+
+    @cached_property
+    def tasks(self) -> list[TaskRow]:
+        return self.tables.rows("tasks", TaskRow, self.number)
+
+    @cached_property
+    def task_attempts(self) -> list[TaskAttemptRow]:
+        return self.tables.rows("task_attempts", TaskAttemptRow, self.number)
+
+    @cached_property
+    def stays(self) -> list[StayRow]:
+        return self.tables.rows("stays", StayRow, self.number)
+
+    @cached_property
+    def sightings(self) -> list[SightingRow]:
+        return self.tables.rows("sightings", SightingRow, self.number)
+
+    @cached_property
+    def vents(self) -> list[VentRow]:
+        return self.tables.rows("vents", VentRow, self.number)
+
+    @cached_property
+    def rewards(self) -> list[RewardRow]:
+        return self.tables.rows("rewards", RewardRow, self.number)
+
+    @cached_property
+    def moments(self) -> list[Moment]:
+        return self.tables.rows("moments", Moment, self.number)
+
+    @cached_property
+    def counts(self) -> list[SeatCounts]:
+        """By slot. Every count is None unless the timeline is complete."""
+        return self.tables.rows("seats", SeatCounts, self.number)
 
     @property
     def played(self) -> bool:
         """Whether there are events, and they reach the start of play."""
         return self.row.start_tick is not None
 
-    def counts(self, slot: int) -> SeatCounts:
-        """All are None unless the timeline is complete."""
-        return self._counts[slot]
+    @property
+    def has_positions(self) -> bool:
+        return self.row.snapshots == "yes"
 
-    @cached_property
-    def _counts(self) -> list[SeatCounts]:
-        return self._tables.rows("seats", SeatCounts, self._number)
+    def time_played(self, tick: int) -> int:
+        """Ticks of play up to `tick`. Meetings do not count: they can take far longer than the game."""
+        in_meetings = sum(
+            min(meeting.end_tick, tick) - meeting.tick for meeting in self.meetings if meeting.tick < tick
+        )
+        return max(tick - self.start - in_meetings, 0)
 
-    def events(self, slot: int) -> list[SeatEvent]:
-        """What a seat did and what befell it, in order. Empty without a timeline."""
-        if slot not in self._events:
-            self._events[slot] = seat_events(self.timeline, slot) if self.timeline else []
-        return self._events[slot]
+    def last_tick(self, slot: int) -> int:
+        """The tick of this seat's death, or else of the game's end."""
+        death = self.seats[slot].death_tick
+        return self.end if death is None else death
+
+    def room_at(self, slot: int, tick: int) -> str | None:
+        """The room that a living seat was last in by this tick. None for a corridor."""
+        entered = [stay for stay in self.stays if stay.slot == slot and stay.tick <= tick]
+        return entered[-1].room if entered else None
 
     def name(self, slot: int) -> str:
-        """Chat names players by colour, and a policy may hold several seats."""
-        seat = self.seats[slot]
-        return f"{seat.policy} ({seat.color or f'seat {slot}'})"
+        """Such as `crewborg:v70 (red)`. Chat names players by colour, and a policy may hold several seats."""
+        return f"{self.seats[slot].policy} ({self.color(slot)})"
 
-    @cached_property
-    def kills(self) -> dict[int, KillRow]:
-        """By the victim's slot."""
-        return {kill.victim_slot: kill for kill in self._tables.rows("kills", KillRow, self._number)}
+    def color(self, slot: int) -> str:
+        """What the other players call a seat."""
+        return self.seats[slot].color or f"seat {slot}"
+
+    def reward_by_reason(self, slot: int) -> dict[str, int]:
+        return {reward.reason: reward.points for reward in self.rewards if reward.slot == slot}
 
     @cached_property
     def ejections(self) -> dict[int | None, int]:
         """For each ejected seat, the number of the meeting that ejected it."""
-        meetings = self._tables.rows("meetings", MeetingRow, self._number)
-        return {meeting.ejected_slot: meeting.meeting for meeting in meetings if meeting.ejected_slot is not None}
+        return {meeting.ejected_slot: meeting.meeting for meeting in self.meetings if meeting.ejected_slot is not None}
 
     def voted_out_by(self, slot: int) -> list[int]:
         """The seats that this one voted for in the meeting that ejected them."""
-        votes = (vote for vote in self._tables.rows("votes", VoteRow, self._number) if vote.voter_slot == slot)
+        votes = (vote for vote in self.votes if vote.voter_slot == slot)
         return [vote.target_slot or 0 for vote in votes if self.ejections.get(vote.target_slot) == vote.meeting]
 
     def result(self, slot: int) -> str:
@@ -81,8 +151,7 @@ class Game:
     @property
     def winner_by_events(self) -> Role | None:
         """For an excluded episode, whose results may have lost it."""
-        stories = self.timeline.seats if self.timeline else ()
-        return next((story.role for story in stories if story.score.get("winning")), None)
+        return next((seat.role for seat in self.seats if self.reward_by_reason(seat.slot).get("winning")), None)
 
     def possible_endings(self) -> list[Ending]:
         """How a clean game ended: the one way that its events show, or else each way that its results allow."""
@@ -103,26 +172,3 @@ class Game:
 
 def _total(values: list[int | None]) -> int | None:
     return None if None in values else sum(filter(None, values))
-
-
-class WatchedGame(Game):
-    """A game as a report or the fact sheet shows it: from the side of certain seats, and on its map."""
-
-    def __init__(
-        self,
-        tables: Tables,
-        number: int,
-        first_slots: Sequence[int],
-        subjects: Collection[str] = (),
-        details: Details | None = None,
-        game_map: GameMap | None = None,
-    ) -> None:
-        super().__init__(tables, number, details)
-        self.game_map = game_map
-        self.own_slots = list(dict.fromkeys([*first_slots, *(s.slot for s in self.seats if s.policy in subjects)]))
-        """`first_slots`, then the subjects' other seats. The page is about the first of them."""
-        self.own = [self.seats[slot] for slot in self.own_slots]
-
-    @property
-    def has_tracks(self) -> bool:
-        return self.timeline is not None and any(story.track for story in self.timeline.seats)

@@ -1,20 +1,17 @@
 """A game's facts in words. Drafts, pages, charts and the terminal all take their phrases from here."""
 
-from generator.model.counts import SeatCounts
 from generator.model.episode import CAUSES
-from generator.model.rows import SeatRow
-from generator.model.seat_events import SeatEvent
-from generator.model.timeline import Ending, Meeting, Vote
+from generator.model.rows import MeetingRow, SeatRow
+from generator.model.timeline import Ending
 from generator.rendering.numbers import NONE
-from generator.reports.episode.game import Game, WatchedGame
-from generator.text import TICKS_A_SECOND, count, duration, listing, moment, percent, whole
+from generator.reports.episode.game import Game
+from generator.text import TICKS_A_SECOND, clock, count, duration, listing, percent, whole
 
 _CREW_WON_BY: dict[Ending, str] = {
     "tasks_done": "by finishing its tasks",
     "imposters_ejected": "by ejecting every imposter",
     "time_limit": "on the time limit",
 }
-_ABSTENTIONS: dict[Vote, str] = {"skip": "Skipped", "timeout": "Timed out"}
 _REWARD_REASONS = {"completing task": "tasks", "killing": "kills", "failing to vote or skip": "missed votes"}
 
 
@@ -36,7 +33,7 @@ def place(room: str | None) -> str:
     return f"in {room or 'a corridor'}"
 
 
-def title(game: WatchedGame) -> str:
+def title(game: Game) -> str:
     if game.row.cause or not game.own:
         return f"{'Excluded episode' if game.row.cause else 'Episode'} {game.row.dir}"
     seat = game.own[0]
@@ -56,20 +53,21 @@ def side(game: Game, slot: int) -> str:
 
 
 def fate(game: Game, slot: int) -> str:
-    """What became of a seat in a game with events, such as `killed by a:v1 (red) in Med Bay at 6:05 (tick 8763)`."""
+    """What became of a seat in a game with events, such as `killed by a:v1 (red) in Med Bay at 6:05`."""
     seat = game.seats[slot]
     if seat.death_tick is not None:
-        return f"{_death(game, slot)} at {moment(seat.death_tick)}"
+        return f"{death(game, slot)} at {clock(seat.death_tick)}"
     if seat.fate == "survived":
         return "alive at the end"
     return "alive when the events stopped" if game.played else "never in play"
 
 
-def _death(game: Game, slot: int) -> str:
+def death(game: Game, slot: int) -> str:
+    """How a seat died, to follow "it was"."""
     if kill := game.kills.get(slot):
         killer = "" if kill.killer_slot is None else f" by {game.name(kill.killer_slot)}"
         return f"killed{killer} {place(kill.room)}"
-    return f"ejected by meeting {game.ejections[slot]}" if slot in game.ejections else "ejected"
+    return f"ejected in meeting {game.ejections[slot]}" if slot in game.ejections else "ejected"
 
 
 def outcome(game: Game, seat: SeatRow) -> str:
@@ -154,11 +152,22 @@ def line_up(game: Game) -> str:
 
 def timing(game: Game) -> str:
     """A sentence on when a game with events began and ended."""
-    row, meetings = game.row, len(game.timeline.meetings) if game.timeline else 0
-    began, end = f"Play began at {moment(row.start_tick or 0)}", moment(row.end_tick or 0)
-    if row.timeline != "complete":
-        return f"{began} and can be followed up to {end}."
-    return f"{began} and ended at {end}, with {some(meetings, 'meeting')}."
+    if game.row.timeline != "complete":
+        return f"Play began at {clock(game.start)} and can be followed up to {clock(game.end)}."
+    return (
+        f"Play began at {clock(game.start)} and ended at {clock(game.end)}, with {some(len(game.meetings), 'meeting')}."
+    )
+
+
+def what_the_map_lacks(game: Game) -> str:
+    """Why a game that was played is not shown with positions. Empty if it is."""
+    if game.has_positions:
+        return ""
+    if not game.stays:
+        return "The record keeps no map or chat for this episode. Run the report again with its folder to add them."
+    if game.row.snapshots == "skipped":
+        return "The map shows only who was in which room. A higher --positions would add where each player stood."
+    return "The map shows only who was in which room. Events with snapshots would add where each player stood."
 
 
 def culprits(game: Game) -> str:
@@ -181,88 +190,13 @@ def _known_tasks(game: Game) -> str:
     return f" with {count(sum(done), 'task')} done" if done else ""
 
 
-def describe(game: Game, event: SeatEvent) -> str:
-    """What a seat did, to follow "it", such as `stalled for 41 s in Storage Deck`."""
-    other = "someone" if event.other_slot is None else game.name(event.other_slot)
-    where, lasting = place(event.room), duration(event.ticks)
-    match event.kind:
-        case "kill":
-            return f"killed {other} {where}"
-        case "kill_ready":
-            return f"had its kill ready for {lasting}"
-        case "passed_up":
-            return f"passed up a kill for {lasting}, alone with {other} {where}"
-        case "witnessed":
-            victims = [
-                kill.victim_slot
-                for kill in game.kills.values()
-                if (kill.tick, kill.killer_slot) == (event.tick, event.slot)
-            ]
-            return f"killed {listing([game.name(slot) for slot in victims])} {where}, with {other} there as a witness"
-        case "linger":
-            return f"stayed {where} with the body for {lasting}"
-        case "stall":
-            return f"stalled for {lasting} {where}"
-        case "body_passed":
-            return f"was {where} with the body of {other} for {lasting}, {_who_reported(game, event)}"
-        case "report":
-            return f"reported the body of {other} {where}"
-        case "button":
-            return "pressed the button"
-        case "death":
-            return f"was {_death(game, event.slot)}"
-        case "skip":
-            return f"skipped the vote in meeting {event.meeting}"
-        case "missed_vote":
-            return f"missed the vote in meeting {event.meeting}"
-        case _ if event.other_slot is None or event.other_slot == event.slot:
-            return f"voted for itself in meeting {event.meeting}"
-        case _:
-            voted = "voted out" if event.kind == "misejection" else "voted for"
-            return f"{voted} {side(game, event.other_slot)}, in meeting {event.meeting}"
-
-
-def _who_reported(game: Game, event: SeatEvent) -> str:
-    """A seat that was beaten to a report did not walk past the body."""
-    for called in game.timeline.meetings if game.timeline else ():
-        if (called.tick, called.body) == (event.tick + event.ticks, event.other_slot) and called.caller is not None:
-            return f"until {game.name(called.caller)} reported it"
-    return "and did not report it"
-
-
-def chronicle(game: Game, slot: int) -> list[tuple[int, str]]:
-    """A seat's events in words, each with its tick. A witnessed kill is told once."""
-    events = game.events(slot)
-    witnessed = {event.tick for event in events if event.kind == "witnessed"}
-    return [(e.tick, describe(game, e)) for e in events if e.kind != "kill" or e.tick not in witnessed]
-
-
-def meeting(game: Game, called: Meeting) -> str:
-    """Who called a meeting and why, and whom it ejected."""
-    if called.ejected is not None:
-        result = f"It ejected {side(game, called.ejected)}, at {moment(called.end)}."
-    else:
-        result = "Nobody was ejected." if called.finished else "The events stop before its outcome."
-    if called.caller is None:
-        return result
-    events = (event for event in game.events(called.caller) if event.kind in ("report", "button"))
-    call = next(event for event in events if event.tick == called.tick)
-    return f"{game.name(called.caller)} {describe(game, call)}. {result}"
-
-
-def ballots(game: Game, called: Meeting) -> list[str]:
-    """A line for each choice in a meeting, with who made it: the players with most votes first."""
-    voters: dict[Vote, list[SeatRow]] = {}
-    for voter, vote in sorted(called.votes, key=lambda pair: pair[0]):
-        voters.setdefault(vote, []).append(game.seats[voter])
-    lines = []
-    for vote, seats in sorted(voters.items(), key=lambda item: (_ABSTENTIONS.get(item[0], ""), -len(item[1]))):
-        crew = [game.name(seat.slot) for seat in seats if seat.role != "imposter"]
-        imposters = [game.name(seat.slot) for seat in seats if seat.role == "imposter"]
-        sides = listing(crew), f"imposter{'s' * (len(imposters) > 1)} {listing(imposters)}" if imposters else ""
-        choice = f"For {side(game, vote)}" if isinstance(vote, int) else _ABSTENTIONS[vote]
-        lines.append(f"{choice} ({len(seats)}): {'; '.join(filter(None, sides))}")
-    return lines
+def call(game: Game, meeting: MeetingRow) -> str:
+    """What the seat that called a meeting did, to follow its name."""
+    if meeting.body_slot is None:
+        return "pressed the button"
+    kill = game.kills.get(meeting.body_slot)
+    reported = f"reported the body of {game.name(meeting.body_slot)}{f' {place(kill.room)}' if kill else ''}"
+    return f"{reported}, its own kill" if kill and kill.killer_slot == meeting.caller_slot else reported
 
 
 def in_brief(game: Game, seat: SeatRow) -> str:
@@ -273,15 +207,9 @@ def in_brief(game: Game, seat: SeatRow) -> str:
 
 
 def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
-    counts, sentences = game.counts(seat.slot), []
+    counts, sentences = game.counts[seat.slot], []
     if seat.kills is not None:
-        seen = counts.witnessed_kills
-        witnessed = (
-            f", {'' if seat.kills == 1 else 'each ' if seen == seat.kills else f'{seen} '}with a witness"
-            if seen
-            else ""
-        )
-        sentences.append(f"It made {some(seat.kills, 'kill')}{witnessed}.")
+        sentences.append(f"It made {some(seat.kills, 'kill')}.")
     if counts.ready_ticks is None or not counts.ticks_alive:
         return sentences
     life = f"{duration(counts.ticks_alive)} in play"
@@ -296,33 +224,41 @@ def _as_imposter(game: Game, seat: SeatRow) -> list[str]:
 
 
 def _as_crew(game: Game, seat: SeatRow) -> list[str]:
-    counts, sentences = game.counts(seat.slot), []
+    counts, sentences = game.counts[seat.slot], []
     if seat.tasks is not None:
         sentences.append(f"It did {own_tasks(game, seat)}.")
     if counts.tasks_left_at_death:
-        sentences.append(f"It {as_ghost(counts)}.")
+        sentences.append(f"It {as_ghost(game, seat.slot)}.")
     if counts.stall_ticks and counts.ticks_alive:
         share = percent(counts.stall_ticks / counts.ticks_alive)
-        sentences.append(f"It was stalled for {duration(counts.stall_ticks)}, which is {share} of its life.")
+        sentences.append(f"It was stalled for {duration(counts.stall_ticks)}, or {share} of its time alive.")
     return sentences
 
 
-def as_ghost(counts: SeatCounts) -> str:
+def as_ghost(game: Game, slot: int) -> str:
     """What a crewmate did about the tasks that it had left when it died, to follow "it"."""
-    left, done = counts.tasks_left_at_death or 0, counts.ghost_tasks
-    did = "finished" if done == left else f"did {done} of them" if done else "did no task"
-    return f"died with {count(left, 'task')} left, and {did} as a ghost"
+    left, done = game.counts[slot].tasks_left_at_death or 0, game.counts[slot].ghost_tasks or 0
+    died = f"died with {count(left, 'task')} left"
+    as_a_ghost = game.time_played(game.end) - game.time_played(game.last_tick(slot))
+    if done:
+        return f"{died}, and did {done if done < left else 'it' if left == 1 else 'them all'} as a ghost"
+    if not as_a_ghost:
+        return f"{died}, as the game ended"
+    return f"{died}, and did no task in its {duration(as_a_ghost)} as a ghost"
 
 
 def _reward(game: Game, slot: int) -> str:
-    """A sentence that itemises a seat's reward from its events."""
-    if game.timeline is None:
-        return ""
-    story = game.timeline.seats[slot]
-    items = [
-        f"{points:+} for {_REWARD_REASONS.get(reason, reason)}"
-        for reason, points in sorted(story.score.items(), key=lambda item: -item[1])
-        if points
-    ]
-    total = f"Its reward{'' if game.timeline.complete else ' so far'} was {story.reward}"
-    return f"{total}{': ' if items else ''}{listing(items)}.".replace(" -", " −")
+    """A sentence on what a seat's reward came from, such as `It earned 5 reward points for tasks.`"""
+    by_reason = game.reward_by_reason(slot)
+    clauses: list[str] = []
+    for verb, sign in (("earned", 1), ("lost", -1)):
+        items: list[str] = []
+        for reason, points in sorted(by_reason.items(), key=lambda item: -abs(item[1])):
+            if sign * points > 0:
+                amount = whole(abs(points)) if clauses or items else count(abs(points), "reward point")
+                items.append(f"{amount} for {_REWARD_REASONS.get(reason, reason)}")
+        if items:
+            clauses.append(f"{verb} {listing(items)}")
+    total = f", which makes {whole(sum(by_reason.values()))}" if sum(map(bool, by_reason.values())) > 1 else ""
+    opening = "It" if game.row.timeline == "complete" else "By the time the events stop, it had"
+    return f"{opening} {', and '.join(clauses) or 'earned no reward points'}{total}."

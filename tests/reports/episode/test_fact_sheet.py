@@ -18,7 +18,7 @@ def episode(recordings, tmp_path):
 def test_the_subjects_story_is_told_without_an_archive(work, episode):
     out = work.run("episode", episode, "--policy", "crewborg").out
     assert out.startswith("# crewborg:v70 lost as crew")
-    assert "killed by taskmaster:v12 (yellow) in Med Bay at 6:05 (tick 8763)" in out
+    assert "- 6:05 (tick 8763): was killed by taskmaster:v12 (yellow) in Med Bay." in out
     assert "voted for copycat:v44 (green), an imposter, in meeting 1" in out
     assert work.files() == {}
 

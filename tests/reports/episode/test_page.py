@@ -59,15 +59,18 @@ def test_an_unusual_game_is_told_with_its_median(league_pages, recordings):
 
 def bodies_and_rooms(page):
     """For each body on the map: where it is drawn, and where its seat was on the tick before."""
-    tables = drawing(page, "positions")
-    names = [room["name"] for room in tables["rooms"]]
+    tables = drawing(page, "replay")
+
+    def room_at(x, y):
+        return next(r["name"] for r in tables["rooms"] if 0 <= x - r["x"] < r["w"] and 0 <= y - r["y"] < r["h"])
+
     for body in tables["bodies"]:
-        last_stay = max((stay for stay in tables["stays"] if stay["slot"] == body["slot"]), key=lambda s: s["start"])
-        yield names[body["room"]], names[last_stay["room"]]
+        if steps := tables["seats"][body["slot"]]["path"]:
+            yield room_at(body["x"], body["y"]), room_at(sum(steps[1::3]), sum(steps[2::3]))
 
 
 def test_a_body_is_drawn_where_its_seat_was(league_pages):
-    places = [pair for page in league_pages.values() if '"positions"' in page for pair in bodies_and_rooms(page)]
+    places = [pair for page in league_pages.values() if '"replay"' in page for pair in bodies_and_rooms(page)]
     assert places.count(("Corridors", "Corridors")) > 50
     assert (
         sum(drawn != was for drawn, was in places) <= len(places) / 50
@@ -92,7 +95,7 @@ def test_format_1_drafts_keep_what_only_they_say_and_get_the_new_ending(format_1
 
 
 def test_format_1_bodies_are_drawn_in_the_corridors_too(format_1_pages):
-    places = [pair for page in format_1_pages if '"positions"' in page for pair in bodies_and_rooms(page)]
+    places = [pair for page in format_1_pages if '"replay"' in page for pair in bodies_and_rooms(page)]
     assert {drawn for drawn, was in places if was == "Corridors"} == {"Corridors"}
 
 
@@ -117,7 +120,7 @@ def test_a_game_with_no_kill_explains_itself(work, planted):
     assert sum(on_lane) == pytest.approx(seat["readyTicks"], abs=2)
 
 
-def test_a_reason_written_after_the_folder_is_gone_gets_lanes_meetings_and_votes(work, recordings, tmp_path):
+def test_a_reason_written_after_the_folder_is_gone_gets_its_map_lanes_and_meetings(work, recordings, tmp_path):
     folder = copy(recordings / LOST_AS_CREW, tmp_path / "in")
     record = work.report("batch", folder, "--max-pages", 0, "--policy", "crewborg")
     shutil.rmtree(folder)
@@ -126,8 +129,8 @@ def test_a_reason_written_after_the_folder_is_gone_gets_lanes_meetings_and_votes
     page, truth = work.page(record, folder.name), truths(recordings, "league")[folder.name]
     assert len(drawing(page, "lanes")["tasks"]) == sum(seat["tasks"] for seat in truth["seats"])
     assert len(re.findall(r"\*\*Meeting \d", page)) == len(truth["meetings"])
-    assert "For copycat:v44 (green), an imposter (3)" in page
-    assert (page.count("keeps no map or chat"), '"positions"' in page) == (1, False)
+    assert "Nobody was ejected. Votes: 3 for green, 2 for pink, 2 skips and 1 missed." in page
+    assert all(seat["path"] for seat in drawing(page, "replay")["seats"])
 
 
 def test_a_page_is_worded_from_the_facts_and_not_from_the_stored_draft(work, batch):
@@ -208,7 +211,7 @@ def test_the_lanes_legend_names_the_moments_that_are_drawn(work, planted, visit)
         "one.html",
     )
     page = visit(offline=True).open((work.root / "one.html").as_uri())
-    lanes = page.locator("section figure").first
+    lanes = page.locator("section figure.chart").first
     legend = lanes.locator(".role-legend-label").all_text_contents()
     assert "stalled" in legend
     assert "kill ready" not in legend

@@ -73,54 +73,52 @@ crewrift.figures = (() => {
 
   /* Drawing */
 
-  let library;
-  function loadLibrary() {
-    if (window.crewriftCharts) return Promise.resolve(); // an exported page holds it
-    const src = new URL("../../report-assets/charts.js", scriptAddress);
-    return (library ??= new Promise((onload, onerror) => document.head.append(element("script", { src, onload, onerror }))));
+  const scripts = new Map();
+  /** Load a script once, by its path from this one. Scripts run in the order in which they are asked for. */
+  function loadScript(path) {
+    const src = new URL(path, scriptAddress);
+    const load = (onload, onerror) => document.head.append(element("script", { src, async: false, onload, onerror }));
+    if (!scripts.has(path)) scripts.set(path, new Promise(load));
+    return scripts.get(path);
   }
 
-  /** Beside a map's slider: the time that the chart works out for its tick, and steps between the key moments. */
-  function addStepper(view, controls, moments) {
-    const time = element("output", { value: view.signal("clock") });
-    view.addSignalListener("clock", (_, clock) => (time.value = clock));
-    const step = (textContent, choose) =>
-      element("button", { type: "button", textContent, onclick: () => view.signal("tick", choose(view.signal("tick"))).run() });
-    controls.append(
-      time,
-      step("‹ Previous moment", (now) => moments.findLast((tick) => tick < now) ?? now),
-      step("Next moment ›", (now) => moments.find((tick) => tick > now) ?? now),
-    );
+  /** A figure's data. It holds that itself, or in a built site the place where it is kept. */
+  const dataOf = async ({ dataset: { chart } }) => (chart.startsWith("{") ? JSON.parse(chart) : window.crewriftChartData(chart));
+
+  /** Tables come as the names of their columns and then their rows. This gives an object for each row. */
+  function rowsOf(tables) {
+    const asObjects = ([columns, ...rows]) => rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
+    return Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, asObjects(table)]));
   }
 
-  /** A figure's chart with its rows and parameters filled in. `figure.marked` is the moment that the address names. */
-  function specOf(figure, { name, params, tables, minWidth = 0, aspect, moments, choices = {} }) {
+  /** A figure's chart with its rows and parameters filled in. `figure.chosen` holds what the reader set its controls to. */
+  function specOf(figure, { name, params, tables, minWidth = 0, aspect, choices = {} }) {
     const spec = structuredClone(window.crewriftCharts[name]);
     const width = Math.max(figure.clientWidth, minWidth);
-    Object.assign(spec, { width, datasets: {} }, aspect && { height: Math.round(width * aspect) });
-    for (const [key, [columns, ...rows]] of Object.entries(tables)) {
-      spec.datasets[key] = rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
-    }
+    Object.assign(spec, { width, datasets: rowsOf(tables) }, aspect && { height: Math.round(width * aspect) });
     const narrow = figure.clientWidth < NARROW;
-    const values = { ...params, narrow, ...shortNames(spec.datasets, narrow ? 19 : 38) };
-    if (figure.marked) {
-      const { tick, seat } = figure.marked;
-      Object.assign(values, { marked_tick: tick, marked_seat: seat });
-      if (moments) values.tick = Math.min(Math.max(tick, moments[0]), moments.at(-1));
-    }
+    const values = { ...params, narrow, ...shortNames(spec.datasets, narrow ? 19 : 38), ...figure.chosen };
     for (const param of spec.params) {
       if (param.name in values) param.value = values[param.name];
       const labels = choices[param.name]; // of a selector, whose values are their places in this list
       if (labels) Object.assign(param.bind, { labels, options: [...labels.keys()] });
-      if (param.name === "tick") Object.assign(param.bind, { min: moments[0], max: moments.at(-1) });
     }
     return spec;
   }
 
+  /** A copy of a wide chart's row names, which stays in view while the rest scrolls under it. */
+  function pinRowNames(canvas, view) {
+    const copy = canvas.querySelector("svg").cloneNode(true);
+    const names = element("div", { className: "row-names", ariaHidden: true });
+    const [left, top] = view.origin().map((offset) => offset + view.padding().left);
+    for (const marks of copy.querySelectorAll(".role-mark")) marks.remove();
+    names.style.cssText = `width: ${left}px; clip-path: inset(${top}px 0 0); margin-top: -${copy.getAttribute("height")}px`;
+    names.append(copy);
+    canvas.append(names);
+  }
+
   async function draw(figure) {
-    const { chart } = figure.dataset; // the chart's data, or in a built site the place where it is kept
-    const drawing = chart.startsWith("{") ? JSON.parse(chart) : await window.crewriftChartData(chart);
-    const spec = specOf(figure, drawing);
+    const spec = specOf(figure, await dataOf(figure));
     const canvas = element("div", { className: "canvas" });
     const controls = element("div", { className: "controls" });
     figure.style.minHeight = `${figure.offsetHeight}px`; // so that the page does not jump meanwhile
@@ -134,13 +132,20 @@ crewrift.figures = (() => {
     figure.embedded = await vegaEmbed(canvas, spec, { renderer: "svg", actions: false, tooltip() {}, bind: controls, patch });
     Object.assign(canvas, { role: "img", ariaLabel: figure.querySelector("figcaption").textContent });
     addTooltips(canvas);
-    if (spec.width > figure.clientWidth) canvas.before(element("div", { className: "more-columns", textContent: "Scroll sideways for more →" }));
-    if (drawing.moments) addStepper(figure.embedded.view, controls, drawing.moments);
+    const { view } = figure.embedded;
+    for (const { name } of spec.params.filter((param) => param.bind)) {
+      view.addSignalListener(name, (_, value) => (figure.chosen = { ...figure.chosen, [name]: value }));
+    }
+    if (spec.width > figure.clientWidth) {
+      canvas.before(element("div", { className: "more-columns", textContent: "Scroll sideways for more →" }));
+      pinRowNames(canvas, view);
+    }
     if (!controls.querySelector("input, select")) controls.remove();
     figure.style.minHeight = "";
+    figure.dispatchEvent(new Event("drawn"));
   }
 
-  const all = (within = document) => [...within.querySelectorAll("figure[data-chart]")];
+  const all = () => [...document.querySelectorAll("figure.chart")];
   const needsDrawing = (figure) =>
     figure.isConnected && !figure.closest("details:not([open])") && figure.drawnWidth !== figure.clientWidth;
 
@@ -148,7 +153,7 @@ crewrift.figures = (() => {
   /** Draw each figure that is unfolded and not yet drawn at its width. The page responds between two, unless `atOnce`. */
   function drawShown({ atOnce = false } = {}) {
     async function drawEach() {
-      if (all().length) await loadLibrary();
+      if (all().length && !window.crewriftCharts) await loadScript("../../report-assets/charts.js"); // an exported page holds it
       for (const figure of all()) {
         if (!needsDrawing(figure)) continue;
         await draw(figure).catch(console.error);
@@ -158,10 +163,5 @@ crewrift.figures = (() => {
     return atOnce ? drawEach() : (queue = queue.then(drawEach).catch(console.error));
   }
 
-  /** Have the figures within an element mark a tick and a seat, from their next drawing on. */
-  function mark(within, moment) {
-    for (const figure of all(within)) Object.assign(figure, { marked: moment, drawnWidth: null });
-  }
-
-  return { all, drawShown, mark, hideTooltip };
+  return { all, drawShown, hideTooltip, loadScript, dataOf, rowsOf };
 })();

@@ -1,7 +1,23 @@
-/* Starts a page's tables and charts, and takes the reader to the right place: a fold, a moment, or where they left off. */
+/* Starts a page's tables, charts and players, and takes the reader to the right place: a fold, a moment, or where they left off. */
 (() => {
   const { tables, figures } = crewrift;
   const every = (selector) => [...document.querySelectorAll(`article ${selector}`)];
+
+  /* Players */
+
+  const PLAYER_SCRIPTS = ["time", "game", "map", "panel", "lanes", "player"];
+  const players = new WeakMap();
+  const playerOf = (figure) => players.get(figure);
+
+  /** Start each player, which then waits in `players` as a promise. Only a page that has one loads the scripts. */
+  function startPlayers() {
+    async function startOne(figure) {
+      const scripts = crewrift.replay?.player ? [] : PLAYER_SCRIPTS.map((name) => figures.loadScript(`replay/${name}.js`));
+      const [data] = await Promise.all([figures.dataOf(figure), ...scripts]);
+      return (figure.player = crewrift.replay.player.start(figure, data));
+    }
+    for (const figure of every("figure.replay")) players.set(figure, startOne(figure));
+  }
 
   /* Going to what the address names */
 
@@ -12,7 +28,7 @@
   async function drawAndScroll(scroll) {
     readerMoved = false;
     scroll();
-    await figures.drawShown();
+    await Promise.allSettled([figures.drawShown(), ...every("figure.replay").map(playerOf)]);
     if (!readerMoved) scroll();
   }
 
@@ -32,12 +48,6 @@
     return tick >= 0 ? { tick, seat: seat >= 0 ? seat : -1 } : null;
   }
 
-  function showMoment(episode) {
-    const figure = episode.querySelector(".marked_moment_marks > *")?.closest("figure");
-    if (figure) figure.scrollIntoView({ block: "center" });
-    else episode.scrollIntoView();
-  }
-
   /** Open and mark what the address names. Returns a function that scrolls to it. */
   function prepareTarget(address) {
     const anchor = anchorOf(address);
@@ -45,8 +55,9 @@
     if (anchor) unfold(anchor);
     if (moment) {
       const episode = anchor?.closest?.("section") ?? document.querySelector("article");
-      figures.mark(episode, moment);
-      if (!anchor || anchor === episode) return () => showMoment(episode);
+      const figure = episode.querySelector("figure.replay");
+      if (figure) playerOf(figure).then((player) => player.open(moment));
+      if (!anchor || anchor === episode) return () => (figure ? playerOf(figure).then((player) => player.reveal()) : episode.scrollIntoView());
     }
     return () => anchor && anchor.scrollIntoView();
   }
@@ -60,6 +71,8 @@
       top: scrollY,
       folds: every("details").map((fold) => fold.open),
       heights: figures.all().map((figure) => figure.offsetHeight),
+      choices: figures.all().map((figure) => figure.chosen),
+      moments: every("figure.replay").map((figure) => figure.player?.state()),
       orders: every("th").map((heading) => heading.ariaSort),
     };
     try {
@@ -73,10 +86,12 @@
     } catch {}
   }
 
-  /** Put folds, charts' heights and sorted tables back as they were. Returns a function that scrolls to the place. */
-  function restorePlace({ top, folds, heights, orders }) {
+  /** Put folds, charts, players and sorted tables back as they were. Returns a function that scrolls to the place. */
+  function restorePlace({ top, folds, heights, choices = [], moments = [], orders }) {
     every("details").forEach((fold, index) => (fold.open = folds[index]));
     figures.all().forEach((figure, index) => (figure.style.minHeight = `${heights[index] ?? 0}px`));
+    figures.all().forEach((figure, index) => (figure.chosen = choices[index]));
+    every("figure.replay").forEach((figure, index) => moments[index] && playerOf(figure).then((player) => player.restore(moments[index])));
     every("th").forEach((heading, index) => orders[index] && tables.sort(heading, orders[index]));
     return () => scrollTo(0, top);
   }
@@ -92,6 +107,7 @@
     placeKey = `crewrift:${location.pathname}`;
     figures.hideTooltip();
     tables.start();
+    startPlayers();
     const scrollToTarget = prepareTarget(location);
     const place = cameBack && savedPlace();
     cameBack = false;
@@ -110,12 +126,18 @@
     const scrollToTarget = prepareTarget(location);
     if (momentOf(location)) drawAndScroll(scrollToTarget); // the browser itself goes to a plain anchor
   });
-  addEventListener("click", ({ target }) => {
-    const link = target.closest?.("a[href]");
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.("a[href]");
     if (!link) return;
     cameBack = false;
     savePlace();
-    if (!link.hash || link.pathname !== location.pathname) return;
+    if (link.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!link.hash && momentOf(link)) {
+      // A moment of this same page needs no new load.
+      event.preventDefault();
+      event.stopPropagation();
+      history.replaceState(history.state, "", link.href);
+    } else if (!link.hash) return;
     const scrollToTarget = prepareTarget(link);
     setTimeout(() => drawAndScroll(scrollToTarget)); // after the browser has noted where Back returns to
   }, { capture: true });

@@ -1,0 +1,79 @@
+"""Where the player draws each seat over time: at its positions, or without those, in the room that it was in."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from generator.model.rows import PositionRow
+from generator.model.timeline import CORRIDORS, Point, Room
+from generator.reports.episode.game import Game
+
+Track = list[tuple[int, int, int]]
+"""(tick, x, y), in order. Two points on one tick are a jump, which the player never draws as a walk."""
+
+_LONGEST_GUESS = 12
+"""Ticks for which a player is taken to keep its pace after its last known position."""
+
+
+def walked_tracks(game: Game, vent_places: Sequence[Point]) -> list[Track]:
+    """Each seat's positions, with a jump at each vent that it used and at the end of each meeting."""
+    samples: list[Track] = [[] for _ in game.seats]
+    for position in game.tables.rows("positions", PositionRow, game.number):
+        samples[position.slot].append((position.tick, position.x, position.y))
+    starts = [game.start, *(meeting.end_tick for meeting in game.meetings)]
+    stops = [*(meeting.tick for meeting in game.meetings), game.end]
+    tracks = []
+    for slot, own_samples in enumerate(samples):
+        track: Track = []
+        for start, stop in zip(starts, stops, strict=True):
+            vents = [vent.tick for vent in game.vents if vent.slot == slot and start < vent.tick <= stop]
+            for first, last in pairwise([start, *vents, stop]):
+                if leg := [sample for sample in own_samples if first <= sample[0] < last]:
+                    origin = leg[0][1:]
+                    if first in vents:
+                        origin = min(vent_places, key=lambda vent: math.dist(vent, leg[0][1:]), default=origin)
+                    _add_leg(track, [(first, *origin), *(sample for sample in leg if sample[0] > first)], last)
+        tracks.append(track)
+    return tracks
+
+
+def _add_leg(track: Track, leg: Track, last: int) -> None:
+    """Jump to the start of an unbroken walk, follow it, and keep its final pace until the tick `last`."""
+    if track and track[-1][0] != leg[0][0]:
+        track.append((leg[0][0], *track[-1][1:]))
+    (before, x0, y0), (tick, x, y) = leg[max(len(leg) - 2, 0)], leg[-1]
+    onward = min(last - tick, _LONGEST_GUESS) / max(tick - before, 1)
+    track += [*leg, (last, round(x + (x - x0) * onward), round(y + (y - y0) * onward))]
+
+
+def room_tracks(game: Game, rooms: Mapping[str, Room]) -> list[Track]:
+    """Each seat's place in each room that it entered."""
+    tracks: list[Track] = [[] for _ in game.seats]
+    for stay in game.stays:
+        tracks[stay.slot].append((stay.tick, *place_in_room(game, stay.slot, rooms[stay.room or CORRIDORS])))
+    return tracks
+
+
+def place_in_room(game: Game, slot: int, room: Room) -> Point:
+    """Each seat has a place of its own in every room, on a grid below the room's name."""
+    columns = math.ceil(math.sqrt(2 * len(game.seats)))
+    lines = math.ceil(len(game.seats) / columns)
+    across, down = (slot % columns + 0.5) / columns, 0.3 + 0.7 * (slot // columns + 0.5) / lines
+    return round(room.x + room.width * across), round(room.y + room.height * down)
+
+
+def place_at(track: Track, tick: int) -> Point | None:
+    """Where a walked track is on a tick, before any jump on that tick. None for an empty track."""
+    for (before, x0, y0), (after, x1, y1) in pairwise(track):
+        if after >= tick:
+            share = max(tick - before, 0) / max(after - before, 1)
+            return round(x0 + (x1 - x0) * share), round(y0 + (y1 - y0) * share)
+    return track[-1][1:] if track else None
+
+
+def as_steps(track: Track) -> list[int]:
+    """A track as the differences from each point to the next, which compress to a third of the size."""
+    steps: list[int] = []
+    for (tick0, x0, y0), (tick, x, y) in pairwise([(0, 0, 0), *track]):
+        steps += tick - tick0, x - x0, y - y0
+    return steps

@@ -1,0 +1,43 @@
+/* The player's cursor on the lanes. It lies over the chart, since Vega could not redraw that for every frame. */
+crewrift.replay.lanes = (() => {
+  const { element } = crewrift;
+
+  /** `onPick` gets the time played and the seat at a place where the reader taps the lanes. */
+  function of(episode, game, onPick) {
+    const figure = episode.querySelector(".lanes figure");
+    const cursor = element("div", { className: "cursor" });
+    const band = element("div", { className: "band" });
+    let latest, x, y, left, top;
+
+    function show(played, chosen) {
+      latest = [played, chosen];
+      if (!x) return;
+      cursor.style.translate = `${left + x(played)}px ${top}px`;
+      band.style.translate = `${left}px ${top + (chosen * y.height) / game.seats.length}px`;
+    }
+
+    /** Take the chart's measurements, each time that it has been drawn. */
+    function attach() {
+      const { view } = figure.embedded;
+      const canvas = figure.querySelector(".canvas");
+      [left, top] = view.origin().map((offset) => offset + view.padding().left);
+      x = view.scale("x");
+      y = { height: view.height() };
+      cursor.style.height = `${y.height}px`;
+      Object.assign(band.style, { width: `${view.width()}px`, height: `${y.height / game.seats.length}px` });
+      canvas.append(band, cursor);
+      canvas.onclick = ({ clientX, clientY }) => {
+        const box = canvas.getBoundingClientRect();
+        const slot = Math.floor(((clientY - box.top - top) / y.height) * game.seats.length);
+        if (game.seats[slot]) onPick(clientX - box.left < left ? latest[0] : x.invert(clientX - box.left - left), slot);
+      };
+      if (latest) show(...latest);
+    }
+
+    figure?.addEventListener("drawn", attach);
+    if (figure?.querySelector(".canvas[role=img]")) attach();
+    return { show };
+  }
+
+  return { of };
+})();
