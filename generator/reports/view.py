@@ -105,14 +105,13 @@ class Report(ABC):
 
     @cached_property
     def paged(self) -> dict[int, None]:
-        """The episodes with pages, in reading order. One whose tracks are stored keeps its page."""
+        """The episodes with pages, in reading order. One that has ever had a page keeps it."""
         shortlist = self._shortlisted
         if self.single_file or self.trimmed:
             return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
-        stored = self.record.stored
-        with_tracks = [i for i, row in enumerate(stored.rows) if row.identity in stored.details and not row.cause]
+        published = [index for index, row in enumerate(self.record.stored.rows) if row.page and not row.cause]
         flagged = [index for index, item in self.flagged.items() if item.page]
-        return dict.fromkeys([*shortlist, *flagged, *with_tracks, *self.prose.linked_episodes])
+        return dict.fromkeys([*shortlist, *flagged, *published, *self.prose.linked_episodes])
 
     @cached_property
     def others(self) -> list[int]:
