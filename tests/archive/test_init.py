@@ -105,7 +105,7 @@ def test_only_the_deploy_job_may_write_and_it_runs_none_of_the_repositorys_code(
     work.run("init", "--source", SOURCE)
     build, deploy = read(work)["jobs"].values()
     assert (read(work)["permissions"], "permissions" in build) == ({"contents": "read"}, False)
-    assert build["steps"][0]["with"] == {"persist-credentials": False}
+    assert build["steps"][0]["with"] == {"persist-credentials": False, "fetch-depth": 0}
     assert deploy["permissions"] == {"pages": "write", "id-token": "write"}
     assert [step["uses"].split("@")[0] for step in deploy["steps"]] == ["actions/deploy-pages"]
     assert "!= 'pull_request'" in deploy["if"]
