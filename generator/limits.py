@@ -14,11 +14,9 @@ NAME_LENGTH = 200
 """Characters in an id, or in the name of a policy, a player or a room."""
 OWN_METRICS = 200
 """In one metrics.json, and declared for one report."""
-SQL_LENGTH = 2_000
-"""Characters in a metric's `sql` or `per`."""
 SQL_SECONDS = 10
 SQL_MEMORY_BYTES = 1024 * MIB
-"""For working out one such expression."""
+"""For one metric's query."""
 LIST_BYTES = 64 * MIB
 """A manifest, an index or another list of episodes."""
 TEXT_BYTES = 8 * MIB

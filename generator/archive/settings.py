@@ -67,7 +67,7 @@ def read_config(path: Path) -> Config:
         known = listing(Settings.__struct_fields__)
         metric = (
             "label, role (crew, imposter or both), direction (higher or lower), kind (rate or mean), "
-            "sql, per, log_event and may_be_zero (true or false)"
+            "query, sql, per, log_event and may_be_zero (true or false)"
         )
         raise BadFile(path, f"extra.crewrift: {error}. The settings are {known}; a metric has {metric}.") from None
 

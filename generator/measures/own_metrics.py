@@ -1,6 +1,6 @@
-"""Users' own metrics: from SQL over a seat, from counts in its log, or from each episode's metrics.json."""
+"""Users' own metrics: from a query over the tables and the logs, or from each episode's metrics.json."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,14 +9,14 @@ from generator import limits
 from generator.errors import BadMetric, Warn
 from generator.measures.columns import is_whole
 from generator.measures.declared import Declared
-from generator.measures.expressions.sandbox import Expression, Outcome, Values, evaluate
 from generator.measures.figures import Family, MetricInfo
-from generator.measures.log_counts import count_events
+from generator.measures.kept_values import KeptValues
 from generator.measures.metrics import BOTH, BUILT_IN, OPS_KEY, Metric
 from generator.measures.seats import Seats
+from generator.measures.sql.running import WHOLE_LOG, SeatValues, run_queries
 from generator.model.episode import Episode
 from generator.model.tables import Columns
-from generator.stats.estimates import Floats, Mask
+from generator.stats.estimates import Mask
 from generator.text import listing
 
 
@@ -38,130 +38,123 @@ def declared_info(key: str, declared: Declared) -> MetricInfo:
     return MetricInfo(declared.label or key, roles, declared.direction, declared.kind == "rate", family)
 
 
-def expressions_of(declarations: Iterable[Declared]) -> list[Expression]:
-    """Every `sql` and `per` of these declarations."""
-    return [Expression(text, each.only_role) for each in declarations for text in (each.sql, each.per) if text]
+def own_metrics(
+    declared: Mapping[str, Declared], episodes: Sequence[Episode | None], seats: Seats, warn: Warn
+) -> OwnMetrics:
+    """Measure the declared metrics for every clean seat. Raises BadMetric for the first that cannot be used.
 
-
-def values_of(key: str, declared: Declared, outcomes: Mapping[Expression, Outcome]) -> dict[str, Values]:
-    """The values of a metric's `sql` and `per`, by those names. Raises BadMetric if either was refused."""
-    values = {}
-    for setting, text in (("sql", declared.sql), ("per", declared.per)):
-        outcome = outcomes.get(Expression(text, declared.only_role)) if text else None
-        if isinstance(outcome, str):
-            raise BadMetric(key, f"is refused: its {setting} {outcome}")
-        if outcome:
-            values[setting] = outcome
-    return values
-
-
-def own_metrics(declared: Mapping[str, Declared], episodes: Sequence[Episode], seats: Seats, warn: Warn) -> OwnMetrics:
-    """Measure the declared metrics for every clean seat. Raises BadMetric for the first that cannot be used."""
+    `episodes` has, by number, each episode that was just read from its folder. Where a folder or a log is gone, the
+    rows that the seats' table `own_metrics` already holds stand in for it.
+    """
     infos = {key: declared_info(key, each) for key, each in declared.items()}
     own = {key: each for key, each in declared.items() if key not in BUILT_IN}
     if len(own) > limits.OWN_METRICS:
         raise BadMetric(list(own)[limits.OWN_METRICS], f"is past the limit of {limits.OWN_METRICS} metrics.")
-    outcomes = evaluate(expressions_of(own.values()), seats.tables)
-    computed = {key: values_of(key, each, outcomes) for key, each in own.items()}
-    counts = count_events(_seats_by_event(own.values(), seats), episodes, seats, warn)
-    _warn_of_undeclared(own, episodes, warn)
-
-    metrics = [replace(BUILT_IN[key], better=infos[key].better) for key in declared if key in BUILT_IN]
-    from_files: dict[str, tuple[Floats, Floats | None]] = {}
-    for key, each in own.items():
-        sql, per = computed[key].get("sql"), computed[key].get("per")
-        den = per.numbers if per else None
-        sources = {"events": seats.has_events} if _reads_events(each) else {}
-        if sql:
-            num = sql.numbers
-        elif each.log_event:
-            num = np.where(_applies(each, seats), counts[each.log_event], np.nan)
-            from_files[key] = num, None
-            sources["a whole log"] = ~np.isnan(num)
-        else:
-            num, den = from_files[key] = _from_metrics_json(key, episodes, seats)
-            num = np.where(_applies(each, seats), num, np.nan)
-            sources["metrics.json"] = np.array([key in (e.own_metrics or {}) for e in episodes], bool)[seats.episode]
-        metric = _metric(key, each, infos[key], num, den, is_condition=bool(sql and sql.is_condition))
-        metrics.append(_with_sources(metric, sources or {"results": np.ones(len(seats), bool)}))
-    return OwnMetrics(metrics, _table(from_files, own, seats))
-
-
-def _reads_events(declared: Declared) -> bool:
-    from generator.measures.database import KNOWN_WITHOUT_EVENTS, sql_columns, words_in  # which loads DuckDB
-
-    named = words_in(f"select {declared.sql or ''} {declared.per or ''}") or set()
-    return bool(named & (sql_columns("seats").keys() - KNOWN_WITHOUT_EVENTS))
-
-
-def _with_sources(metric: Metric, sources: Mapping[str, Mask]) -> Metric:
-    sourced = np.all(list(sources.values()), axis=0)
-    return replace(metric, sources=tuple(sources), sourced=lambda _: sourced)
-
-
-def _applies(declared: Declared, seats: Seats) -> Mask:
-    return seats.playing(declared.only_role) if declared.only_role else np.ones(len(seats), bool)
-
-
-def _seats_by_event(declarations: Iterable[Declared], seats: Seats) -> dict[str, Mask]:
-    wanted: dict[str, Mask] = {}
-    for each in declarations:
-        if each.log_event:
-            wanted[each.log_event] = _applies(each, seats) | wanted.get(each.log_event, False)
-    return wanted
-
-
-def _warn_of_undeclared(declared: Mapping[str, Declared], episodes: Sequence[Episode], warn: Warn) -> None:
-    given = {key for episode in episodes if episode.own_metrics for key in episode.own_metrics}
-    if undeclared := sorted(given - declared.keys()):
+    queried = run_queries(own, seats, [episode.source if episode else None for episode in episodes], warn)
+    in_metrics_json = _keys_in_metrics_json(episodes, seats)
+    if undeclared := sorted(in_metrics_json.keys() - own.keys()):
         warn(f"metrics.json holds {listing(undeclared)}, not declared under extra.crewrift.metrics in mkdocs.yml")
 
+    _carry_log_counts(episodes, seats)
+    metrics = [replace(BUILT_IN[key], better=infos[key].better) for key in declared if key in BUILT_IN]
+    kept, has_log, everyone = KeptValues(seats), np.zeros(len(seats), bool), np.ones(len(seats), bool)
+    for key, each in own.items():
+        applies = seats.playing(each.only_role) if each.only_role else everyone
+        if not each.queries:
+            values = kept.complete(key, each, _from_metrics_json(key, episodes, seats), everyone)
+        elif WHOLE_LOG in (values := next(iter(queried[key].values()))).sources:
+            has_log |= values.sources[WHOLE_LOG]
+            values = kept.complete(key, each, values, applies)
+        if each.per:
+            values = _over(key, values, queried[key]["per"])
+        values = replace(values, value=np.where(applies, values.value, np.nan))
+        _warn_of_nothing(key, each, values, applies, kept, warn)
+        metrics.append(_metric(key, each, infos[key], values))
+    return OwnMetrics(metrics, kept.table(has_log, in_metrics_json))
 
-def _from_metrics_json(key: str, episodes: Sequence[Episode], seats: Seats) -> tuple[Floats, Floats | None]:
+
+def _carry_log_counts(episodes: Sequence[Episode | None], seats: Seats) -> None:
+    """Put the counts that an update brought along with its episodes into the table."""
+    rows = [
+        (number, slot, event, value, event)
+        for number, episode in enumerate(episodes)
+        for event, counts in ((episode and episode.log_counts) or {}).items()
+        for slot, value in enumerate(counts)
+        if value is not None
+    ]
+    if rows:
+        names = ("episode", "slot", "metric", "value", "log_event")
+        seats.tables.others["own_metrics"] = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+
+
+def _keys_in_metrics_json(episodes: Sequence[Episode | None], seats: Seats) -> dict[str, Mask]:
+    """For each key that any metrics.json holds, the seats whose episodes have it."""
+    numbers: dict[str, list[int]] = {}
+    for number, episode in enumerate(episodes):
+        for key in (episode and episode.own_metrics) or ():
+            numbers.setdefault(key, []).append(number)
+    return {key: np.isin(seats.episode, having) for key, having in numbers.items()}
+
+
+def _from_metrics_json(key: str, episodes: Sequence[Episode | None], seats: Seats) -> SeatValues:
     """Each seat's numerator, and its denominator if any file gives denominators."""
-    given = [(episode.own_metrics or {}).get(key) for episode in episodes]
+    given = [(episode.own_metrics or {}).get(key) if episode else None for episode in episodes]
     pairs = np.full((len(seats), 2), np.nan)
     for seat, (number, slot) in enumerate(zip(seats.episode.tolist(), seats.slot.tolist(), strict=True)):
         if (metric := given[number]) and (pair := metric.ratios[slot]):
             pairs[seat] = pair
-    return pairs[:, 0], pairs[:, 1] if any(metric.paired for metric in given if metric) else None
+    per = pairs[:, 1] if any(metric.paired for metric in given if metric) else None
+    has_key = np.array([metric is not None for metric in given], bool)[seats.episode]
+    return SeatValues(pairs[:, 0], per, seats.unknown, {"metrics.json": has_key})
 
 
-def _metric(
-    key: str, declared: Declared, info: MetricInfo, num: Floats, den: Floats | None, *, is_condition: bool
-) -> Metric:
-    per = np.ones(len(num)) if den is None else den
+def _over(key: str, values: SeatValues, per: SeatValues) -> SeatValues:
+    """The values, with those of the setting `per` as their denominators."""
+    if values.per is not None:
+        raise BadMetric(key, "has two denominators: the setting per, and its query's column per. Keep one.")
+    sources = values.sources | {name: has_it & values.sources.get(name, True) for name, has_it in per.sources.items()}
+    return replace(values, per=per.value, sources=sources)
+
+
+def _warn_of_nothing(
+    key: str, declared: Declared, values: SeatValues, applies: Mask, kept: KeptValues, warn: Warn
+) -> None:
+    """Say why a metric has no value, or only zeros."""
+    lacking = [name for name, has_it in values.sources.items() if applies.any() and not has_it[applies].any()]
+    if kept.unused(key) and not values.sourced[applies].all():
+        warn(
+            f"The metric {key} has changed, and cannot be worked out again for seats whose files are gone. "
+            "Its earlier values stay in the record, and count again if you restore its declaration."
+        )
+    elif lacking:
+        warn(f"No seat has {listing(lacking)}, which the metric {key} needs.")
+    elif not declared.may_be_zero and values.sourced[applies].any() and not np.nan_to_num(values.value).any():
+        warn(
+            f"The metric {key} finds nothing for any seat. Check its spelling, "
+            "or give it `may_be_zero: true` if that is right."
+        )
+
+
+def _metric(key: str, declared: Declared, info: MetricInfo, values: SeatValues) -> Metric:
+    per = np.ones(len(values.value)) if values.per is None else values.per
     if (per < 0).any():
         raise BadMetric(key, "has a negative denominator for some seats.")
-    known = ~np.isnan(num) & (per > 0)
-    tops, bottoms = num[known], per[known]
+    known = ~np.isnan(values.value) & (per > 0)
+    tops, bottoms = values.value[known], per[known]
     sizes = np.abs(np.concatenate([tops, bottoms]))
     if ((sizes >= 1e30) | ((sizes > 0) & (sizes <= 1e-30))).any():
         raise BadMetric(key, "has a value outside the limit of 1e-30 to 1e30 in size.")
     are_counts = is_whole(tops) and is_whole(bottoms) and bool(((tops >= 0) & (tops <= bottoms)).all())
     if declared.kind == "rate" and not are_counts:
         raise BadMetric(key, "is declared a rate, but is not all whole counts from 0 to the denominator.")
-    rate = declared.kind == "rate" if declared.kind else are_counts and (is_condition or den is not None)
-    value = np.where(known, num, np.nan)
+    rate = declared.kind == "rate" if declared.kind else are_counts and (values.is_condition or values.per is not None)
+    value = np.where(known, values.value, np.nan)
     metric = Metric(key, info.label, info.roles, info.better, info.family, "", lambda _: value, lambda _: per, rate)
-    return replace(metric, any_scale=True, own=True, may_be_zero=declared.may_be_zero)
-
-
-def _table(
-    values: Mapping[str, tuple[Floats, Floats | None]], declared: Mapping[str, Declared], seats: Seats
-) -> Columns:
-    """A row for each seat and metric with a value, in the order of the seats."""
-    keys = list(values)
-    nums = np.array([num for num, _ in values.values()]).reshape(len(keys), len(seats))
-    seat, metric = (~np.isnan(nums.T)).nonzero()
-    dens = [den for _, den in values.values()]
-    return {
-        "episode": seats.episode[seat].tolist(),
-        "slot": seats.slot[seat].tolist(),
-        "metric": [keys[index] for index in metric],
-        "value": nums[metric, seat].tolist(),
-        "per": [
-            None if (den := dens[index]) is None else float(den[row]) for index, row in zip(metric, seat, strict=True)
-        ],
-        "log_event": [declared[keys[index]].log_event for index in metric],
-    }
+    return replace(
+        metric,
+        any_scale=True,
+        own=True,
+        may_be_zero=declared.may_be_zero,
+        sources=tuple(values.sources) or ("results",),
+        sourced=lambda _: values.sourced,
+    )

@@ -5,14 +5,20 @@ import io
 import json
 import re
 import shutil
+import signal
+import subprocess
+import time
 from collections import Counter
 
 import duckdb
 import pytest
 
-from tests.support.cli import Workplace
+from generator.query.catalog import TABLES
+from tests.reports.cases import NEW, OLD, play
+from tests.support.cli import Workplace, environment
 from tests.support.games import RIVALS, game, games
 from tests.support.recordings import PROJECT, truths
+from tests.support.stored import open_fixture
 
 SETS = ["league", "scenarios", "league-reward"]
 
@@ -92,7 +98,7 @@ def test_the_listed_columns_are_the_real_ones(archive):
         (row["table"], row["column"], row["type"]) for row in json.loads(archive.run("query", "--format", "json").out)
     }
     real = archive.query("SELECT table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal")
-    assert listed == {tuple(row.values()) for row in real if not row["table_name"].startswith("_")}
+    assert listed == {tuple(row.values()) for row in real}
 
 
 def test_tables_take_under_4_kb_an_episode(archive):
@@ -210,10 +216,164 @@ def test_list_as_json_has_an_object_for_each_report(archive):
     }
 
 
-def test_a_query_does_not_overwrite_a_file(work, record):
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT 1; COPY seats TO 'reasons/daily.yml'",
+        "EXPLAIN ANALYZE COPY seats TO 'reasons/daily.yml'",
+        "PREPARE p AS COPY seats TO 'reasons/daily.yml'; EXECUTE p",
+        "WITH saved AS (COPY seats TO 'reasons/daily.yml') SELECT 1",
+        "COPY (PIVOT seats ON role) TO 'reasons/daily.yml'",
+        "WITH gone AS (DELETE FROM seats RETURNING *) FROM gone",
+        "EXPORT DATABASE 'reasons'",
+        "ATTACH 'notes.db'",
+        "CREATE TABLE mine AS FROM seats",
+        "SET log_query_path = 'reasons/daily.yml'; SELECT 1",
+    ],
+)
+def test_a_query_only_reads(work, record, sql):
     before = work.files()
-    assert "--format csv" in work.run("query", "SELECT 1; COPY seats TO 'reasons/daily.yml'", status=2).err
+    assert "A query only reads" in work.run("query", sql, status=2).err
     assert work.files() == before
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "FROM query('WITH saved AS (COPY seats TO ''reasons/daily.yml'') SELECT 1')",
+        "FROM enable_logging(storage = 'file', storage_path = 'reasons/daily.csv')",
+        "FROM enable_profiling(format = 'json', save_location = 'reasons/daily.yml'); SELECT 1",
+        "PRAGMA profiling_output = 'reasons/daily.yml'; PRAGMA enable_profiling; SELECT 1",
+    ],
+)
+def test_a_query_writes_no_file_through_a_function_or_a_setting(work, record, sql):
+    before = work.files()
+    work.run("query", sql, status=2)
+    assert work.files() == before
+
+
+def test_a_query_may_read_the_users_own_files(archive, tmp_path):
+    (tmp_path / "notes.csv").write_text("slot,note\n0,first\n")
+    for table in (f"'{tmp_path}/notes.csv'", f"read_csv('{tmp_path}/notes.csv')"):
+        sql = f"SELECT note, count(tasks) AS n FROM seats JOIN {table} USING (slot) GROUP BY ALL"
+        assert archive.query(sql, "--report", "league") == [{"note": "first", "n": 112}]
+
+
+def test_show_tables_lists_ours_and_no_others(archive):
+    assert {row["name"] for row in archive.query("SHOW TABLES")} == TABLES.keys()
+
+
+def test_a_pivot_has_its_tables(archive):
+    sql = "PIVOT (SELECT role FROM seats) ON role USING count(*)"
+    assert archive.query(sql, "--report", "league") == [{"crew": 6 * 112, "imposter": 2 * 112}]
+
+
+ENDLESS = "SELECT count(*) FROM range(1000000000000000)"
+
+
+def test_a_query_that_runs_away_is_stopped(archive):
+    assert "stopped after 0.2 seconds" in archive.run("query", ENDLESS, "--seconds", "0.2", status=2).err
+
+
+def test_ctrl_c_ends_a_query_without_a_traceback(archive):
+    """The warning about `log` comes just before the query starts."""
+    command = ["crewrift-gen", "query", f"{ENDLESS} WHERE range >= (SELECT count(*) FROM log)"]
+    with subprocess.Popen(command, cwd=archive.root, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        process.stderr.readline()
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read().strip() == "Aborted!"
+
+
+def test_figures_and_findings_are_the_records(work, planted):
+    record = work.report("batch", planted / "case-08", "--name", "misses")
+    stored = record["policies"][record["findings"][0]["policy"]]["crew"]["metrics"]["missed_vote_rate"]
+    which = f"WHERE policy = '{record['findings'][0]['policy']}' AND role = 'crew' AND metric = 'missed_vote_rate'"
+    assert work.query(f"SELECT report, arm, value, [low, high] AS ci, episodes FROM figures {which}") == [
+        {"report": "misses", "arm": 0, **{key: stored[key] for key in ("value", "ci", "episodes")}}
+    ]
+    keys = ["policy", "role", "metric", "value", "field", "p", "kind", "good"]
+    assert work.query(f"SELECT {', '.join(keys)} FROM findings ORDER BY finding") == [
+        {key: finding[key] for key in keys} for finding in record["findings"]
+    ]
+
+
+def test_a_comparisons_figures_have_a_row_for_each_arm(work, tmp_path):
+    for name, policy, wins in (("old", OLD, 1), ("new", NEW, 3)):
+        play(tmp_path / name, wins, 4 - wins, policy=policy)
+    work.run("ab", tmp_path / "old", tmp_path / "new")
+    rows = work.query("SELECT arm, policy, value FROM figures WHERE metric = 'win_rate' AND role = 'crew' ORDER BY 1")
+    assert [tuple(row.values()) for row in rows] == [(0, OLD, 0.25), (1, NEW, 0.75)]
+
+
+def test_folders_are_queried_with_their_logs_and_need_no_archive(work, tmp_path):
+    lines = [
+        '{"tick": 5, "event": "domain.flee", "data": {"room": "Caf\\u00e9", "p": NaN}}',
+        '{"event": "flat", "room": "Bridge"}',
+        '{"kind": "metric", "name": "kills"}',
+        "plain text",
+    ]
+    for name, text in (("a", "\n".join(lines)), ("b", lines[0][:-9])):
+        (game(tmp_path / name) / "logs").mkdir()
+        (next((tmp_path / name).iterdir()) / "logs" / "policy_agent_3.log").write_text(text)
+    sql = "SELECT slot, tick, event, data->>'room' AS room FROM log JOIN seats USING (episode, slot) ORDER BY event"
+    done = work.run("query", "--episodes", tmp_path / "a", tmp_path / "b", sql, "--format", "csv")
+    assert done.out.splitlines()[1:] == ["3,5,domain.flee,Café", "3,,flat,Bridge"]
+    assert "1 of 2 logs" in done.err
+    assert work.query("SELECT count(*) AS n FROM episodes", "--episodes", tmp_path / "a", tmp_path / "b") == [{"n": 2}]
+    assert "There is no folder typo" in work.run("query", sql, "--episodes", tmp_path / "a", "typo", status=2).err
+    work.run("query", "--episodes", tmp_path / "a", "--export", tmp_path / "out")
+    assert not (tmp_path / "out" / "log.parquet").exists()
+    assert work.files() == {}
+
+
+@pytest.mark.parametrize(
+    ("condition", "events"),
+    [
+        ("event = 'a'", "a"),
+        ("event IN ('a', 'c')", "ac"),
+        ("event = 'a' OR event = 'b'", "ab"),
+        ("event = 'a' OR tick = 2", "ac"),
+        ("event <> 'a'", "bc"),
+        ("event NOT IN ('a', 'b')", "c"),
+        ("event IN ('a', NULL)", "a"),
+        ("event > 'a' AND event IN ('a', 'b')", "b"),
+        ("event = 'a' OR event LIKE 'c%'", "ac"),
+        ("upper(event) = 'B'", "b"),
+        ("event = 'B' COLLATE NOCASE", "b"),
+        ("event = 'a' AND EXISTS (FROM log WHERE event = 'c')", "a"),
+        ("event = 'a' AND (SELECT count(*) FROM log) = 3", "a"),
+    ],
+)
+def test_reading_only_the_events_that_a_query_names_changes_no_answer(work, tmp_path, condition, events):
+    folder = game(tmp_path / "in")
+    (folder / "logs").mkdir()
+    lines = [json.dumps({"tick": tick, "event": event}) for tick, event in enumerate("abc")]
+    (folder / "logs" / "policy_agent_0.log").write_text("\n".join(lines))
+    rows = work.query(f"SELECT event FROM log WHERE {condition} ORDER BY 1", "--episodes", folder)
+    assert "".join(row["event"] for row in rows) == events
+
+
+def test_a_table_says_which_episodes_it_lacks(archive):
+    assert (
+        "112 of 112 clean episodes lack the snapshots" in archive.run("query", "FROM vents", "--report", "league").err
+    )
+    assert "--episodes" in archive.run("query", "FROM log").err
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_biased"),
+    [
+        ("SELECT avg(won::INT) FROM seats WHERE fate IS NOT NULL", True),
+        ("SELECT count(*) FROM kills", True),
+        ("SELECT winner FROM episodes WHERE timeline = 'complete'", True),
+        ("SELECT avg(won::INT) FROM seats", False),
+    ],
+)
+def test_an_answer_from_the_events_of_a_format_1_record_says_that_it_is_biased(tmp_path, sql, is_biased):
+    work = open_fixture("format-1", tmp_path)
+    assert ("may be biased" in work.run("query", sql).out) is is_biased
+    assert ("may be biased" in work.run("query", sql, "--format", "json").err) is is_biased
 
 
 @pytest.mark.parametrize(
@@ -229,18 +389,10 @@ def test_a_query_does_not_overwrite_a_file(work, record):
     ],
 )
 def test_a_column_is_whole_however_a_query_reaches_it(archive, recordings, sql):
-    """At first a query gets only the columns that it names."""
+    """A query gets only the columns that it reads."""
     clean = {row["episode_dir"] for row in archive.query("FROM episodes WHERE cause IS NULL", "--report", "league")}
     results = [json.loads((recordings / "league" / name / "results.json").read_text()) for name in clean]
     assert rows_of(archive, "league", sql) == {(sum(sum(each["tasks"]) for each in results),): 1}
-
-
-def test_each_of_several_statements_runs_once(work, download):
-    games(download, 3)
-    work.run("batch", download)
-    note = "ATTACH 'notes.db'; CREATE TABLE IF NOT EXISTS notes.runs (n INT); INSERT INTO notes.runs VALUES (1)"
-    reaches_an_unnamed_column = "SELECT sum(COLUMNS('^task.$')) FROM seats"
-    assert work.query(f"{note}; {reaches_an_unnamed_column}; SELECT count(*) AS n FROM notes.runs") == [{"n": 1}]
 
 
 @pytest.mark.parametrize("indent", [None, 0, 2])

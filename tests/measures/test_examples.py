@@ -2,7 +2,6 @@
 
 import pytest
 
-from generator.measures.database import Database
 from generator.measures.examples import SHOWN_BY, find_examples
 from generator.measures.metrics import METRICS
 from generator.measures.watchlist import watchlist
@@ -65,9 +64,8 @@ def test_a_moment_has_the_tick_that_the_engine_gives(recordings):
 
 def test_a_room_brings_the_moments_in_it_first(planted):
     evidence = read(planted / "case-01")
-    stalls = Database(evidence.seats).rows(
-        "SELECT room, episode, slot, tick FROM moments WHERE kind = 'stall' AND room != ''"
-    )
+    columns = (evidence.tables.column("moments", name) for name in ("kind", "room", "episode", "slot", "tick"))
+    stalls = [tuple(rest) for kind, *rest in zip(*columns, strict=True) if kind == "stall" and rest[0]]
     room = min({room for room, *_ in stalls}, key=[room for room, *_ in stalls].count)
     [example] = find_examples(
         evidence.seats, evidence.columns["stall_share"], evidence.seats.crew, "high", room=room, most=1

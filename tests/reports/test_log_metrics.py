@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from generator.measures import log_counts
+from generator.sources.logs import telemetry as reading
 from tests.reports.cases import OLD, column, declare, play
 
 FLEES = {"log_event": "domain.post_kill_flee", "role": "imposter"}
@@ -31,9 +31,9 @@ def figure(record, key, role="imposter"):
     return found["value"], found["episodes"]
 
 
-@pytest.mark.parametrize("many", [1, 100], ids=["in workers", "in one process"])
+@pytest.mark.parametrize("many", [1, 10**9], ids=["in workers", "in one process"])
 def test_a_seat_with_no_log_or_a_cut_one_is_unknown(work, batch, monkeypatch, many):
-    monkeypatch.setattr(log_counts, "MANY_LOGS", many)
+    monkeypatch.setattr(reading, "MANY_BYTES", many)
     declare(work, flees=FLEES)
     logged(batch, telemetry(3))
     logged(batch, telemetry(0))
@@ -46,14 +46,14 @@ def test_a_seat_with_no_log_or_a_cut_one_is_unknown(work, batch, monkeypatch, ma
 
 
 def test_each_log_is_read_once_and_only_for_the_metrics_of_its_role(work, batch, monkeypatch):
-    asked, count = [], log_counts.count_log_events
-    monkeypatch.setattr(log_counts, "count_log_events", lambda *job: asked.append(sorted(job[2])) or count(*job))
+    opened, open_log = [], reading.open_log
+    monkeypatch.setattr(reading, "open_log", lambda path: opened.append(path) or open_log(path))
     hides = {"log_event": "hide", "role": "imposter"}
     declare(work, flees=FLEES, hides=hides, flees_a_kill=FLEES | {"per": "kills"})
-    logged(batch, telemetry(1, hides=5), results={"kills": column(4)})
+    folder = logged(batch, telemetry(1, hides=5), results={"kills": column(4)})
     logged(batch, telemetry(7), "crew")
     record = work.report("batch", batch)
-    assert asked == [["domain.post_kill_flee", "hide"]]
+    assert opened == [folder / "logs" / "policy_agent_0.log"]
     assert [figure(record, key)[0] for key in ("flees", "hides", "flees_a_kill")] == [1, 5, 1 / 4]
 
 

@@ -1,24 +1,37 @@
-"""Metrics that users write as SQL over one seat, and what such an expression may not do."""
+"""Metrics that users write as a query, or as SQL over one seat, and what such SQL cannot do."""
 
-import duckdb
+import re
+import shutil
+
 import pytest
 
 from generator import limits
-from generator.measures.database import Database
-from generator.measures.expressions.rules import FUNCTIONS
-from generator.measures.expressions.sandbox import Expression, evaluate
-from generator.measures.expressions.worker import locked_down
+from generator.errors import BadMetric
+from generator.measures.declared import Declared
 from generator.measures.seats import Seats
+from generator.measures.sql.running import run_in
+from generator.measures.sql.sandbox import open_sandbox
 from generator.model.tabulating import tabulate
-from tests.reports.cases import NEW, OLD, column, declare, delta, play
-from tests.support.recordings import PROJECT
+from tests.reports.cases import NEW, OLD, column, declare, delta, play, value
 
-NEVER_ENDS = f"{'nullif(' * 60}tasks{', 1)' * 60}"
-"""Planning it takes 2 ** 60 steps, because each nullif repeats its first argument."""
+NEVER_ENDS = {
+    "in planning": {"sql": f"{'nullif(' * 60}tasks{', 1)' * 60}"},  # each nullif repeats its first argument
+    "in running": {"query": "SELECT episode, slot, count(*) AS value FROM seats, range(1000000000000) GROUP BY ALL"},
+    "in memory": {"query": "SELECT episode, slot, len(range(tasks + 2000000000)) AS value FROM seats"},
+}
 
 
-def outcomes(*texts):
-    return list(evaluate([Expression(text, None) for text in texts], tabulate([])).values())
+def refusals(*declarations):
+    """Why each is refused, or None, as `check` finds it: over tables with no rows."""
+    found = []
+    with open_sandbox() as sandbox:
+        for declaration in declarations:
+            try:
+                run_in(sandbox, {"mine": Declared(**declaration)}, Seats(tabulate([])), [], print)
+                found.append(None)
+            except BadMetric as error:
+                found.append(str(error))
+    return found
 
 
 def test_an_expression_is_a_rate_a_mean_or_a_ratio_of_sums(work, batch):
@@ -66,50 +79,111 @@ def test_the_glossary_shows_a_formula_as_text(work, batch):
     assert "the count of <code>flee</code> in each seat's log" in glossary
 
 
-def test_only_a_plain_expression_is_run(tmp_path):
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "skips / player_votes >= 0.9",
+        "skips // player_votes",
+        "skips % player_votes = 0",
+        "ln(player_votes) = 0",
+        "log(player_votes) + log(2, player_votes) + log2(player_votes) + sqrt(player_votes - 1) + 1",
+        "(skips / player_votes)::TEXT = '1.0'",
+    ],
+)
+def test_a_division_by_zero_leaves_its_seat_out(work, batch, sql):
+    declare(work, mine={"sql": sql, "role": "crew"})
+    for votes in (1, 0, 0):
+        play(batch, 1, 0, results={"vote_skip": column(votes), "vote_players": column(votes)})
+    mine = work.report("batch", batch)["policies"][OLD]["crew"]["metrics"]["mine"]
+    assert (mine["value"], mine["episodes"]) == (1, 1)
+
+
+def test_a_query_adds_its_rows_up_for_each_seat(work, batch):
+    rows = "FROM seats, range(tasks) done(task) WHERE tasks > 2"
+    declare(
+        work,
+        no_row_is_0={"query": f"SELECT episode, slot, 1 AS value {rows};  -- one row for each task"},
+        ratio={"query": f"SELECT episode, slot, task >= 3 AS Value, 1 AS per {rows}"},
+        over_seats={"query": f"SELECT episode, slot, 1 AS value {rows}", "per": "tasks + 1"},
+        null_is_unknown={"query": "SELECT episode, slot, nullif(tasks, 8) AS value FROM seats"},
+        of_others={
+            "query": "SELECT episode, slot, (tasks - avg(tasks) OVER (PARTITION BY slot)) ** 2 AS value FROM seats"
+        },
+    )
+    for tasks in (8, 5, 2):
+        play(batch, 1, 0, tasks={0: tasks})
+    record = work.report("batch", batch)
+    expected = {
+        "no_row_is_0": (8 + 5 + 0) / 3,
+        "ratio": (5 + 2) / (8 + 5),
+        "over_seats": (8 + 5) / (9 + 6 + 3),
+        "null_is_unknown": (5 + 2) / 2,
+        "of_others": (9 + 0 + 9) / 3,
+    }
+    assert {key: value(record, key) for key in expected} == pytest.approx(expected)
+    assert [record["metrics"][key]["rate"] for key in ("no_row_is_0", "ratio")] == [False, True]
+
+
+def test_a_seat_that_lacks_what_a_query_reads_is_unknown(work, recordings, tmp_path):
+    """Three games have events, and none has snapshots or a log."""
+    for index, folder in enumerate(sorted((recordings / "ab-base").iterdir())[:5]):
+        left_out = shutil.ignore_patterns("logs", "artifacts", *(["events*"] if index > 2 else []))
+        shutil.copytree(folder, tmp_path / "in" / folder.name, ignore=left_out)
+    counting = "SELECT episode, slot, 1 AS value FROM {}".format
+    declare(
+        work,
+        results={"query": counting("(FROM seats) JOIN episodes USING (episode) WHERE winner NOT NULL")},
+        table={"query": counting("tasks")},
+        column={"sql": "coalesce(killed, false)"},
+        ending={"query": counting("seats JOIN episodes USING (episode) WHERE ended_by = 'tasks_done'")},
+        snapshots={"query": counting("vents")},
+        log={"query": counting("log")},
+    )
+    figures = work.report("batch", tmp_path / "in")["policies"][OLD]
+    measured = {
+        key: sum(figures[role]["metrics"][key]["episodes"] for role in ("crew", "imposter"))
+        for key in ("results", "table", "column", "ending", "snapshots", "log")
+    }
+    assert measured == {"results": 5, "table": 3, "column": 3, "ending": 3, "snapshots": 0, "log": 0}
+    assert "No seat has snapshots, which the metric snapshots needs." in work.last.err
+
+
+def test_a_query_reaches_no_file_and_changes_nothing(tmp_path):
     secret, written = tmp_path / "secret.csv", tmp_path / "written.csv"
     secret.write_text("31337\n")
-    refusals = {
-        f"(SELECT length(content) FROM read_text('{secret}'))": "a subquery",
-        f"tasks IN (FROM '{secret}')": "a subquery",
-        "EXISTS (SELECT 1)": "a subquery",
-        "(WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)": "a subquery",
-        f"length(read_text('{secret}'))": "calls read_text()",
-        f"column0 FROM read_csv('{secret}')": "more than one expression",
-        f"1) END FROM read_csv('{secret}') --": "not valid SQL",
-        f"1; COPY seats TO '{written}'": "a second statement",
-        f"1; LOAD '{tmp_path}/own.duckdb_extension'": "a second statement",
-        "LOAD json": "is a statement",
-        "1; SELECT 2": "a second statement",
-        "1 UNION SELECT 2": "more than one expression",
-        "tasks WHERE won": "more than one expression",
-        "DISTINCT tasks": "more than one expression",
-        "tasks, kills": "more than one expression",
-        "tasks kills": "more than one expression",
-        "sum(tasks)": "the aggregate sum()",
-        "count(*)": "the aggregate count()",
-        "tasks.stddev()": "which a metric may not",
-        "lag(tasks) OVER ()": "a window function",
-        "COLUMNS('tasks')": "COLUMNS",
-        "CASE WHEN won THEN abs(random()) END": "calls random()",
-        "current_date IS NULL": "no column of seats",
-        "'now'::TIMESTAMP IS NULL": "casts to TIMESTAMP",
-        "length(getenv('HOME'))": "calls getenv()",
-        "length(repeat('x', 10000000000))": "calls repeat()",
-        "length(range(10000000000))": "calls range()",
-        "unnest([1, 2])": "calls unnest()",
-        "$1": "PARAMETER",
-        "task >= 7": "Did you mean tasks?",
-        "tasks >=": "not valid SQL",
-        "policy": "gives VARCHAR",
-        "[tasks]": "gives BIGINT[]",
-        "tasks + policy": "cannot be worked out",
-        "1" + " + 1" * 500: "longer than the limit",
+    plain = "SELECT episode, slot, 1 AS value FROM seats"
+    said = {
+        f"SELECT episode, slot, length(content) AS value FROM seats, read_text('{secret}')": "disabled",
+        f"{plain} WHERE tasks IN (FROM '{secret}')": "disabled",
+        f"{plain}, glob('{tmp_path}/*')": "disabled",
+        f"WITH saved AS (COPY seats TO '{written}') {plain}": "failed",
+        f"WITH gone AS (DELETE FROM seats RETURNING *) {plain}": "failed",
+        f"{plain}, enable_logging(storage = 'file', storage_path = '{written}')": "failed",
+        f"{plain}; COPY seats TO '{written}'": "one SELECT",
+        f"LOAD '{tmp_path}/own.duckdb_extension'": "one SELECT",
+        f"EXPLAIN ANALYZE COPY seats TO '{written}'": "one SELECT",
+        "SET threads = 2": "one SELECT",
+        "SELECT episode, slot, length(getenv('HOME')) AS value FROM seats": "getenv",
     }
-    for (text, said), outcome in zip(refusals.items(), outcomes(*refusals), strict=True):
-        assert said in str(outcome), text
-        assert "31337" not in str(outcome)
+    for (text, expected), refusal in zip(said.items(), refusals(*({"query": text} for text in said)), strict=True):
+        assert expected in str(refusal), text
+        assert "31337" not in refusal
     assert not written.exists()
+
+
+def test_bad_sql_gets_duckdbs_message():
+    said = [
+        ({"sql": "task >= 7"}, 'its sql failed. Binder Error: Referenced column "task" not found'),
+        ({"sql": "tasks", "per": "tasks >="}, "its per failed. Parser Error"),
+        ({"sql": "sum(tasks)"}, "GROUP BY"),
+        ({"sql": "policy"}, "gives VARCHAR as its value"),
+        ({"sql": "tasks, kills"}, "must be a number or a condition"),
+        ({"query": "SELECT episode, voter_slot, 1 FROM votes"}, "its query lacks slot and value"),
+        ({"query": "SELECT episode, slot, 1 AS value, event AS tick FROM log"}, "gives VARCHAR as its tick"),
+        ({"query": "SELECT episode, slot, 1 AS value FROM vote"}, 'Did you mean "votes"'),
+    ]
+    for (_, expected), refusal in zip(said, refusals(*(declaration for declaration, _ in said)), strict=True):
+        assert expected in str(refusal)
 
 
 def test_the_usual_forms_of_sql_are_allowed():
@@ -120,25 +194,33 @@ def test_the_usual_forms_of_sql_are_allowed():
         "fate IN ('killed', 'ejected') AND color NOT IN ['red'] AND policy NOT ILIKE 'a%' AND won IS TRUE",
         '-seats.tasks // 2 % 3 ** 2 * "kills" + ifnull(skips, 0) + if(won, 1, 0) + greatest(1, nullif(tasks, 0))',
         "episode = 'x' AND team_tasks > quota",
+        "EXISTS (FROM kills WHERE kills.episode = seats.episode AND killer_slot = slot)",
     ]
-    assert [outcome for outcome in outcomes(*allowed) if isinstance(outcome, str)] == []
+    assert refusals(*({"sql": sql} for sql in allowed)) == [None] * len(allowed)
 
 
-def test_the_connection_reaches_no_file_even_without_the_rules(tmp_path):
-    (tmp_path / "secret.csv").write_text("1\n")
-    connection = locked_down(Database(Seats(tabulate([]))))
-    for sql in (f"FROM '{tmp_path}/secret.csv'", f"LOAD '{tmp_path}/own.duckdb_extension'", "SET threads = 2"):
-        with pytest.raises(duckdb.Error, match=r"disabled|locked"):
-            connection.execute(sql)
+def test_a_mistake_in_a_plan_is_told_with_its_file_line_and_metric(work, base, cand):
+    work.run("init")
+    plan = work.root / "plans" / "mine.yml"
+    plan.parent.mkdir(exist_ok=True)
+    plan.write_text("primary: win_rate\nmetrics:\n  early:\n    query: |\n      SELECT tik\n      FROM votes\n")
+    play(base, 1, 0)
+    play(cand, 1, 0, policy=NEW)
+    said = 'mine.yml:3: The metric early cannot be used: its query failed. Binder Error: Referenced column "tik"'
+    assert said in work.run("ab", base, cand, "--plan", plan, status=2).err
+    checked = work.run("check", status=None)
+    assert checked.status
+    assert said in checked.out + checked.err
 
 
-def test_one_that_never_ends_is_stopped(work, batch, monkeypatch):
+@pytest.mark.parametrize("case", NEVER_ENDS)
+def test_one_that_runs_away_is_stopped(work, batch, monkeypatch, case):
     monkeypatch.setattr(limits, "SQL_SECONDS", 1)
-    declare(work, endless={"sql": NEVER_ENDS})
+    declare(work, endless=NEVER_ENDS[case])
     play(batch, 1, 0)
     before = work.files()
     said = work.run("batch", batch, status=2).err
-    assert "mkdocs.yml: The metric endless is refused: its sql was stopped at the limit" in said
+    assert re.search("mkdocs.yml: The metric endless cannot be used: its (sql|query) was stopped at the limit", said)
     assert work.files() == before
 
 
@@ -157,7 +239,9 @@ def test_a_file_named_like_a_library_is_not_run(work, batch):
         ({"sql": "1e200"}, "outside the limit"),
         ({"sql": "tasks", "kind": "rate"}, "declared a rate"),
         ({"sql": "tasks", "log_event": "flee"}, "has both"),
-        ({"per": "tasks"}, "needs sql or log_event"),
+        ({"per": "tasks"}, "needs query, sql or log_event"),
+        ({"query": "SELECT episode, slot, 1 AS value, 1 AS per FROM seats", "per": "tasks"}, "two denominators"),
+        ({"query": "SELECT policy AS episode, slot, 1 AS value FROM seats"}, "no episode's identity"),
     ],
 )
 def test_a_formula_that_cannot_hold_is_refused(work, batch, metric, said):
@@ -169,8 +253,3 @@ def test_a_formula_that_cannot_hold_is_refused(work, batch, metric, said):
 def test_a_missing_space_does_not_drop_a_denominator(work):
     (work.root / "mkdocs.yml").write_text("extra: {crewrift: {metrics: {mine: {sql: kills, per:tasks}}}}")
     assert "per:tasks" in work.run("check", status=2).err
-
-
-def test_the_manual_lists_every_function():
-    manual = (PROJECT / "docs/own-metrics.md").read_text(encoding="utf-8")
-    assert [name for name in FUNCTIONS if f"`{name}`" not in manual] == []

@@ -1,11 +1,13 @@
-"""Counts of telemetry events, which only a whole log gives."""
+"""The rows of the table `log`, which only a whole log gives."""
 
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from generator.sources.folders.discovery import one_source
-from generator.sources.logs.counting import count_log_events
+from generator.sources.logs.telemetry import SeatLog, copy_telemetry
 from tests.sources.test_logs import LOG, ZIP, save, trace, zipped
 from tests.support.games import download, game
 
@@ -13,8 +15,19 @@ FLEE = "domain.post_kill_flee"
 WHOLE = trace(1, "domain.role_resolved") + trace(900, FLEE) + trace(2000, FLEE)
 
 
+def rows(folder, events=None):
+    """The rows that seat 2 gives the table `log`, or None if its log is not whole."""
+    with tempfile.TemporaryDirectory() as copies:
+        [is_whole] = copy_telemetry([SeatLog("e", 2, one_source(folder, print))], events, Path(copies), print)
+        found = [json.loads(line) for path in Path(copies).iterdir() for line in path.read_bytes().splitlines()]
+    assert is_whole or not found
+    return found if is_whole else None
+
+
 def counted(folder, *names):
-    return count_log_events(one_source(folder, print), 2, names or [FLEE])
+    names = names or [FLEE]
+    found = rows(folder, names)
+    return None if found is None else {name: sum(row["event"] == name for row in found) for name in names}
 
 
 def saved(tmp_path, content, name=LOG):
@@ -26,7 +39,7 @@ def saved(tmp_path, content, name=LOG):
 @pytest.mark.parametrize("name", [LOG, ZIP, "policy_artifact_2.zip", "ereq_1-policy_agent_2.log"])
 def test_events_are_counted_in_every_layout(tmp_path, name):
     folder = saved(tmp_path, zipped(WHOLE) if name.endswith(".zip") else WHOLE, name)
-    assert counted(folder, FLEE, "post_kill_flee", "domain.never") == {FLEE: 2, "post_kill_flee": 2, "domain.never": 0}
+    assert counted(folder, FLEE, "domain.never") == {FLEE: 2, "domain.never": 0}
 
 
 def test_a_manifest_leads_to_the_seats_zip(tmp_path):

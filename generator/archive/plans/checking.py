@@ -9,8 +9,10 @@ from generator.archive.plans.schema import Plan
 from generator.errors import BadFile, BadMetric
 from generator.files import read_text
 from generator.measures.declared import Declared
-from generator.measures.expressions.sandbox import Expression, Outcome, evaluate
-from generator.measures.own_metrics import declared_info, expressions_of, values_of
+from generator.measures.own_metrics import declared_info
+from generator.measures.seats import Seats
+from generator.measures.sql.running import run_in
+from generator.measures.sql.sandbox import Sandbox, open_sandbox
 from generator.model.tabulating import tabulate
 
 
@@ -30,24 +32,24 @@ def plan_problems(archive: Archive) -> Iterator[BadFile]:
         except BadFile as error:
             yield error
 
-    declarations = [*declared.values(), *(each for plan in plans.values() for each in plan.metrics.values())]
-    outcomes = evaluate(expressions_of(declarations), tabulate([]))
-    shared_rates = {}
-    try:
-        shared_rates = _rates(declared, outcomes)
-    except BadMetric as error:
-        yield BadFile(archive.config_file, str(error))
-    for path, plan in plans.items():
+    with open_sandbox() as sandbox:
+        shared_rates = {}
         try:
-            inherited = {key: rate for key, rate in shared_rates.items() if key not in plan.metrics}
-            parse_plan(plan.text, path, declared, inherited | _rates(plan.metrics, outcomes))
+            shared_rates = _rates(declared, sandbox)
         except BadMetric as error:
-            yield at_declaration(error, plan, path)
-        except BadFile as error:
-            yield error
+            yield BadFile(archive.config_file, str(error))
+        for path, plan in plans.items():
+            try:
+                inherited = {key: rate for key, rate in shared_rates.items() if key not in plan.metrics}
+                parse_plan(plan.text, path, declared, inherited | _rates(plan.metrics, sandbox))
+            except BadMetric as error:
+                yield at_declaration(error, plan, path)
+            except BadFile as error:
+                yield error
 
 
-def _rates(declared: Mapping[str, Declared], outcomes: Mapping[Expression, Outcome]) -> dict[str, bool]:
-    """Whether each metric is a rate, where the type of its SQL says so. Raises BadMetric for SQL that is refused."""
-    values = {key: values_of(key, each, outcomes) for key, each in declared.items()}
+def _rates(declared: Mapping[str, Declared], sandbox: Sandbox) -> dict[str, bool]:
+    """Whether each metric is a rate, where the type of its SQL says so. Raises BadMetric for SQL that fails."""
+    with_sql = {key: each for key, each in declared.items() if each.queries}
+    values = run_in(sandbox, with_sql, Seats(tabulate([])), [], lambda _: None) if with_sql else {}
     return {key: found["sql"].is_condition for key, found in values.items() if found.keys() == {"sql"}}

@@ -13,7 +13,7 @@ import msgspec
 from generator import text
 from generator.errors import BadFile
 from generator.model.episode import Source
-from generator.sources.logs.fields import HOSTED_LINES, PLACEHOLDERS, TRUNCATED, trace_fields
+from generator.sources.logs.fields import HOSTED_LINES, PLACEHOLDERS, TRUNCATED, as_tick, trace_fields
 from generator.sources.logs.lines import read_lines
 from generator.sources.logs.log_files import log_files, open_log
 from generator.sources.redaction import redact
@@ -154,8 +154,7 @@ def _parse(line: str) -> tuple[int | None, str, str]:
     The kind of a trace line is its event. That of any other is its start, without the numbers.
     """
     fields = trace_fields(line) if line.startswith("{") else {}
-    kind, event, tick = fields.get("kind"), fields.get("event"), fields.get("tick")
-    tick = int(tick) if isinstance(tick, int | float) and not isinstance(tick, bool) and 0 <= tick < 1e9 else None
+    kind, event, tick = fields.get("kind"), fields.get("event"), as_tick(fields.get("tick"))
     if clock := _CLOCK.match(line):
         tick = (int(clock[1]) * 60 + int(clock[2])) * text.TICKS_A_SECOND
     elif not fields and (prefix := _TICK_PREFIX.match(line)):

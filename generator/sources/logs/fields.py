@@ -20,3 +20,8 @@ def trace_fields(line: str) -> dict[str, Any]:
         # The first of each name is the outermost.
         return {name: word or int(digits) for name, word, digits in reversed(_FIELD.findall(line))}
     return fields
+
+
+def as_tick(value: object) -> int | None:
+    """A line's `tick`, or None if it is no number that a game could have."""
+    return int(value) if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e9 else None

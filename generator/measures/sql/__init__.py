@@ -1,0 +1,1 @@
+"""Users' SQL over the tables: their own metrics, and `crewrift-gen query`."""
