@@ -134,3 +134,9 @@ def test_a_verdict_that_is_typed_after_the_turn_stands_before_and_after_its_comm
     work.run("check")
     commit(work, 1)
     work.spawn("crewrift-gen", "check")
+
+
+@pytest.mark.parametrize("pasted", ["verdict:\xa0Ship v71.\n", "verdict:\xa0|-\n\xa0\xa0Ship v71.\n"])
+def test_a_verdict_that_is_pasted_with_no_break_spaces_is_read(work, grow, pasted):
+    append(work.reasons(grow(2)), pasted)
+    assert "Ship v71." in work.page(grow(1))

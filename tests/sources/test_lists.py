@@ -186,3 +186,15 @@ def test_each_episode_names_its_game(work, tmp_path):
     work.report("batch", tmp_path / "in")
     games = [row["game"] for row in work.query("select game from episodes order by episode_dir")]
     assert games == ["crewrift", "crewrift_prime", "crewrift_prime", None]
+
+
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [("NaN", "no NaN"), ("-Infinity", "or Infinity"), ("// cost", "no comments"), ("'a'", "double quotes")],
+)
+@pytest.mark.parametrize("file", ["episodes.json", "game/episode.json"])
+def test_what_scripts_write_and_json_forbids_is_named_with_its_line(work, tmp_path, file, written, cause):
+    game(tmp_path / "in")
+    save(tmp_path / "in" / file, f'{{"id": "ereq_1",\n "name": "Zoë",\n "cost_usd": {written}}}')
+    warning = work.run("batch", tmp_path / "in").err
+    assert (f"{file}: is cut off or is not JSON at line 3" in warning, cause in warning) == (True, True)

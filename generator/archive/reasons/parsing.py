@@ -21,6 +21,8 @@ _CUT = re.compile(r"[ \t]+#|[ \t]*\r?\n +#\S")
 """After a sentence: a comment on its line, or an indented next line such as `#3 early`."""
 _ALL_CUT = re.compile(r"(?:[|>][-+]?)?(?:[ \t]*\r?\n)?[ \t]+#\S")
 """In place of a sentence. With a space after the `#`, it was meant as a comment."""
+_PASTED_SPACES = re.compile(r"""^[ \xa0]*(?:(?:"[^"\n]*"|[\w@.-]+):[ \xa0])?""", re.MULTILINE)
+"""The indentation of a line, and the space after its key."""
 _BLOCK = 'write `"key": |-` and put the sentence on the lines below, indented by two spaces'
 _TOO_MANY = f"is past the limit of {limits.YAML_NODES:,} keys"
 
@@ -97,6 +99,8 @@ def parse(source: str, path: Path) -> Reasons:
     reasons = Reasons(path, source)
     body = source.lstrip("\ufeff")
     skipped = end = len(source) - len(body)
+    # Text that is pasted from a web page has no-break spaces, which YAML does not take for spaces.
+    body = _PASTED_SPACES.sub(lambda found: found[0].replace("\N{NO-BREAK SPACE}", " "), body)
     seen: dict[str, int] = {}
     for key, value in _pairs(safe_yaml.events(body, path, _BLOCK), path):
         line, name = key.start_mark.line + 1, key.value.strip()

@@ -1,6 +1,7 @@
 """JSON files to typed values, with errors that name the file."""
 
 import json
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,13 @@ from generator.files import read_bytes
 T = TypeVar("T")
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_CURES = {
+    (b"NaN", b"Infinity", b"-Infinity"): "JSON has no NaN or Infinity, so write null",
+    (b"//", b"/*", b"#"): "JSON has no comments",
+    (b"```",): "remove the ``` lines of Markdown",
+    (b"'",): "JSON takes only double quotes",
+}
+"""By what stands at the place of a syntax error, what to do about it."""
 
 
 class CutOffFile(BadFile):
@@ -39,6 +47,20 @@ def decode(text: str | msgspec.Raw, decoder: "msgspec.json.Decoder[T]", path: st
     except msgspec.ValidationError as error:
         raise BadFile(path, f"has an unexpected value: {error}") from None
     except msgspec.DecodeError as error:
-        raise CutOffFile(path, f"is cut off or is not JSON: {error}" if text else "is empty") from None
+        raise not_json(text, error, path) from None
     except RecursionError:
         raise BadFile(path, "nests too deeply") from None
+
+
+def not_json(text: str | msgspec.Raw, error: msgspec.DecodeError, path: str | Path) -> CutOffFile:
+    """The error for bad syntax, with the line and the cure where they are known. It never quotes the file."""
+    if not text:
+        return CutOffFile(path, "is empty")
+    place = re.search(r" \(byte (\d+)\)$", str(error))
+    if not place:
+        return CutOffFile(path, f"is cut off or is not JSON: {error}")
+    data, offset = text.encode() if isinstance(text, str) else bytes(text), int(place[1])
+    cause = str(error)[: place.start()].removeprefix("JSON is malformed: ")
+    cause = next((cure for starts, cure in _CURES.items() if data.startswith(starts, offset)), cause)
+    line = data.count(b"\n", 0, offset) + 1
+    return CutOffFile(path, f"is cut off or is not JSON at line {line}: {cause}")

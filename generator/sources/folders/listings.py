@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import FAILED_STATUSES, Name, Source
-from generator.sources.folders.json_files import CutOffFile, json_text
+from generator.sources.folders.json_files import json_text, not_json
 from generator.sources.folders.names import folder_name, stem
 
 INDEX = "index.json"
@@ -89,10 +89,11 @@ def read_listing(path: str) -> Listing:
 
     The file may hold several values one after another, as when pages were appended to it or it has a row on each line.
     """
+    text = json_text(path, limits.LIST_BYTES)
     try:
-        values = _VALUES.decode_lines(json_text(path, limits.LIST_BYTES))
+        values = _VALUES.decode_lines(text)
     except msgspec.DecodeError as error:
-        raise CutOffFile(path, f"is cut off or is not JSON: {error}") from None
+        raise not_json(text, error, path) from None
     except RecursionError:
         raise BadFile(path, "nests too deeply") from None
     listing = Listing()
