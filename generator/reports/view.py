@@ -10,7 +10,7 @@ from generator.archive.reasons.matching import Words
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
-from generator.measures.figures import Figures, Flagged, Norms
+from generator.measures.figures import Figures, Flagged, Norms, Scope
 from generator.model.timeline import GameMap, Role
 from generator.rendering import paths
 from generator.rendering.floor import trace_floor
@@ -21,6 +21,7 @@ from generator.rendering.summary_sizes import fitting
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data, chronicle, replay_data, story, transcript
 from generator.reports.episode.entry import Entry
+from generator.reports.episode.routes import Routes, routes
 from generator.reports.kinds import default_title
 
 
@@ -158,6 +159,10 @@ class Report(ABC):
         if game_map not in self._floors:
             self._floors[game_map] = trace_floor(self.record.stored.tables, game_map)
         return self._floors[game_map]
+
+    def routes(self, policy: str, role: Scope) -> tuple[Routes, Routes] | None:
+        """Where a policy version goes in a role, and where the field goes. None without positions."""
+        return routes(self.record.stored.tables, self.floor, policy, role)
 
     @cached_property
     def _floors(self) -> dict[GameMap, list[list[int]]]:

@@ -118,16 +118,16 @@ def race() -> Chart:
 
 def routes() -> Chart:
     """The floor, with each square shaded by the share of time spent in it. `darkest` is the share for full shade."""
-    shade = alt.ExprRef(expr="0.9 * sqrt(min(datum.share / darkest, 1))")
+    shade = alt.ExprRef(expr="0.75 * pow(min(datum.share / darkest, 1), 0.7)")
     squares = (
         data()
         .transform_calculate(
-            x2="datum.x + side", y2="datum.y + side", tip="format(datum.share, '.1%') + ' of the time'"
+            x2="datum.x + side", y2="datum.y + side", tip="format(datum.share, '.2p') + ' of the time'"
         )
-        .mark_rect(color=alt.ExprRef(expr="ink"), opacity=shade)
+        .mark_rect(color="var(--navy)", opacity=shade)
         .encode(x=MAP_X, y=MAP_Y, x2="x2:Q", y2="y2:Q", tooltip="tip:N")
     )
-    params = alt.param("side", value=1), alt.param("darkest", value=1), alt.param("ink", value=GOLD)
+    params = alt.param("side", value=1), alt.param("darkest", value=1)
     return on_map(shading=[squares]).add_params(*params)
 
 
