@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from generator.site.listed import Listed
 
 _HEADINGS = ["Name", "Kind", "Date", "Clean", "Decision", "Title", "Verdict"]
-_LONGEST_VERDICT = 160
-"""Characters in the table. The JSON has it whole."""
 
 
 @click.command("list")
@@ -39,12 +37,9 @@ def command(json_file: Path | None, folder: Path | None) -> None:
 
 
 def _as_row(report: "Listed") -> list[str]:
-    from generator.rendering.prose.excerpts import excerpt_text
-
     head, card = report.head, report.card
-    outdated = f"Outdated (written under {report.verdict_written_under}): " if report.verdict_written_under else ""
-    verdict = outdated + excerpt_text(report.verdict, _LONGEST_VERDICT)
-    return [head.name, head.kind, day(card.last), f"{card.clean} of {card.found}", card.standing, report.title, verdict]
+    clean = f"{card.clean} of {card.found}"
+    return [head.name, head.kind, day(card.last), clean, card.standing, report.title, report.verdict_text]
 
 
 def _as_json(report: "Listed", content: Path) -> dict[str, object]:
@@ -60,7 +55,7 @@ def _as_json(report: "Listed", content: Path) -> dict[str, object]:
         "hypothesis": card.hypothesis or None,
         "decision": card.decision,
         "warnings": card.warnings,
-        "winner": next((judgement.policy for judgement in report.judgements if judgement.wins), None),
+        "winner": report.winner,
         "verdict": report.verdict or None,
         "verdict_outdated": report.verdict_written_under is not None,
         "found": card.found,

@@ -16,9 +16,11 @@ from generator.archive.records.storage import latest_first
 from generator.errors import BadFile, Warn
 from generator.measures.figures import Judgement
 from generator.rendering import paths
-from generator.rendering.prose.excerpts import excerpt_html
+from generator.rendering.prose.excerpts import excerpt_html, excerpt_text
 from generator.rendering.prose.links import Links
 from generator.reports.kinds import default_title, load_record
+
+_LONGEST_IN_TERMINAL = 160
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,18 @@ class Listed:
         return excerpt_html(self.verdict, most, Links(self.head, lambda: load_record(self.record_path)), folder)
 
     @property
+    def verdict_text(self) -> str:
+        """The start of the verdict, for a table in the terminal."""
+        outdated = f"Outdated (written under {self.verdict_written_under}): " if self.verdict_written_under else ""
+        return outdated + excerpt_text(self.verdict, _LONGEST_IN_TERMINAL)
+
+    @property
     def card(self) -> Card:
         return self.head.card
+
+    @property
+    def games(self) -> list[str]:
+        return named_games(self.card)
 
     @cached_property
     def path(self) -> str:
@@ -51,15 +63,31 @@ class Listed:
     def judgements(self) -> list[Judgement]:
         """Each candidate's decision. A batch has none."""
         card = self.card
-        if card.judgements or card.decision is None:
-            return card.judgements
-        wins = card.decision == "better" and not card.holds
-        return [Judgement(card.subjects[-1], card.decision, card.holds, leads=True, wins=wins)]  # as in format 1
+        if card.decision is None:
+            return []
+        if not card.judgements:  # as in format 1
+            wins = card.decision == "better" and not card.holds
+            return [Judgement(card.subjects[-1], card.decision, card.holds, leads=True, wins=wins)]
+        return [replace(judgement, holds=self._holds_on(judgement)) for judgement in card.judgements]
+
+    def _holds_on(self, judgement: Judgement) -> list[str]:
+        """The leader stands for the run, and no arm's decision is final until every arm has finished."""
+        of_the_run = [hold for hold in self.card.holds if judgement.leads or hold == "interim"]
+        return list(dict.fromkeys([*judgement.holds, *of_the_run]))
 
     @property
     def leader(self) -> Judgement:
-        """The winner of an A/B run, or else its best candidate, held back by whatever holds the run back."""
-        return replace(next(judgement for judgement in self.judgements if judgement.leads), holds=self.card.holds)
+        """The winner of an A/B run, or else its best candidate."""
+        return next(judgement for judgement in self.judgements if judgement.leads)
+
+    @property
+    def winner(self) -> str | None:
+        return next((judgement.policy for judgement in self.judgements if judgement.wins), None)
+
+
+def named_games(card: Card) -> list[str]:
+    """The games or variants that a report's episodes name, the commonest first."""
+    return [game for game in card.games if game]
 
 
 def list_reports(archive: Archive, heads: Iterable[Head], warn: Warn) -> dict[str, Listed]:

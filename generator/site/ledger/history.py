@@ -1,10 +1,10 @@
 """Where each policy version played, across all the reports. An episode counts once, however many of them hold it.
 
-Cards say nearly everything. Records are opened only for reports that share episodes, and for those in format 1.
+Cards say nearly everything. Records are opened only for reports that share episodes or mix games, and for format 1.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -23,12 +23,15 @@ from generator.model.episode import policy_name
 from generator.model.rows import EpisodeRow
 from generator.model.timeline import Role
 from generator.site.ledger.remembering import Memory
+from generator.site.listed import named_games
 from generator.stats.types import Estimate
+
+_NOTHING = Played()
 
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
-    """One version in one batch, or in one arm of an A/B run."""
+    """One version in one batch, or in one arm of an A/B run. A report that mixes games has one for each game."""
 
     report: Head
     arm: int
@@ -37,8 +40,10 @@ class Appearance:
     """As the report has it."""
     counted: Played
     """`played`, less the episodes that count in another report."""
-    repeats: list[int]
-    """The numbers of the report's episodes that count in another."""
+    left_out: list[int]
+    """The numbers of the report's episodes that count in another report, or are of another game."""
+    game: str | None
+    """The game or variant, if its episodes name one."""
 
     def win_rate(self, role: Role) -> Estimate:
         """As the report has it."""
@@ -49,6 +54,7 @@ class _Share(Struct, frozen=True):
     """What counts of a report that has episodes in common with others."""
 
     repeats: list[int]
+    """The numbers of its episodes that count in another."""
     counted: list[dict[str, Played]]
 
 
@@ -64,20 +70,34 @@ class History:
         sharing = _may_share_episodes(oldest_first)
         names = [head.name for head in sharing]
         shares = self._memory.recall("shares", names, list[_Share], lambda: self._shares(sharing)) if sharing else []
-        share_of, nothing = dict(zip(names, shares, strict=True)), Played()
+        share_of = dict(zip(names, shares, strict=True))
         found = defaultdict(list)
         for head in oldest_first:
             share = share_of.get(head.name) or _Share([], head.card.played)
-            for arm, (everyone, counted) in enumerate(zip(head.card.played, share.counted, strict=True)):
-                for version, own in everyone.items():
-                    appearance = Appearance(head, arm, version, own, counted.get(version, nothing), share.repeats)
-                    found[policy_name(version)].append(appearance)
+            for appearance in self._appearances(head, share):
+                found[policy_name(appearance.version)].append(appearance)
             # A subject with no game of its own yet, such as one whose crashes nobody was blamed for.
             for version in dict.fromkeys(head.card.versions):
                 if not any(version in everyone for everyone in head.card.played):
                     idle = Played(first=head.card.first, last=head.card.last)
-                    found[policy_name(version)].append(Appearance(head, 0, version, idle, idle, []))
+                    game = next(iter(named_games(head.card)), None)
+                    found[policy_name(version)].append(Appearance(head, 0, version, idle, idle, [], game))
         return {name: sorted(found[name], key=lambda each: each.played.last or 0) for name in sorted(found)}
+
+    def _appearances(self, head: Head, share: _Share) -> Iterator[Appearance]:
+        games = named_games(head.card)
+        if len(games) < 2:
+            parts = [(next(iter(games), None), head.card.played, share.counted, share.repeats)]
+        else:
+            parts, rows = [], self._episodes(head)
+            for game in dict.fromkeys(row.game for row in rows):
+                others = [number for number, row in enumerate(rows) if row.game != game]
+                left_out = sorted({*others, *share.repeats})
+                parts.append((game, self._without(head, others), self._without(head, left_out), left_out))
+        for game, whole, counted, left_out in parts:
+            for arm, everyone in enumerate(whole):
+                for version, own in everyone.items():
+                    yield Appearance(head, arm, version, own, counted[arm].get(version, _NOTHING), left_out, game)
 
     def _completed(self, head: Head) -> Head:
         """A format 1 card lacks what its policies played, but its record has the seats to work that out from."""
@@ -108,12 +128,12 @@ class History:
             "episodes", [head.name], list[EpisodeRow], lambda: storage.load_tables(path, []).episodes
         )
 
-    def _without(self, head: Head, repeats: list[int]) -> list[dict[str, Played]]:
+    def _without(self, head: Head, left_out: list[int]) -> list[dict[str, Played]]:
         def from_seats() -> list[dict[str, Played]]:
             seats = self._seats(head)
-            return [played(seats, sorted(set(arm) - set(repeats))) for arm in episodes_by_first_arm(seats.tables)]
+            return [played(seats, sorted(set(arm) - set(left_out))) for arm in episodes_by_first_arm(seats.tables)]
 
-        return self._memory.recall(("without", repeats), [head.name], list[dict[str, Played]], from_seats)
+        return self._memory.recall(("without", left_out), [head.name], list[dict[str, Played]], from_seats)
 
     def _seats(self, head: Head) -> Seats:
         return Seats(storage.load_tables(self._archive.record_path(head.name), ["seats"]))

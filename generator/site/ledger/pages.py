@@ -6,10 +6,9 @@ from generator.archive.layout import Archive
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.templates import Templates
-from generator.site.ledger.history import History
 from generator.site.ledger.remembering import Memory
 from generator.site.ledger.trend import trend_drawings
-from generator.site.ledger.versions import Policy
+from generator.site.ledger.versions import all_policies
 from generator.site.listed import Listed
 
 
@@ -18,15 +17,14 @@ def policy_pages(
 ) -> Pages:
     """The policies' pages and their index, or `only` the one at this path, if there is one."""
     memory = Memory(archive)
-    history = History(archive, memory).by_policy([report.head for report in listed.values()])
-    policies = [Policy(name, appearances, listed) for name, appearances in history.items()]
+    policies = all_policies(archive, listed, memory)
     wanted = {path: policy for policy in policies if only in (None, path := f"policies/{policy.file}")}
-    trends = trend_drawings(archive, memory, list(wanted.values()))
+    trends = iter(trend_drawings(archive, memory, [part for policy in wanted.values() for part in policy.by_game]))
     memory.trim()
-    pages = {
-        path: templates.page("indexes/policy.md.j2", path, policy=policy, trend=trends.get(policy.name))
-        for path, policy in wanted.items()
-    }
+    pages = {}
+    for path, policy in wanted.items():
+        its_trends = [(part, trend) for part in policy.by_game if (trend := next(trends))]
+        pages[path] = templates.page("indexes/policy.md.j2", path, policy=policy, trends=its_trends)
     if only in (None, paths.POLICIES):
         pages[paths.POLICIES] = templates.page("indexes/policies.md.j2", paths.POLICIES, policies=policies)
     return pages

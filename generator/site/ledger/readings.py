@@ -20,6 +20,7 @@ from generator.rendering import numbers as say
 from generator.reports.kinds import load_record
 from generator.site.ledger.history import Appearance
 from generator.site.ledger.remembering import Memory
+from generator.site.listed import named_games
 from generator.stats.types import Estimate
 from generator.text import whole
 
@@ -38,12 +39,12 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     text: str
 
 
-Place = tuple[str, int, str]
-"""A report's name, an arm and a version."""
+Place = tuple[str, int, str, str | None]
+"""A report's name, an arm, a version and a game."""
 
 
 def place_of(appearance: Appearance) -> Place:
-    return appearance.report.name, appearance.arm, appearance.version
+    return appearance.report.name, appearance.arm, appearance.version, appearance.game
 
 
 def take_readings(archive: Archive, memory: Memory, appearances: Iterable[Appearance]) -> dict[Place, list[Reading]]:
@@ -55,7 +56,7 @@ def take_readings(archive: Archive, memory: Memory, appearances: Iterable[Appear
     for name, wanted in by_report.items():
         meter = _Meter(archive.record_path(name))
         for each in wanted:
-            question = "readings", each.arm, each.version, each.repeats
+            question = "readings", each.arm, each.version, each.left_out
             readings[place_of(each)] = memory.recall(question, [name], list[Reading], partial(meter.read, each))
     return readings
 
@@ -79,7 +80,7 @@ class _Meter:
         """Built-in metrics over the episodes that count here, and then whatever else the report has for them."""
         figures, seats, columns = self._record
         episodes = episodes_by_first_arm(seats.tables)[source.arm]
-        counted = np.isin(seats.episode, sorted(set(episodes) - set(source.repeats)))
+        counted = np.isin(seats.episode, sorted(set(episodes) - set(source.left_out)))
         own, field = counted & seats.of([source.version]), Field(seats, source.version, counted)
         readings = []
         for role in ROLES:
@@ -90,7 +91,7 @@ class _Meter:
                     readings.append(_reading(key, role, column.metric.info, estimate, fit.value if fit else None))
 
         # Users' own metrics are stored only as figures over a whole arm, which fit only if its games are these.
-        if source.counted.games in (0, source.played.games):
+        if source.counted.games in (0, source.played.games) and len(named_games(source.report.card)) < 2:
             its_games = set(seats.games(seats.of([source.version]).nonzero()[0]).tolist())
             for arm, numbers in enumerate(seats.tables.arms):
                 if its_games.intersection(numbers) == its_games.intersection(episodes):

@@ -41,18 +41,15 @@ def chart_points(policy: Policy) -> list[Appearance]:
     return chosen if len(chosen) > 1 else []
 
 
-def trend_drawings(archive: Archive, memory: Memory, policies: Sequence[Policy]) -> dict[str, Drawing]:
-    """The chart of each of these policies that has two points or more, by name."""
-    points = {policy.name: chart_points(policy) for policy in policies}
-    sources = {policy.name: [_sources(policy, point) for point in points[policy.name]] for policy in policies}
-    readings = take_readings(archive, memory, chain.from_iterable(chain.from_iterable(sources.values())))
-    drawings = {}
-    for policy in policies:
-        at_points = [
-            [each for source in point for each in readings[place_of(source)]] for point in sources[policy.name]
-        ]
-        if any(at_points):
-            drawings[policy.name] = _drawing(policy, points[policy.name], at_points)
+def trend_drawings(archive: Archive, memory: Memory, policies: Sequence[Policy]) -> list[Drawing | None]:
+    """The chart of each of these policies, or None for one that has fewer than two points."""
+    points = list(map(chart_points, policies))
+    sources = [[_sources(policy, point) for point in own] for policy, own in zip(policies, points, strict=True)]
+    readings = take_readings(archive, memory, chain.from_iterable(chain.from_iterable(sources)))
+    drawings = []
+    for policy, own_points, own_sources in zip(policies, points, sources, strict=True):
+        at_points = [[each for source in point for each in readings[place_of(source)]] for point in own_sources]
+        drawings.append(_drawing(policy, own_points, at_points) if any(at_points) else None)
     return drawings
 
 

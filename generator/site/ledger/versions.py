@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from generator.archive.layout import Archive
 from generator.measures.figures import Judgement
 from generator.measures.played import win_rate
 from generator.model.episode import ROLES, policy_name, policy_order
 from generator.model.timeline import Role
 from generator.rendering import paths
-from generator.site.ledger.history import Appearance
+from generator.site.ledger.history import Appearance, History
+from generator.site.ledger.remembering import Memory
 from generator.site.listed import Listed
 from generator.stats.types import Estimate
 from generator.text import slug
@@ -28,6 +30,26 @@ class LogEntry(NamedTuple):
         """The page of the judged candidate's policy."""
         assert self.judgement
         return paths.policy_file(policy_name(self.judgement.policy))
+
+    @property
+    def anchor(self) -> str:
+        """Where on the report's page to open: a sweep begins with its leader, and has each arm further down."""
+        judgements = self.report.judgements
+        if self.judgement is None or self.judgement.leads:
+            return ""
+        return f"#arm-{judgements.index(self.judgement) + 1}"
+
+    def context(self, policy: str) -> str:
+        """What it was judged against, and among whom, as in `against v70, the winner of 3`, on this policy's page."""
+        assert self.judgement
+        baseline = (self.report.baseline or "").removeprefix(f"{policy}:")
+        candidates, winner = len(self.report.judgements), self.report.winner
+        if candidates == 1:
+            return f"against {baseline}"
+        if self.judgement.wins:
+            return f"against {baseline}, the winner of {candidates}"
+        outcome = f"that {winner.removeprefix(f'{policy}:')} won" if winner else "with no winner"
+        return f"against {baseline}, in a sweep of {candidates} {outcome}"
 
 
 @dataclass(frozen=True)
@@ -72,6 +94,26 @@ class Policy:
     """The oldest first."""
     listed: Mapping[str, Listed]
 
+    @cached_property
+    def game(self) -> str | None:
+        """The one game or variant that its episodes name. None if they name none, or several."""
+        return self._named_games[0] if len(self._named_games) == 1 else None
+
+    @cached_property
+    def by_game(self) -> list["Policy"]:
+        """Its history in each game apart, the one played most recently first: a win rate means little across games.
+
+        Episodes that name no game stand apart too, unless the others all name the same one.
+        """
+        if len(self._named_games) < 2:
+            return [self]
+        games = dict.fromkeys(each.game for each in reversed(self.appearances))
+        return [replace(self, appearances=[each for each in self.appearances if each.game == game]) for game in games]
+
+    @cached_property
+    def _named_games(self) -> list[str]:
+        return list({each.game for each in self.appearances if each.game})
+
     @property
     def file(self) -> str:
         return paths.policy_file(self.name)
@@ -109,19 +151,27 @@ class Policy:
         return any(report.judgements or report.verdict for report in self.own_reports)
 
     def _reports_of(self, appearances: list[Appearance]) -> list[Listed]:
-        names = dict.fromkeys(each.report.name for each in reversed(appearances))
-        return sorted((self.listed[name] for name in names), key=lambda report: -(report.card.last or 0))
+        """The latest first, by these games of its own. Of two on the same games, the one that was judged later."""
+        in_order = sorted(appearances, key=lambda each: (each.played.last or 0, each.report.card.sequence))
+        return [self.listed[name] for name in dict.fromkeys(each.report.name for each in reversed(in_order))]
 
     def _version(self, label: str, appearances: list[Appearance]) -> Version:
         reports = self._reports_of(appearances)
+        places = {report.head.name: place for place, report in enumerate(reports)}
         about_it = [report for report in reports if label in report.card.versions]
         judged = [(report, judgement) for report in about_it for judgement in report.judgements]
         entries = [LogEntry(report, judgement) for report, judgement in judged if judgement.policy == label]
         entries += [LogEntry(report) for report in about_it if report.verdict and not report.judgements]
-        entries.sort(key=lambda entry: -(entry.report.card.last or 0))
+        entries.sort(key=lambda entry: places[entry.report.head.name])
         probes = [
             LogEntry(report, judgement)
             for report, judgement in judged
             if report.baseline == label and policy_name(judgement.policy) != self.name
         ]
         return Version(label, appearances, entries or [LogEntry((about_it or reports)[0])], probes)
+
+
+def all_policies(archive: Archive, listed: Mapping[str, Listed], memory: Memory) -> list[Policy]:
+    """Every policy that is in one of these reports, by name."""
+    history = History(archive, memory).by_policy([report.head for report in listed.values()])
+    return [Policy(name, appearances, listed) for name, appearances in history.items()]

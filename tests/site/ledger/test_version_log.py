@@ -57,10 +57,10 @@ def test_each_arm_of_a_sweep_has_its_own_decision_and_a_probe_stands_under_its_b
     work.run("ab", *arms, "--plan", tmp_path / "plan.yml")
     work.run("render")
     assert [(label, row["Decision and verdict"], row["Hypothesis"]) for label, row in log(work).items()] == [
-        ("crewborg:v72", "worse against v70, in a sweep of 3", "Tasks first wins more."),
+        ("crewborg:v72", "worse against v70, in a sweep of 3 that v71 won", "Tasks first wins more."),
         (NEW, "better against v70, the winner of 3", "Tasks first wins more."),
         (SUBJECT, "the baseline", "–"),
-        ("↳ [probe:v1]", "noise against v70, in a sweep of 3", "Tasks first wins more."),
+        ("↳ [probe:v1]", "noise against v70, in a sweep of 3 that v71 won", "Tasks first wins more."),
     ]
     assert log(work, "probe")["probe:v1"]["Decision and verdict"].startswith(f"noise against {SUBJECT}")
     assert rows(work, "ab/index")[0]["Decision and verdict"] == f"better {NEW} wins"
@@ -71,6 +71,41 @@ def test_a_version_that_was_judged_twice_has_its_latest_run_first(work, run, tmp
     work.run("render")
     assert log(work)[NEW]["Decision and verdict"] == "noise (stale) against v70"
     assert log(work)[f"↳ {NEW}"]["Decision and verdict"].startswith("better against v70 Verdict: Do NOT ship")
+
+
+@pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
+def test_of_two_runs_on_the_same_games_the_one_judged_later_leads(work, tmp_path, names):
+    arms = play(tmp_path / "base", SUBJECT, 30, wins=3), play(tmp_path / "cand", NEW, 30, wins=27)
+    first, second = names
+    work.run("ab", *arms, "--name", first)
+    work.run("ab", *arms, "--name", second, "--planned", 200)
+    work.run("ab", *arms, "--name", first)  # which decides nothing new
+    work.run("render")
+    assert "interim" in log(work)[NEW]["Decision and verdict"]
+    assert "interim" not in log(work)[f"↳ {NEW}"]["Decision and verdict"]
+    assert [item["name"] for item in json.loads(work.run("list", "--json", "-").out)] == [second, first]
+
+
+def test_no_arm_of_an_unfinished_sweep_is_plainly_better(work, tmp_path):
+    arms = [(SUBJECT, 30, 3), (NEW, 30, 30), ("crewborg:v72", 12, 2)]
+    work.run("ab", *(play(tmp_path / f"arm{n}", *arm) for n, arm in enumerate(arms)), "--planned", 30)
+    work.run("render")
+    assert log(work)[NEW]["Decision and verdict"].startswith("better (interim) against v70, in a sweep of 2 with no")
+    assert 'class="good"' not in (work.root / "content" / "policies" / "crewborg.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["in two batches", "in one"])
+def test_each_game_is_named_and_its_figures_stand_apart(work, tmp_path, together):
+    for day, (name, wins) in enumerate((("crewrift", 8), ("crewrift_prime", 2))):
+        play(tmp_path / "games" / name, SUBJECT, 10, wins, day, request={"coworld_name": name})
+    for folder in [tmp_path / "games"] if together else (tmp_path / "games").iterdir():
+        work.run("batch", folder)
+    work.run("render")
+    for name, wins in (("crewrift", "80% *8/10"), ("crewrift_prime", "20% *2/10")):
+        [row] = rows(work, "policies/crewborg", f"### {name}\n")
+        assert (row["Games"], row["Won as crew"][:9]) == ("10", wins)
+    assert "10/20" not in text_of(work, "policies/crewborg") + text_of(work, "batches/index")
+    assert "crewrift_prime" in text_of(work, "batches/index")
 
 
 def test_the_home_page_leads_with_each_reports_own_finding(work, run, tmp_path):
