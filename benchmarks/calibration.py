@@ -22,11 +22,12 @@ import numpy as np
 
 from benchmarks.dealing import EPISODES, Dealer, version
 from benchmarks.league_seats import clean_games
+from generator.experiment.arms import Arm
+from generator.experiment.judging import JudgedRun, judge
+from generator.experiment.results import Delta
+from generator.experiment.rules import read_rules
 from generator.model.episode import Episode
-from generator.reports.comparison.analysis import Judgement, judge, metrics_of
-from generator.reports.comparison.arms import Arm
-from generator.reports.comparison.rules import read_rules
-from generator.reports.comparison.schema import Delta
+from generator.reports.comparison.answering import metrics_of
 from generator.reports.evidence import Evidence
 from generator.sources.loading import load
 from generator.workers import in_processes
@@ -43,10 +44,10 @@ Seen = Mapping[str, bool]
 """Whether each thing happened in one trial. A thing that could not have is left out."""
 
 
-def judged(arms: Sequence[list[Episode]], *target_sets: Sequence[str]) -> list[Judgement]:
+def judged(arms: Sequence[list[Episode]], *target_sets: Sequence[str]) -> list[JudgedRun]:
     """What `ab` makes of these arms under each set of targets."""
     evidence = Evidence(arms)
-    compared = [Arm(evidence, number, version(number), None) for number in range(len(arms))]
+    compared = [Arm(evidence.seats, evidence.columns, number, [version(number)]) for number in range(len(arms))]
     return [judge(compared, read_rules(targets, None, metrics_of(evidence))) for targets in target_sets]
 
 
@@ -72,7 +73,7 @@ def identical(dealer: Dealer, held: int | None) -> Seen:
         name, own = f"{delta.metric}:{delta.role}", delta.estimates[0].ci
         if delta.ci:
             seen[f"change {name}"] = delta.ci[0] <= 0 <= delta.ci[1]
-        if own and (true := dealer.truth.get(delta.subject)) is not None:
+        if own and (true := dealer.truth.get(delta.metric_role)) is not None:
             seen[f"value {name}"] = own[0] <= true <= own[1]
     return seen
 

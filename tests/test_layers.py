@@ -8,7 +8,19 @@ import pytest
 from tests.support.games import games
 from tests.support.recordings import PROJECT
 
-LAYERS = ["model", "sources stats", "measures", "archive", "rendering", "reports", "site", "pipeline", "query", "cli"]
+LAYERS = [
+    "model",
+    "sources stats",
+    "measures",
+    "experiment",
+    "archive",
+    "rendering",
+    "reports",
+    "site",
+    "pipeline",
+    "query",
+    "cli",
+]
 RANK = {folder: rank for rank, layer in enumerate(LAYERS, 1) for folder in layer.split()}
 """Modules directly under generator/ are plumbing, and rank 0."""
 

@@ -13,32 +13,41 @@ from generator.text import count
 
 if TYPE_CHECKING:
     from generator.archive.layout import Archive
-    from generator.archive.plans.schema import Plan
+    from generator.experiment.plans.schema import Plan
 
 
 @click.command("ab")
 @click.argument("base_dir", type=PATH)
 @click.argument("cand_dirs", metavar="CAND_DIR...", type=PATH, nargs=-1, required=True)
-@click.option("--baseline", metavar="NAME[:vN]", help="Default: the one version that only BASE_DIR has.")
+@click.option(
+    "--baseline",
+    metavar="NAME[:vN]",
+    help="Several names of one build may have commas between them. Default: the one version that only BASE_DIR has.",
+)
 @click.option(
     "--candidate",
     "candidates",
     metavar="NAME[:vN]",
     multiple=True,
-    help="Once for each candidate, in order. Default: the one version that only its CAND_DIR has.",
+    help="As --baseline, once for each candidate, in order. Default: the one version that only its CAND_DIR has.",
 )
 @click.option(
     "--target",
     "targets",
     metavar="METRIC[:ROLE]",
     multiple=True,
-    help="What the change was meant to improve, such as kills_mean. If given twice, both must improve.",
+    help="What the change was meant to improve, such as kills_mean. If given twice, both must improve. "
+    "Add :higher or :lower to a metric that has no better side.",
 )
 @click.option("--plan", "plan_file", type=FILE, help="Judge by this plan's primaries, guards and mechanism checks.")
-@click.option("--planned", type=click.IntRange(1), metavar="N", help="Episodes an arm. Until then the run is interim.")
+@click.option("--planned", type=click.IntRange(1), metavar="N", help="Episodes per arm. Until then the run is interim.")
 @click.option("--finding", type=FILE, help="Markdown for the page. It goes into the reasons file.")
 @click.option("--verdict", metavar="TEXT", help="Your decision in a sentence. It goes into the reasons file.")
-@click.option("--gate", is_flag=True, help="Exit 1 unless there is a winner: `better`, in a finished and fair run.")
+@click.option(
+    "--gate",
+    is_flag=True,
+    help="Exit 1 unless there is a winner: `better`, and complete, measured, alike and decided once.",
+)
 @report_options
 def command(
     base_dir: Path,
@@ -63,7 +72,7 @@ def command(
     from generator.files import read_text
     from generator.reports.comparison.question import ComparisonQuestion
     from generator.reports.comparison.schema import ComparisonFigures
-    from generator.reports.comparison.wording import gate_refusal
+    from generator.reports.comparison.wording import gate_sentences
 
     folders, policies = zip((base_dir, baseline), *_candidate_arms(cand_dirs, candidates), strict=True)
     options = SharedOptions(**shared)
@@ -75,8 +84,8 @@ def command(
     assert isinstance(figures, ComparisonFigures)
     if plan is None and figures.plan:
         _warn_if_edited(archive, figures.plan)
-    if gate and (refusal := gate_refusal(figures)):
-        tell(f"The gate is closed: {refusal}.")
+    if gate and figures.winner is None:
+        tell(gate_sentences(figures)[0])
         raise SystemExit(1)
 
 

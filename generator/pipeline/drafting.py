@@ -13,6 +13,7 @@ from generator.archive.records import storage
 from generator.archive.records.building import new_record
 from generator.archive.records.schema import Head, Record
 from generator.errors import Warn
+from generator.experiment.memory import Memory
 from generator.measures.distributions import with_norms
 from generator.model.episode import Episode
 from generator.pipeline import placing
@@ -45,10 +46,11 @@ def draft_report(
     reports = storage.heads(archive, warn)
     place = placing.place(archive, run, reports, options.name, options.replace)
     updates = place.name if place.earlier or place.replaces else None
-    evidence = Evidence(place.episodes.arms, [arm.planned for arm in arms], reports, updates)
+    memory = Memory({head.name: head.card.runs for head in reports}, updates)
+    evidence = Evidence(place.episodes.arms, [arm.planned for arm in arms], memory)
     figures = place.question.analyse(evidence, run.settings, warn)
     figures = with_norms(with_drafts(figures, evidence.tables), evidence.seats)
-    record = new_record(place.question.kind, figures, evidence.seats, place.folders)
+    record = new_record(place.question.kind, figures, evidence.seats, place.folders, memory)
     head = replace(record.head, name=place.name or free_name(archive, record.head.name))
     return Draft(place, replace(record, head=head), evidence.episodes, reports)
 

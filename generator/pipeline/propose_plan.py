@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from generator import limits
 from generator.archive.layout import Archive
-from generator.archive.plans.schema import Bounds, Plan
+from generator.experiment.plans.schema import Bounds, Plan
 from generator.model.timeline import Role
 from generator.reports.batch.schema import BatchFigures, Finding, by_importance
 from generator.reports.comparison.schema import ComparisonFigures

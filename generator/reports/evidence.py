@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from generator.archive.plans.reading import at_declaration, parse_plan
-from generator.archive.plans.schema import Plan
-from generator.archive.records.schema import Head
 from generator.archive.settings import Settings
 from generator.errors import BadMetric, Warn
+from generator.experiment.memory import Memory
+from generator.experiment.plans.schema import Plan
 from generator.measures.columns import Column, measure
 from generator.measures.metrics import Metric
 from generator.measures.own_metrics import own_metrics
@@ -26,13 +26,10 @@ class Evidence:
         self,
         arms: Sequence[Sequence[Episode]],
         planned: Sequence[int | None] = (),
-        reports: Sequence[Head] = (),
-        updates: str | None = None,
+        memory: Memory | None = None,
     ) -> None:
-        self.reports = list(reports)
-        """The heads of all the archive's reports as they were before this run, the latest first."""
-        self.updates = updates
-        """The name of the report that this run updates or replaces, which is among `reports` if it loads."""
+        self.memory = memory or Memory()
+        """What the archive's reports have seen. The analysis notes in it what this report is to remember."""
         self.episodes, numbers = _merge(arms)
         """An episode that several arms hold is here once. Its place here is its number in the tables."""
         self.fresh: list[Episode | None] = list(self.episodes)

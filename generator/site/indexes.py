@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from generator.archive.layout import REPORT_FOLDERS, Archive
 from generator.archive.records.schema import Head, Record
+from generator.experiment.results import WARNINGS
 from generator.measures import flags, metrics
 from generator.measures.figures import Wins
 from generator.measures.played import win_rate
@@ -12,7 +13,6 @@ from generator.model.episode import ROLES, policy_name
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.templates import Templates
-from generator.reports.comparison.schema import WARNINGS
 from generator.reports.kinds import KINDS, load_figures
 from generator.site.listed import Listed
 from generator.stats import estimates

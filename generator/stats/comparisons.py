@@ -13,6 +13,8 @@ from generator.stats.types import FEWEST_TO_TEST, Interval
 ALPHA = 0.05
 STRICT_ALPHA = 0.001
 """For health checks, and for verdicts before a run has reached its planned size."""
+BALANCE_ALPHA = 0.01
+"""For checks on whether two arms lost, or lack, the same share of their episodes."""
 POWER = 0.8
 """A change counts as detectable when a test finds it this often."""
 

@@ -8,7 +8,7 @@ import pytest
 
 from generator.archive.layout import Archive
 from generator.archive.plans.reading import read_plan
-from generator.archive.plans.schema import Bounds
+from generator.experiment.plans.schema import Bounds
 from tests.archive.helpers import arm
 from tests.reports.cases import NEW, column, delta, play
 from tests.support.recordings import PROJECT

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.plans.reading import parse_plan, read_plan
-from generator.archive.plans.schema import Bounds, Plan
 from generator.errors import BadFile
+from generator.experiment.plans.schema import Bounds, Plan
 from generator.measures.declared import Declared
 from tests.reports.cases import declare
 from tests.support.recordings import PROJECT

@@ -2,8 +2,8 @@
 
 from generator.archive.layout import Archive
 from generator.archive.plans.reading import read_plan
-from generator.archive.plans.schema import Plan
 from generator.errors import BadFile
+from generator.experiment.plans.schema import Plan
 
 
 def is_edited(archive: Archive, stored: Plan) -> bool:

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from generator import limits, safe_yaml
 from generator.archive.credentials import ADVICE, credential_line
 from generator.archive.layout import Archive
-from generator.archive.plans.bounds import read_bounds
 from generator.archive.plans.commits import history_of, with_line_feeds
-from generator.archive.plans.fields import Field
-from generator.archive.plans.names import resolve_metric
-from generator.archive.plans.schema import Bounds, Plan
 from generator.errors import BadFile, BadMetric, CrewriftError
+from generator.experiment.plans.bounds import read_bounds
+from generator.experiment.plans.fields import Field
+from generator.experiment.plans.names import resolve_metric
+from generator.experiment.plans.schema import Bounds, Plan
 from generator.files import read_text
 from generator.measures.declared import Declared
 from generator.measures.figures import Scope
@@ -24,7 +24,7 @@ from generator.measures.metrics import BUILT_IN, METRICS, OPS, OPS_KEY
 from generator.measures.own_metrics import declared_info
 from generator.text import one_line
 
-_KEYS = ("hypothesis", "episodes", "primary", "guards", "mechanism", "metrics")
+_KEYS = ("hypothesis", "episodes", "up_to", "primary", "guards", "mechanism", "metrics")
 _CHOICES = {
     "direction": ("higher", "lower"),
     "role": ("crew", "imposter", "both", "all"),
@@ -64,11 +64,13 @@ def parse_plan(
     own = given["metrics"].entries(_METRIC_EXAMPLE) if "metrics" in given else {}
     declarations = {key: metrics.declare(field) for key, field in own.items()}
     metrics.rates |= {key: rate for key, rate in (rates or {}).items() if metrics.rates.get(key) is None}
+    episodes = _episodes(given["episodes"]) if "episodes" in given else None
     return Plan(
         name=path.name,
         text=text,
         hypothesis=one_line(given["hypothesis"].text()) if "hypothesis" in given else "",
-        episodes=_episodes(given["episodes"]) if "episodes" in given else None,
+        episodes=episodes,
+        up_to=_up_to(given["up_to"], episodes) if "up_to" in given else None,
         primary=_primary(given["primary"], metrics) if "primary" in given else [],
         guards=_checks(given["guards"], metrics) if "guards" in given else {},
         mechanism=_checks(given["mechanism"], metrics) if "mechanism" in given else {},
@@ -140,8 +142,17 @@ def _episodes(field: Field) -> int:
     is_whole = re.fullmatch(r"\d{1,9}(\.0)?|\d{1,3}([,_ ]\d{3})", written)
     episodes = int(re.sub(r"\D", "", written.removesuffix(".0"))) if is_whole else 0
     if not 1 <= episodes <= limits.EPISODES:
-        raise field.error(f"episodes must be a whole number from 1 to {limits.EPISODES:,}, not {written}.")
+        raise field.error(f"{field.name} must be a whole number from 1 to {limits.EPISODES:,}, not {written}.")
     return episodes
+
+
+def _up_to(field: Field, episodes: int | None) -> int:
+    up_to = _episodes(field)
+    if episodes is None:
+        raise field.error("up_to needs `episodes` beside it, which is the size of the first look.")
+    if up_to < episodes:
+        raise field.error(f"up_to is the size of the last look, so it cannot be under the {episodes:,} of the first.")
+    return up_to
 
 
 def _primary(field: Field, metrics: _Metrics) -> list[str]:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from msgspec import to_builtins
 
+from generator import limits
 from generator.archive.layout import Archive, is_plain_name
 from generator.archive.plans.reading import parse_plan
-from generator.archive.plans.schema import Bounds, Plan
 from generator.errors import BadFile, CrewriftError
+from generator.experiment.plans.schema import Bounds, Plan
 from generator.text import one_line
 
 _GUIDE = """\
@@ -28,10 +29,13 @@ hypothesis:{hypothesis}
 # Episodes in each arm. The run is interim until they are all finished.
 episodes:{episodes}
 
+# The run may be judged again as it grows, at any size up to this. It stops as soon as the answer is clear.
+up_to:{up_to}
+
 # Each of these must improve. Name one, or at most two.
 primary: [{primary}]
 
-# What must not get worse. A guard replaces its metric's default test, and one that cannot be measured does not pass.
+# What must not get worse. A guard replaces its metric's default test on the side that it bounds.
 # The bounds are at_least, at_most, max_drop, max_rise and max_ratio. On a rate, max_drop: 10% means 10 points.
 guards:
 {guards}
@@ -45,6 +49,8 @@ metrics:
   # nearly_done: {{sql: "tasks >= 7", role: crew, direction: higher}}
   # flees: {{log_event: domain.post_kill_flee, role: imposter}}
 """
+_LOOKS = 4
+"""How many stages a new plan allows, unless its start says."""
 _GUARD_EXAMPLES = "  # ejected_rate:imposter: {max_rise: 15%}\n  # misejections_mean: {max_ratio: 1.5x}"
 _MECHANISM_EXAMPLE = "  # passed_up_share: {moves: down}"
 
@@ -74,6 +80,7 @@ def write_plan(archive: Archive, path: Path, start: Plan, origin: str) -> None:
             heading=_comment(f"{_GUIDE.format(name=name)}\n\n{note}".strip()),
             hypothesis=f" {json.dumps(one_line(start.hypothesis), ensure_ascii=False)}" if start.hypothesis else "",
             episodes=f" {start.episodes}" if start.episodes else "",
+            up_to=f" {start.up_to or min(_LOOKS * start.episodes, limits.EPISODES)}" if start.episodes else "",
             primary=", ".join(map(_as_yaml, start.primary)),
             guards="\n".join(_check_lines(start.guards)) or _GUARD_EXAMPLES,
             mechanism="\n".join(_check_lines(start.mechanism)) or _MECHANISM_EXAMPLE,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from generator.archive.records.schema import FORMAT, Card, Head, Record, Stored
 from generator.errors import Warn
+from generator.experiment.memory import Memory
 from generator.measures.figures import Figures
 from generator.measures.played import crashes, played_by_arm
 from generator.measures.seats import Seats
@@ -20,9 +21,12 @@ from generator.model.thinning import fit
 from generator.text import day, slug
 
 
-def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str]) -> Record:
+def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str], memory: Memory) -> Record:
     """A record under its default name, so far without keys, details or minted links."""
     card = _card(figures, seats, folders)
+    if not memory.noted:  # a comparison has noted its arms
+        memory.note_batch(seats.tables, card.versions)
+    card = replace(card, runs=memory.to_store())
     stored = Stored(seats.tables)
     return Record(Head(FORMAT, kind, _default_name(card, seats.tables), card), figures, stored)
 

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from generator.errors import BadFile
+from generator.experiment.looks import Run
 from generator.measures.figures import HOLDS, Figures, Judgement, Played
 from generator.model.episode import Episode
 from generator.model.restoring import Details, restore_episode, restore_timeline
@@ -61,11 +62,18 @@ class Card(Struct, frozen=True):
     sequence: int = 0
     """Higher than that of each report on any of the same episodes that was judged before it. A record has no time of
     its own, so that making it again changes nothing."""
+    runs: list[Run] = []
+    """The episodes that it has seen of each version that it is about, and the looks at them. Format 3 began these."""
 
     @property
     def holds(self) -> list[str]:
         """The warnings that keep the decision from being acted on."""
-        return [key for key in HOLDS if key in self.warnings]
+        held = next((judgement.holds for judgement in self.judgements if judgement.leads), HOLDS)
+        return [key for key in self.warnings if key in held or key == "interim"]
+
+    def judged_run(self, policy: str) -> Run | None:
+        """A candidate's run, with this report's look at it and the earlier ones. None before format 3."""
+        return next((run for run in self.runs if run.own_look and policy in run.policies), None)
 
     @property
     def standing(self) -> str:

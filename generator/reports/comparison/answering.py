@@ -1,15 +1,21 @@
 """A comparison's figures: its arms judged, and the games that show the difference."""
 
-from msgspec import structs
+from collections.abc import Mapping
+
+from msgspec import json, structs
 
 from generator.archive.settings import Settings
 from generator.errors import CrewriftError, Warn
+from generator.experiment.arms import Arm
+from generator.experiment.judging import judge
+from generator.experiment.rules import Rules, read_rules
 from generator.measures.census import census
-from generator.reports.comparison.analysis import judge, metrics_of
-from generator.reports.comparison.arms import Arm
+from generator.measures.declared import Declared
+from generator.measures.figures import MetricInfo
+from generator.measures.metrics import OPS, OPS_KEY
 from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
+from generator.reports.comparison.pools import with_pools
 from generator.reports.comparison.question import ComparisonQuestion
-from generator.reports.comparison.rules import Rules, read_rules
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.evidence import Evidence
 
@@ -17,16 +23,22 @@ from generator.reports.evidence import Evidence
 def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings, warn: Warn) -> ComparisonFigures:
     """Judge each candidate against the baseline, and pick the episodes to watch."""
     evidence.add_own_metrics(settings, warn, question.plan)
-    metrics = metrics_of(evidence)
-    rules = read_rules(question.targets, question.plan, metrics)
+    declared = settings.metrics | (question.plan.metrics if question.plan else {})
+    rules = read_rules(question.targets, question.plan, metrics_of(evidence), question.planned, _definitions(declared))
+    metrics = dict(rules.metrics)
     _require_events(rules, evidence)
-    policies = question.subjects([evidence.arm(number) for number in range(len(question.arms))], settings)
-    planned = max(question.planned or 0, (question.plan and question.plan.episodes) or 0) or None
-    arms = [Arm(evidence, number, policy, planned) for number, policy in enumerate(policies)]
-    judged = judge(arms, rules)
+    names = question.names([evidence.arm(number) for number in range(len(question.arms))])
+    arms = [Arm(evidence.seats, evidence.columns, number, its_names) for number, its_names in enumerate(names)]
+    judged = judge(arms, rules, evidence.memory, evidence.planned)
+
+    baseline, *samples = with_pools(arms, [judged.baseline, *(each.sample for each in judged.candidates)], judged.focus)
+    candidates = []
+    for candidate, sample in zip(judged.candidates, samples, strict=True):
+        disagree = ["requests_disagree"] if baseline.pools_disagree or sample.pools_disagree else []
+        candidates.append(structs.replace(candidate, sample=sample, warnings=candidate.warnings + disagree))
 
     # The baseline and the leading candidate get the most games, and first choice of them.
-    picks, candidates = Picks(arms), list(judged.candidates)
+    picks = Picks(arms)
     for place in sorted(range(len(candidates)), key=lambda place: place != judged.leading):
         most = MOST_BEHAVIOURS if place == judged.leading else 1
         behaviours = picks.behaviours(arms[0], arms[place + 1], candidates[place], metrics, most)
@@ -37,7 +49,7 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         picks.own_timeout(arm)
 
     leader = candidates[judged.leading]
-    unfinished = ["interim"] if any("interim" in arm.warnings for arm in candidates) else []
+    unfinished = ["interim"] if judged.winner is None and any("interim" in arm.warnings for arm in candidates) else []
     return ComparisonFigures(
         baseline=arms[0].policy,
         candidate=leader.policy,
@@ -45,12 +57,14 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         decision=leader.decision,
         warnings=list(dict.fromkeys(unfinished + leader.warnings)),
         winner=None if judged.winner is None else leader.policy,
+        next=judged.next,
+        looks=judged.looks,
         deltas=leader.deltas,
         arms=candidates,
         ranking=judged.ranking,
         leading=judged.leading,
         runner_up=judged.runner_up,
-        baseline_sample=judged.baseline,
+        baseline_sample=baseline,
         focus=judged.focus,
         targets=list(question.targets),
         planned=question.planned,
@@ -61,6 +75,19 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         metrics=metrics,
         flagged=picks.flagged,
     )
+
+
+def metrics_of(evidence: Evidence) -> dict[str, MetricInfo]:
+    """Every metric that a comparison of these episodes can be asked about."""
+    return {key: column.metric.info for key, column in evidence.columns.items()} | {OPS_KEY: OPS}
+
+
+def _definitions(declared: Mapping[str, Declared]) -> dict[str, str]:
+    """Each of the user's metrics as a text, without the settings that change none of its values."""
+    return {
+        key: json.encode(structs.replace(each, label=None, may_be_zero=False)).decode()
+        for key, each in declared.items()
+    }
 
 
 def _require_events(rules: Rules, evidence: Evidence) -> None:

@@ -1,9 +1,10 @@
 """The rows for each chart in charts.py. A function here has its chart's name."""
 
+from generator.experiment.results import Candidate, MetricRole
 from generator.measures.figures import Scope
 from generator.rendering import numbers as say
 from generator.rendering.chart_data import Drawing, drawing, table
-from generator.reports.comparison.schema import Candidate, ComparisonFigures, Subject
+from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.wording import arm_name
 from generator.stats.types import Estimate
 from generator.text import printable
@@ -24,10 +25,10 @@ def changes(figures: ComparisonFigures, arm: Candidate, role: Scope) -> Drawing:
     return drawing("changes", {"own": primary}, rows=table("name value low high verdict tip", rows))
 
 
-def across_arms(figures: ComparisonFigures, subject: Subject) -> Drawing:
+def across_arms(figures: ComparisonFigures, metric_role: MetricRole) -> Drawing:
     """One metric in the baseline and in each candidate."""
-    info = figures.metrics[subject[0]]
-    deltas = [(arm_name(figures, arm), delta) for arm in figures.arms if (delta := arm.delta(*subject))]
+    info = figures.metrics[metric_role[0]]
+    deltas = [(arm_name(figures, arm), delta) for arm in figures.arms if (delta := arm.delta(*metric_role))]
     points: list[tuple[str, Estimate, str]] = [(figures.baseline, d.estimates[0], "baseline") for _, d in deltas[:1]]
     points += [(name, delta.estimates[1], delta.verdict) for name, delta in deltas]
     rows = []
@@ -40,3 +41,14 @@ def across_arms(figures: ComparisonFigures, subject: Subject) -> Drawing:
     return drawing(
         "across_arms", {"own": winner, "is_rate": info.rate}, rows=table("name value low high verdict tip", rows)
     )
+
+
+def looks(figures: ComparisonFigures, arm: Candidate) -> Drawing:
+    """Each look at a candidate, and the bound that it had to pass."""
+    rows = []
+    for look in figures.looks:
+        if look.policy == arm.policy and look.z is not None:
+            tip = f"At {look.episodes:,} episodes per arm: z {look.z:.2f}, against a bound of {look.bound:.2f}"
+            rows.append((look.episodes, round(look.z, 2), round(look.bound, 2), tip))
+    up_to = max(arm.look.up_to or 0 if arm.look else 0, *(row[0] for row in rows))
+    return drawing("looks", {"up_to": up_to}, rows=table("episodes z bound tip", rows))

@@ -17,7 +17,7 @@ _LOOKS = {
 
 
 def _intervals(x: Callable[[str], Any], looks: dict[str, tuple[str, str]]) -> Chart:
-    labels = "datum.value == 'noise' ? 'within noise' : datum.value == 'n/a' ? 'no verdict' : datum.value"
+    labels = "datum.value == 'noise' ? 'not shown' : datum.value == 'n/a' ? 'no verdict' : datum.value"
     colors, shapes = map(list, zip(*looks.values(), strict=True))
     color = alt.Color("verdict:N", title=None, legend=alt.Legend(labelExpr=labels)).scale(domain=[*looks], range=colors)
     shape = alt.Shape("verdict:N", title=None).scale(domain=[*looks], range=shapes)
@@ -54,4 +54,24 @@ def across_arms() -> Chart:
     return chart.add_params(alt.param("is_rate", value=False)).properties(height=alt.Step(26))
 
 
-CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (changes, across_arms)}
+def looks() -> Chart:
+    """The gain at each look in standard errors, against the bound above which it counts."""
+    x = (
+        alt.X("episodes:Q", title="Episodes per arm")
+        .axis(tickCount=4)
+        .scale(domainMin=0, domainMax=alt.ExprRef("up_to"))
+    )
+    base = data().transform_fold(["z", "bound"]).transform_calculate(line="datum.key == 'z' ? 'gain' : 'bound to pass'")
+    lines = ["gain", "bound to pass"]
+    encoded = base.encode(
+        x=x,
+        y=alt.Y("value:Q", title="Standard errors").axis(tickCount=4),
+        color=alt.Color("line:N", title=None).scale(domain=lines, range=[INK, GOOD]),
+        tooltip="tip:N",
+    )
+    shape = alt.Shape("line:N", title=None).scale(domain=lines, range=["circle", "triangle-up"])
+    chart = encoded.mark_line(opacity=0.5) + encoded.mark_point(filled=True, size=80, opacity=1).encode(shape=shape)
+    return chart.add_params(alt.param("up_to", value=0)).properties(height=160)
+
+
+CHARTS: dict[str, Callable[[], Chart]] = {chart.__name__: chart for chart in (changes, across_arms, looks)}

@@ -29,9 +29,14 @@ def _view() -> type["Report"]:
 
 _DELTA_KEYS = keys("metric role base cand n_base n_cand change ci p_raw p effect verdict")
 _PUBLIC_KEYS = keys(
-    "baseline candidate target decision warnings winner",
+    "baseline candidate target decision warnings winner next",
+    looks=keys("policy episodes primary guards decision won level z bound second"),
     deltas=_DELTA_KEYS,
-    arms=keys("policy decision warnings", deltas=_DELTA_KEYS, checks=keys("metric role kind passed firm")),
+    arms=keys(
+        "policy decision warnings conditions action",
+        deltas=_DELTA_KEYS,
+        checks=keys("metric role kind passed firm measured"),
+    ),
 )
 
 COMPARISON = Kind(ComparisonFigures, _PUBLIC_KEYS, _default_title, _view)

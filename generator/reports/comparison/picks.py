@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from generator.experiment.arms import Arm
+from generator.experiment.results import BehaviourChange, Candidate, Delta, MetricRole
 from generator.measures.examples import Side, find_examples
 from generator.measures.figures import Example, Flagged, MetricInfo, Pick, Scope
 from generator.measures.watchlist import Marks, failed
-from generator.reports.comparison.arms import Arm
-from generator.reports.comparison.schema import BehaviourChange, Candidate, Delta, Subject
 from generator.stats.estimates import Mask
 
 MOST_BEHAVIOURS = 4
@@ -19,9 +19,9 @@ class Picks:
     """Collects the episodes that get pages. Each is chosen for one thing, so that its page is about that."""
 
     def __init__(self, arms: Sequence[Arm]) -> None:
-        self._marks = [Marks(arm.evidence.seats, arm.own) for arm in arms]
+        self._marks = [Marks(arm.seats, arm.own) for arm in arms]
         self._chosen: dict[int, Flagged] = {}
-        self._baseline_examples: dict[tuple[Subject, Side], Example | None] = {}
+        self._baseline_examples: dict[tuple[MetricRole, Side], Example | None] = {}
 
     @property
     def flagged(self) -> list[Flagged]:
@@ -36,10 +36,10 @@ class Picks:
         shown = [self._behaviour(base, cand, delta) for delta in moved[:most]]
         return shown + [BehaviourChange(delta.metric, delta.role, None, None) for delta in moved[most:]]
 
-    def extremes(self, arm: Arm, focus: Sequence[Subject]) -> None:
+    def extremes(self, arm: Arm, focus: Sequence[MetricRole]) -> None:
         """The arm's best, typical and worst game on each metric, and its game with the rarest flag."""
         for key, role in focus:
-            metric = arm.evidence.columns[key].metric
+            metric = arm.columns[key].metric
             best: Side = "high" if metric.sign > 0 else "low"
             sides: dict[Pick, Side] = {"best": best, "typical": "typical", "worst": _other(best)}
             for pick, side in sides.items():
@@ -51,22 +51,22 @@ class Picks:
 
     def own_timeout(self, arm: Arm) -> None:
         """The first episode that the subject broke, if there is one."""
-        tables = arm.evidence.tables
-        for number, episode in zip(tables.arms[arm.number], arm.episodes, strict=True):
-            if arm.own_failures and episode is arm.own_failures[0] and number not in self._chosen:
-                self._add(failed(tables, number, [arm.policy]), arm, "own_timeout")
+        if arm.own_failures and arm.own_failures[0] not in self._chosen:
+            self._add(failed(arm.seats.tables, arm.own_failures[0], list(arm.names)), arm, "own_timeout")
 
     def _behaviour(self, base: Arm, cand: Arm, delta: Delta) -> BehaviourChange:
         side: Side = "high" if (delta.change or 0) > 0 else "low"
-        key = delta.subject, side
+        key = delta.metric_role, side
         if key not in self._baseline_examples:
-            self._baseline_examples[key] = self._example(base, delta.subject, _other(side), "changed", delta.cand)
-        shown = self._example(cand, delta.subject, side, "changed", delta.base)
+            self._baseline_examples[key] = self._example(base, delta.metric_role, _other(side), "changed", delta.cand)
+        shown = self._example(cand, delta.metric_role, side, "changed", delta.base)
         return BehaviourChange(delta.metric, delta.role, self._baseline_examples[key], shown)
 
-    def _example(self, arm: Arm, subject: Subject, side: Side, pick: Pick, par: float | None = None) -> Example | None:
-        seats, column = arm.evidence.seats, arm.evidence.columns[subject[0]]
-        found = find_examples(seats, column, _seats_of(arm, subject[1]), side, par=par, most=1, skip=self._chosen)
+    def _example(
+        self, arm: Arm, metric_role: MetricRole, side: Side, pick: Pick, par: float | None = None
+    ) -> Example | None:
+        seats, column = arm.seats, arm.columns[metric_role[0]]
+        found = find_examples(seats, column, _seats_of(arm, metric_role[1]), side, par=par, most=1, skip=self._chosen)
         if not found:
             return None
         self._add(self._marks[arm.number].entry(found[0].row, found), arm, pick)
@@ -81,4 +81,4 @@ def _other(side: Side) -> Side:
 
 
 def _seats_of(arm: Arm, role: Scope) -> Mask:
-    return arm.own if role == "all" else arm.own & arm.evidence.seats.playing(role)
+    return arm.own if role == "all" else arm.own & arm.seats.playing(role)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from generator.archive.plans.schema import Plan
 from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
+from generator.experiment.plans.schema import Plan
+from generator.experiment.rules import primary_names
 from generator.measures.figures import Figures
 from generator.model.episode import Episode
-from generator.reports.comparison.rules import primary_names
 from generator.reports.comparison.schema import ComparisonFigures
-from generator.reports.comparison.subjects import arm_subjects
+from generator.reports.comparison.subjects import NAME_SEPARATOR, arm_names
 from generator.reports.question import Question
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class ComparisonQuestion(Question):
 
     kind: ClassVar[str] = "ab"
     policies: tuple[str | None, ...]
-    """For each arm, the policy that the user named."""
+    """For each arm, the policy that the user named, or several names of one build with commas between them."""
     targets: tuple[str, ...] = ()
     planned: int | None = None
     plan: Plan | None = None
@@ -40,7 +40,11 @@ class ComparisonQuestion(Question):
         return episode.ran  # an arm that only crashed is a result too
 
     def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
-        return arm_subjects(arms, self.policies[0], self.policies[1:])
+        return [names[0] for names in self.names(arms)]
+
+    def names(self, arms: Sequence[Sequence[Episode]]) -> list[list[str]]:
+        """For each arm, the labels under which its build played."""
+        return arm_names(arms, self.policies)
 
     def about(self, subjects: Sequence[str]) -> Self:
         return replace(self, policies=tuple(own or kept for own, kept in zip(self.policies, subjects, strict=True)))
@@ -59,7 +63,11 @@ class ComparisonQuestion(Question):
         # What a newly given plan says replaces what the options said before.
         targets = self.targets or (() if self.plan and self.plan.primary else tuple(earlier.targets))
         planned = self.planned or (None if self.plan and self.plan.episodes else earlier.planned)
-        return replace(self, targets=targets, planned=planned, plan=plan, plan_changed=changed)
+        policies = tuple(
+            own or (NAME_SEPARATOR.join([sample.policy, *sample.other_names]) if sample.other_names else None)
+            for own, sample in zip(self.policies, earlier.samples, strict=True)
+        )
+        return replace(self, policies=policies, targets=targets, planned=planned, plan=plan, plan_changed=changed)
 
     def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> ComparisonFigures:
         from generator.reports.comparison.answering import answer
@@ -69,4 +77,4 @@ class ComparisonQuestion(Question):
 
 def _rules_of(plan: Plan) -> tuple[object, ...]:
     """All that a plan says. Its comments, its layout and its name may change freely."""
-    return plan.hypothesis, plan.episodes, plan.primary, plan.guards, plan.mechanism, plan.metrics
+    return plan.hypothesis, plan.episodes, plan.up_to, plan.primary, plan.guards, plan.mechanism, plan.metrics

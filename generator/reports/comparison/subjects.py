@@ -7,14 +7,22 @@ from generator.measures.subject import choices, seated, versions
 from generator.model.episode import UNKNOWN_POLICY, Episode, policy_name
 from generator.text import listing
 
+NAME_SEPARATOR = ","
+"""Between the names of one build that was uploaded several times."""
 
-def arm_subjects(
-    arms: Sequence[Sequence[Episode]], baseline: str | None, candidates: Sequence[str | None]
-) -> list[str]:
-    """Each arm's version, the baseline's first: the one named, else the one that the other folder lacks."""
-    base, *others = ([label for label in seated(arm) if label != UNKNOWN_POLICY] for arm in arms)
-    baseline = _named_version(baseline, base, "--baseline")
-    named = [_named_version(asked, labels, "--candidate") for asked, labels in zip(candidates, others, strict=True)]
+
+def arm_names(arms: Sequence[Sequence[Episode]], asked: Sequence[str | None]) -> list[list[str]]:
+    """The labels of each arm's build, the baseline's first: those named, else the one that the other folder lacks."""
+    labels = [[label for label in seated(arm) if label != UNKNOWN_POLICY] for arm in arms]
+    options = ["--baseline", *["--candidate"] * (len(arms) - 1)]
+    named = list(map(_named_versions, asked, labels, options))
+    found = _settle(labels[0], labels[1:], [names[0] if names else None for names in named])
+    return [names or [label] for names, label in zip(named, found, strict=True)]
+
+
+def _settle(base: list[str], others: Sequence[list[str]], given: Sequence[str | None]) -> list[str]:
+    """One version for each arm. `base` and `others` are the labels in each arm's folder."""
+    baseline, *named = given
 
     def readings(baseline: str | None) -> list[list[tuple[str, str]]]:
         return [_possible_pairs(base, labels, baseline, name) for labels, name in zip(others, named, strict=True)]
@@ -43,9 +51,15 @@ def _possible_pairs(
     return pairs
 
 
-def _named_version(asked: str | None, labels: list[str], option: str) -> str | None:
+def _named_versions(asked: str | None, labels: list[str], option: str) -> list[str]:
+    """The versions that an option names. A policy whose own name has a comma is still that policy."""
     if asked is None:
-        return None
+        return []
+    names = [asked] if versions(asked, labels) else [name.strip() for name in asked.split(NAME_SEPARATOR)]
+    return list(dict.fromkeys(_named_version(name, labels, option) for name in list(filter(None, names)) or [asked]))
+
+
+def _named_version(asked: str, labels: list[str], option: str) -> str:
     found = versions(asked, labels)
     if not found:
         there = choices(asked, labels)

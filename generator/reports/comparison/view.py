@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import ClassVar
 
+from generator.experiment.results import Candidate, Delta, MetricRole, Sample
 from generator.measures.figures import Figures
 from generator.model.episode import policy_name
 from generator.rendering import paths
 from generator.rendering.spreadsheet import Cells
-from generator.reports.comparison import chart_data, likeness_wording, wording
-from generator.reports.comparison.schema import Candidate, ComparisonFigures, Delta, Sample, Subject
+from generator.reports.comparison import balance_wording, chart_data, check_wording, gate_wording, wording
+from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.episode.entry import Entry
 from generator.reports.view import Report
 
@@ -23,7 +24,9 @@ class ComparisonReport(Report):
     templates: ClassVar[str] = "comparison"
     charts = chart_data
     wording = wording
-    likeness_wording = likeness_wording
+    check_wording = check_wording
+    gate_wording = gate_wording
+    balance_wording = balance_wording
 
     @property
     def figures(self) -> ComparisonFigures:
@@ -42,17 +45,11 @@ class ComparisonReport(Report):
     @property
     def notes(self) -> list[str]:
         """Those on the leading candidate. In a sweep, each other arm's are beside its own decision."""
-        figures = self.figures
-        notes = likeness_wording.notes(figures, figures.leader)
-        if not self.is_sweep:
-            return notes
-        waiting = [self.name_of(arm) for arm in figures.arms if "interim" in arm.warnings]
-        if waiting and "interim" not in figures.leader.warnings:
-            notes.insert(0, f"Interim: there is no winner until {', '.join(waiting)} has finished too.")
-        return notes
+        return gate_wording.cautions(self.figures, self.figures.leader)
 
     def subjects_in(self, arm: int) -> list[str]:
-        return [self.figures.samples[arm].policy]
+        sample = self.figures.samples[arm]
+        return [sample.policy, *sample.other_names]
 
     def name_of(self, arm: Candidate) -> str:
         return wording.arm_name(self.figures, arm)
@@ -64,7 +61,7 @@ class ComparisonReport(Report):
     def headline_deltas(self, arm: Candidate) -> list[Delta]:
         """The primary metrics, or the win rates when there are none."""
         played = [delta for delta in arm.deltas if delta.n_base or delta.n_cand]
-        return [d for d in arm.deltas if d.target] or [d for d in played if d.subject in self.figures.focus]
+        return [d for d in arm.deltas if d.target] or [d for d in played if d.metric_role in self.figures.focus]
 
     def tested(self, arm: Candidate, role: str) -> list[Delta]:
         """The metrics in this role whose verdict could have been `regressed`, which is all that decide."""
@@ -75,22 +72,27 @@ class ComparisonReport(Report):
         return [delta for delta in arm.deltas if delta.p is not None and metrics[delta.metric].family == "behaviour"]
 
     def notable(self, arm: Candidate) -> list[tuple[str, Delta]]:
-        """What the terminal lists, each under a word for it: harms, targets that no check shows, gains and watches."""
+        """What the terminal lists, each under a word for it: harms, unchecked targets, gains and possible harms."""
         unchecked = [] if self.figures.plan else [delta for delta in arm.deltas if delta.target]
         kinds = {
             "Regressed": [delta for delta in arm.deltas if delta.verdict == "regressed"],
             "Target": [d for d in unchecked if d.verdict != "regressed" and d.change is not None],
             "Improved": [delta for delta in arm.deltas if delta.verdict == "improved" and not delta.target],
-            "Watch": [delta for delta in arm.deltas if delta.watch and delta not in unchecked],
+            "Possible harm": [delta for delta in arm.deltas if delta.watch and delta not in unchecked],
         }
         return [(kind, delta) for kind, deltas in kinds.items() for delta in deltas]
 
     def tone(self, arm: Candidate, delta: Delta) -> str:
         """`good` for a gain, and `bad` for a regression or a failed guard."""
-        guards = [c for c in arm.checks if c.kind == "guard" and (c.metric, c.role) == delta.subject and c.measured]
+        guards = [c for c in arm.checks if c.kind == "guard" and (c.metric, c.role) == delta.metric_role and c.measured]
         if delta.verdict == "regressed" or not all(guard.passed for guard in guards):
             return "bad"
         return "good" if delta.verdict == "improved" else ""
+
+    def has_setback(self, arm: Candidate, role: str) -> bool:
+        """Whether anything regressed in this role, or a guard on it failed."""
+        harms = [d.role for d in arm.deltas if d.verdict == "regressed"] + [r.role for r in arm.rosters if r.regressed]
+        return role in harms or any(check.failed and check.role == role for check in arm.checks_of("guard"))
 
     def powered(self, arm: Candidate) -> list[Delta]:
         """The rows of the table of what the run could detect."""
@@ -98,18 +100,18 @@ class ComparisonReport(Report):
         return sorted(rows, key=lambda delta: not delta.target)
 
     @property
-    def sweep_columns(self) -> list[Subject]:
+    def sweep_columns(self) -> list[MetricRole]:
         """The metrics that are checked, then those that regressed in some arm, then the win rates."""
         deltas = [delta for arm in self.figures.arms for delta in arm.deltas if delta.n_base or delta.n_cand]
         checked = [(check.metric, check.role) for arm in self.figures.arms for check in arm.checks]
-        regressed = [delta.subject for delta in deltas if delta.verdict == "regressed"]
-        wins = [delta.subject for delta in deltas if delta.metric == "win_rate"]
+        regressed = [delta.metric_role for delta in deltas if delta.verdict == "regressed"]
+        wins = [delta.metric_role for delta in deltas if delta.metric == "win_rate"]
         columns = list(dict.fromkeys([*checked, *regressed, *(wins or self.figures.focus)]))
         return columns[: max(_MOST_COLUMNS, len(set(checked)))]
 
-    def baseline_delta(self, subject: Subject) -> Delta | None:
+    def baseline_delta(self, metric_role: MetricRole) -> Delta | None:
         """Any candidate's delta on this metric, for the baseline's figures in it."""
-        return next(filter(None, (arm.delta(*subject) for arm in self.figures.arms)), None)
+        return next(filter(None, (arm.delta(*metric_role) for arm in self.figures.arms)), None)
 
     @property
     def side_by_side(self) -> list[tuple[str, tuple[Entry | None, ...]]]:

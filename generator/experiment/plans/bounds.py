@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from generator.archive.plans.fields import Field
-from generator.archive.plans.schema import Bounds
 from generator.errors import CrewriftError
+from generator.experiment.plans.fields import Field
+from generator.experiment.plans.schema import Bounds
 
 _NUMBER = re.compile(r"([-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d\d?)?)\s*(%|pp|points?|x|×|)")
 _TIMES = ("x", "×")

@@ -1,0 +1,89 @@
+"""One arm of an experiment, over the report's table of seats."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from generator.measures.columns import Column
+from generator.measures.figures import Scope
+from generator.measures.metrics import OPS_KEY
+from generator.measures.seats import Seats
+from generator.model.episode import ROLES, UNKNOWN_POLICY
+from generator.model.rows import EpisodeRow
+from generator.stats import estimates
+from generator.stats.estimates import Fit, Indexes, Mask
+
+
+class Arm:
+    """One version of a policy, and the episodes by which it is judged. Episodes go by their numbers in the tables."""
+
+    def __init__(self, seats: Seats, columns: Mapping[str, Column], number: int, names: Sequence[str]) -> None:
+        """`number` is the arm's place in the tables, and `names` are the labels under which its build played."""
+        self.seats, self.columns, self.number, self.names = seats, columns, number, tuple(names)
+        self.policy = names[0]
+        tables = seats.tables
+        self.episodes: list[int] = tables.arms[number]
+        """All that its folders hold, with copies and with games that the subject did not play."""
+        self.own: Mask = seats.of(names) & np.isin(seats.episode, self.episodes)
+        """The subject's seats."""
+        self.in_role: dict[Scope, Indexes] = {role: (self.own & seats.playing(role)).nonzero()[0] for role in ROLES}
+        self.games: Indexes = seats.games(self.own.nonzero()[0])
+        """The clean episodes that it played."""
+        self.excluded = [
+            episode
+            for episode in self.episodes
+            if tables.episodes[episode].cause not in (None, "duplicate") and self._may_have_played(episode)
+        ]
+        """The episodes that it may have played, and that gave no clean game."""
+        self.own_failures = [episode for episode in self.excluded if not self.blamed(episode).isdisjoint(names)]
+        # Where other seats failed too, the platform is the likelier cause, and that must not count as a harm.
+        self.crashes = [episode for episode in self.own_failures if self.blamed(episode) <= set(names)]
+
+    def _may_have_played(self, episode: int) -> bool:
+        policies = self.seats.tables.seatings[episode]
+        return not policies or not {*self.names, UNKNOWN_POLICY}.isdisjoint(policies)
+
+    def blamed(self, episode: int) -> set[str]:
+        """The policies whose seats timed out in this episode, or were blamed for its failure."""
+        tables = self.seats.tables
+        return {tables.seatings[episode][slot] for slot in tables.at_fault[episode]}
+
+    @cached_property
+    def rows(self) -> list[EpisodeRow]:
+        """Its `games`, and then its `excluded` episodes."""
+        return [self.seats.tables.episodes[episode] for episode in [*self.games.tolist(), *self.excluded]]
+
+    def games_as(self, role: Scope) -> Indexes:
+        """The clean episodes in which the subject held this role."""
+        return self.seats.games(self.in_role[role])
+
+    @cached_property
+    def plays_itself(self) -> bool:
+        """Whether, in either role, the subject itself held at least half of the seats that it played against."""
+        seats = self.seats
+        for role in ROLES:
+            if len(episodes := seats.episode[self.in_role[role]]):
+                against = ~seats.playing(role)
+                if (
+                    2 * seats.per_episode(against & self.own)[episodes].sum()
+                    >= seats.per_episode(against)[episodes].sum()
+                ):
+                    return True
+        return False
+
+    def fit(self, metric: str, role: Scope) -> Fit | None:
+        """The metric over the subject's seats in this role."""
+        if metric == OPS_KEY:
+            return estimates.share(*self.crash_share)
+        return self.columns[metric].fit(self.in_role[role])
+
+    @property
+    def crash_share(self) -> tuple[int, int]:
+        """The episodes that the subject alone broke, and those together with the clean ones."""
+        return len(self.crashes), len(self.games) + len(self.crashes)
+
+
+def shared_games(base: Arm, cand: Arm) -> Indexes:
+    """The clean episodes that count in both arms."""
+    return np.intersect1d(base.games, cand.games, assume_unique=True)

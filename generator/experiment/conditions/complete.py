@@ -1,0 +1,81 @@
+"""Complete: the run has reached its planned size, and neither arm has lost more of its episodes than the other.
+
+A run that stops while it is ahead looks better than it is, and so does an arm whose bad games went missing.
+"""
+
+from generator.experiment.arms import Arm
+from generator.experiment.memory import Recalled
+from generator.experiment.results import Condition, Sample
+from generator.model.episode import ROLES, UNKNOWN_POLICY, by_cause
+from generator.stats.comparisons import BALANCE_ALPHA
+from generator.stats.exact import fisher_p
+
+FEW_SHORT = 0.05
+"""A run may end this far short of its planned size through cancelled or deleted episodes: too little to pick a result.
+"""
+
+
+def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalled: Recalled) -> Sample:
+    """An arm's episodes in numbers.
+
+    `planned` is the size that the user stated, and `requested` that of the requests whose files are in its folders.
+    """
+    everything = [arm.seats.tables.episodes[episode] for episode in arm.episodes]
+    excluded, present = by_cause(row.cause for row in everything), len(arm.rows)
+    # A request's size counts all of its episodes, and here only the subject's count.
+    others = len(everything) - excluded.get("duplicate", 0) - present
+    in_requests = max(requested or 0, recalled.requested)
+    requested = max(in_requests - others, 0)
+    needed = planned or max(requested, present)
+    if recalled.cancelled and not planned:  # episodes that came after a cancellation are its replacements
+        needed = max(needed - recalled.cancelled, recalled.planned)
+
+    pending = sum(row.finished is False for row in arm.rows)
+    cancelled = sum(bool(row.cancelled) and row.finished is not False for row in arm.rows)
+    deleted, finished = recalled.deleted, present - pending - cancelled
+    if 0 < needed - finished <= min(cancelled + deleted, FEW_SHORT * needed):
+        finished = needed
+    accounted = max(requested, present + deleted)
+    dead = [row for row in arm.rows[len(arm.games) :] if row.finished is not False]
+    return Sample(
+        policy=arm.policy,
+        other_names=list(arm.names[1:]),
+        found=len(everything),
+        finished=finished,
+        pending=pending,
+        cancelled=cancelled,
+        deleted=deleted,
+        planned=planned or requested or None,
+        requested=in_requests,
+        needed=needed,
+        accounted=accounted,
+        lost=accounted - len(arm.games) - len(arm.crashes),
+        clean=len(arm.games),
+        absent=len(everything) - sum(excluded.values()) - len(arm.games),
+        by_role={role: len(arm.games_as(role)) for role in ROLES},
+        timelines=sum(row.timeline == "complete" for row in arm.rows[: len(arm.games)]),
+        excluded=excluded,
+        ran=len(arm.games) + sum(map(arm.seats.tables.ran, arm.excluded)),
+        own_failures=len(arm.own_failures),
+        dead_by_others=max(len(dead) - len(arm.crashes), 0),
+    )
+
+
+def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> Condition:
+    """Whether the baseline and a candidate are complete."""
+    reasons = ["interim"] if any(sample.is_interim for sample in samples) else []
+    base, cand = (sample.lost_so_far for sample in samples)
+    if fisher_p(base, cand) < BALANCE_ALPHA:
+        worse = int(cand[0] * base[1] > base[0] * cand[1])
+        reasons.append("overload" if 2 * _lost_through_others(arms[worse]) > samples[worse].lost else "unexplained")
+    return Condition("complete", not reasons, reasons)
+
+
+def _lost_through_others(arm: Arm) -> int:
+    """The episodes that another policy's seat broke, or that most seats left at once, as when the platform is busy."""
+    count, tables = 0, arm.seats.tables
+    for episode in arm.excluded:
+        blamed = arm.blamed(episode) - {UNKNOWN_POLICY}
+        most_seats = 2 * len(tables.at_fault[episode]) > len(tables.seatings[episode])
+        count += bool(blamed - set(arm.names)) and (most_seats or blamed.isdisjoint(arm.names))
+    return count

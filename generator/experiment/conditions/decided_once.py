@@ -1,0 +1,239 @@
+"""Decided once: episodes get one chance at the usual level, and what they showed stays with them.
+
+Every further chance at 5% adds false gains, whether it comes from more episodes, another target or fewer arms. So a
+*second look* needs p under 0.001. A plan with `up_to` may look several times, and shares the 5% among its looks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from generator.experiment.conditions.complete import FEW_SHORT
+from generator.experiment.conditions.measured import is_always_zero
+from generator.experiment.contrasts import Contrast
+from generator.experiment.looks import Failure, Look, Outcome
+from generator.experiment.memory import Recalled, checksum
+from generator.experiment.results import Candidate, Check, Condition, Sample, SecondLook
+from generator.experiment.rules import Rules, guard_name
+from generator.stats.comparisons import ALPHA, STRICT_ALPHA
+from generator.stats.stages import look_level, z_of
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a candidate's look stands among the earlier ones at its episodes, and the levels that follow from that."""
+
+    look: Look
+    """This look, so far without its result."""
+    earlier: tuple[Look, ...]
+    """The earlier looks that count, and those whose harms stand."""
+    stages: tuple[float, ...]
+    """The share of `up_to` that had been played at each stage, this one included. Without stages it is (1,)."""
+    second_look: SecondLook | None
+
+    @property
+    def candidates(self) -> tuple[str, ...]:
+        return self.look.candidates
+
+    @property
+    def harm_level(self) -> float:
+        """An unfinished run may be looked at again and again, so it needs far more (the Haybittle-Peto rule)."""
+        level = look_level(self.stages)
+        return level if self.look.finished else min(level, STRICT_ALPHA)
+
+    @property
+    def gain_level(self) -> float:
+        return min(self.harm_level, STRICT_ALPHA) if self.second_look else self.harm_level
+
+    @property
+    def mechanism_level(self) -> float:
+        return look_level(self.stages) if self.look.finished else ALPHA
+
+
+def standing_of(
+    contrast: Contrast,
+    samples: tuple[Sample, Sample],
+    recalled: tuple[Recalled, Recalled],
+    rules: Rules,
+    candidates: Sequence[str],
+) -> Standing:
+    """Set a candidate's look beside the earlier ones. `candidates` are all those of the run."""
+    look, earlier = _new_look(contrast, samples, recalled, rules, candidates), recalled[1].looks
+    guards = {guard_name(Check(*each, "guard", r.bound, r.limit)) for r in rules.others for each in r.metric_roles}
+    counted = [each for each in earlier if _counts(each, look, guards, samples[1])]
+    stages = [each for each in counted if each.finished and _is_same_experiment(each, look) and look.up_to]
+    # An arm that a staged sweep has dropped still had its share of the budget.
+    dropped = sorted({name for each in stages for name in each.candidates} - set(candidates))
+    look = replace(look, candidates=(*look.candidates, *dropped))
+
+    if same := [each for each in counted if _is_same_look(each, look)]:
+        is_second = all(each.second for each in same)
+        counted = [each for each in counted if each not in same and is_second]
+        second_look = (_why_second(counted, look) or "no_gain") if is_second else None
+    else:
+        has_only_grown = not any(len(arm.gone) for arm in recalled) and all(
+            each.episodes < min(look.episodes, look.up_to or 0) for each in stages
+        )
+        second_look = _why_second([each for each in counted if not (each in stages and has_only_grown)], look)
+
+    up_to = look.up_to or 1
+    size = min(max(look.episodes, 1 if look.finished else look.planned), up_to)
+    sizes = [*sorted({each.episodes for each in stages if each.episodes < size}), size]
+    standing = tuple(each for each in earlier if _counts(each, look, guards, samples[1]) or _regressions(each))
+    return Standing(look, standing, tuple(episodes / up_to for episodes in sizes), second_look)
+
+
+def _new_look(
+    contrast: Contrast,
+    samples: tuple[Sample, Sample],
+    recalled: tuple[Recalled, Recalled],
+    rules: Rules,
+    candidates: Sequence[str],
+) -> Look:
+    primaries = sorted(rules.primaries, key=rules.name_of)
+    deltas = [contrast.test(*each).delta for each in rules.named("primary")]
+    measured = (sum(d.n_base for d in deltas), sum(d.n_cand for d in deltas))
+    return Look(
+        policy=contrast.cand.policy,
+        baseline=contrast.base.policy,
+        episodes=min(sample.finished for sample in samples),
+        primary=tuple(map(rules.name_of, primaries)),
+        guards=(),
+        decision="",
+        won=False,
+        level=ALPHA,
+        z=None,
+        bound=z_of(ALPHA),
+        second=False,
+        finished=not any(sample.is_interim for sample in samples),
+        planned=samples[1].needed,
+        up_to=rules.up_to,
+        candidates=tuple(sorted(candidates)),
+        definitions=checksum("".join(_definition(rule.metric, rules) for rule in primaries)),
+        sample=checksum(recalled[0].sample + recalled[1].sample),
+        measured=measured if deltas else (samples[0].clean, samples[1].clean),
+        outcome="untested",
+        failures=(),
+    )
+
+
+def _definition(metric: str, rules: Rules) -> str:
+    return checksum(f"{rules.metrics[metric].better} {rules.definitions.get(metric, '')}")
+
+
+def _counts(earlier: Look, now: Look, guards: set[str], sample: Sample) -> bool:
+    """A finished look always counts. An unfinished one does once the user departs from its rules in the light of it."""
+    if earlier.outcome == "untested":
+        return False
+    if earlier.finished or _is_cut_short(earlier, now):
+        return True
+    has_dropped_a_guard = any(failure.guard and failure.guard not in guards for failure in earlier.failures)
+    return 2 * earlier.episodes > sample.needed and (has_dropped_a_guard or not _has_same_primary(earlier, now))
+
+
+def _is_cut_short(earlier: Look, now: Look) -> bool:
+    return now.planned < (1 - FEW_SHORT) * earlier.planned and now.episodes < (1 - FEW_SHORT) * earlier.planned
+
+
+def _has_same_primary(earlier: Look, now: Look) -> bool:
+    return (earlier.primary, earlier.definitions) == (now.primary, now.definitions)
+
+
+def _is_same_experiment(earlier: Look, now: Look) -> bool:
+    return _has_same_primary(earlier, now) and (earlier.baseline, earlier.up_to) == (now.baseline, now.up_to)
+
+
+def _is_same_look(earlier: Look, now: Look) -> bool:
+    """The same question of the same episodes, among as many candidates. Files that were missing may have come since."""
+    has_no_less = all(then <= present for then, present in zip(earlier.measured, now.measured, strict=True))
+    is_same_run = earlier.finished and earlier.sample == now.sample and has_no_less
+    return is_same_run and _is_same_experiment(earlier, now) and len(earlier.candidates) <= len(now.candidates)
+
+
+def _why_second(earlier: Sequence[Look], now: Look) -> SecondLook | None:
+    """Why these looks make this one a second look, if they do."""
+    for look in earlier:
+        is_repair = look.outcome == "unmeasured" and look.primary == now.primary
+        if not _has_same_primary(look, now) and not is_repair:
+            return "primary_changed"
+    if any(_is_cut_short(look, now) for look in earlier):
+        return "cut_short"
+    return "no_gain" if any(look.outcome == "no_gain" for look in earlier) else None
+
+
+def _regressions(look: Look) -> list[Failure]:
+    return [failure for failure in look.failures if not failure.guard]
+
+
+def failures_in(candidate: Candidate, contrast: Contrast, rules: Rules) -> tuple[Failure, ...]:
+    """The harms that this look shows, and the guards that it fails."""
+    if contrast.same_version:
+        return ()
+    harms = [delta.metric_role for delta in candidate.deltas if delta.verdict == "regressed"]
+    harms += [(roster.metric, roster.role) for roster in candidate.rosters if roster.regressed]
+    found = [Failure(*metric_role) for metric_role in dict.fromkeys(harms)]
+    for check in candidate.checks_of("guard"):
+        # A metric of the user's that is 0 in both arms says nothing of the candidate. Its name may yet be corrected.
+        is_blank = check.metric in rules.definitions and all(
+            is_always_zero(arm, check.metric, check.role) for arm in contrast.arms
+        )
+        if check.failed and not is_blank:
+            found.append(
+                Failure(check.metric, check.role, guard_name(check), _definition(check.metric, rules), check.firm)
+            )
+    return tuple(found)
+
+
+def standing_failures(
+    standing: Standing, guards: Sequence[Check], now: Sequence[Failure], rules: Rules
+) -> list[Failure]:
+    """The failures of earlier looks that this one neither shows itself nor clears.
+
+    Only a close failure can be cleared: by a firm pass of the same guard, or by any pass of it in a later stage.
+    """
+    shown = {(failure.metric, failure.role, failure.guard) for failure in now}
+    passed = {(guard_name(check), _definition(check.metric, rules)): check for check in guards if check.passed}
+    found: dict[tuple[str, ...], Failure] = {}
+    for look in standing.earlier:
+        if look.baseline != standing.look.baseline:  # a harm is a harm against one baseline
+            continue
+        is_earlier_stage = bool(look.up_to) and _is_same_experiment(look, standing.look) and not standing.second_look
+        is_earlier_stage &= look.episodes < standing.look.episodes
+        for failure in look.failures:
+            check, key = passed.get((failure.guard, failure.definition)), (failure.metric, failure.role, failure.guard)
+            # An unfinished look's estimate was never meant to be judged by a guard that the plan still has.
+            is_cleared = check and (not look.finished or (not failure.firm and (check.firm or is_earlier_stage)))
+            if not is_cleared and key not in shown:
+                found.setdefault(key, failure)
+    return list(found.values())
+
+
+def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_gain: bool) -> Outcome:
+    """What a look showed of its primary metrics."""
+    if contrast.same_version or not (candidate.shows_harm or any(delta.p is not None for delta in candidate.deltas)):
+        return "untested"
+    return "gain" if gained else "no_gain" if can_gain else "unmeasured"
+
+
+def condition(standing: Standing, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> Condition:
+    """Whether the candidate was decided once. A second look meets this if its gain holds at the stricter level."""
+    applies = {
+        "second_look": bool(standing.second_look) or has_earlier_failures,
+        "earlier_harm": has_earlier_failures,
+        "too_early": is_too_early,
+    }
+    met = not (has_earlier_failures or is_too_early or (standing.second_look and not gained))
+    return Condition("decided_once", met, [reason for reason, holds in applies.items() if holds])
+
+
+def with_look(earlier: Sequence[Look], look: Look) -> tuple[Look, ...]:
+    """The looks to remember. Of a run that is watched as it grows, only the last unfinished one and any harm stay."""
+
+    def is_superseded(other: Look) -> bool:
+        if other.finished or _regressions(other):
+            return False
+        return _is_same_experiment(other, look) and other.guards == look.guards and not _is_cut_short(other, look)
+
+    kept = [other for other in earlier if not is_superseded(other)]
+    return tuple(kept) if any(map(look.is_same, kept)) else (*kept, look)

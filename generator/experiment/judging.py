@@ -1,0 +1,231 @@
+"""An experiment from its arms to its winner. `judge` reads from top to bottom as the steps that are taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from msgspec.structs import replace
+
+from generator.errors import CrewriftError
+from generator.experiment import decisions
+from generator.experiment.arms import Arm, shared_games
+from generator.experiment.checks import checks
+from generator.experiment.conditions import complete, decided_once, measured
+from generator.experiment.conditions.decided_once import Standing
+from generator.experiment.contrasts import Contrast
+from generator.experiment.looks import Look
+from generator.experiment.memory import Memory, Recalled
+from generator.experiment.results import WARNINGS, Candidate, MetricRole, Next, RosterChange, RunnerUp, Sample
+from generator.experiment.rules import Rules, guard_name
+from generator.experiment.verdicts import WIN_RATES, Verdicts, with_verdicts
+from generator.measures.metrics import OPS_KEY
+from generator.stats.comparisons import ALPHA, BALANCE_ALPHA, cochran
+from generator.stats.stages import z_of
+from generator.stats.types import FEWEST_TO_TEST
+from generator.text import count
+
+
+@dataclass(frozen=True)
+class JudgedRun:
+    baseline: Sample
+    candidates: list[Candidate]
+    ranking: list[int]
+    """The candidates' places, from the best on the first primary metric."""
+    winner: int | None
+    runner_up: RunnerUp | None
+    focus: list[MetricRole]
+    """The primary metrics in their roles, or the win rates when there are none."""
+    next: Next
+    looks: list[Look]
+    """Every finished look at the candidates' episodes, this one included if it is finished."""
+
+    @property
+    def leading(self) -> int:
+        return self.ranking[0] if self.winner is None else self.winner
+
+
+def judge(
+    arms: Sequence[Arm], rules: Rules, memory: Memory | None = None, requested: Sequence[int | None] = ()
+) -> JudgedRun:
+    """Compare each arm after the first with the first, and note the look in `memory`.
+
+    `requested` has the size of each arm's requests, where their files state it.
+    """
+    _refuse_comparison_with_itself(arms)
+    memory = memory or Memory()
+    recalled = [memory.recall(arm.names, arm.rows) for arm in arms]
+    samples = [
+        complete.count_episodes(arm, rules.planned, requested[arm.number] if requested else None, its_past)
+        for arm, its_past in zip(arms, recalled, strict=True)
+    ]
+    contrasts = [Contrast(arms[0], arm) for arm in arms[1:]]
+    names = [arm.policy for arm in arms[1:]]
+    standings = [
+        decided_once.standing_of(contrast, (samples[0], sample), (recalled[0], its_past), rules, names)
+        for contrast, sample, its_past in zip(contrasts, samples[1:], recalled[1:], strict=True)
+    ]
+    focus = [each for each in rules.named("primary") if each[0] != OPS_KEY] or WIN_RATES
+    judged = [
+        _judge_candidate(contrast, (samples[0], sample), standing, verdicts, rules, focus)
+        for contrast, sample, standing, verdicts in zip(
+            contrasts, samples[1:], standings, with_verdicts(contrasts, standings, rules), strict=True
+        )
+    ]
+    candidates = [candidate for candidate, _ in judged]
+
+    ranked_by = rules.primaries[0].metric_roles if rules.primaries else WIN_RATES
+    ranked = decisions.ranking(candidates, ranked_by, rules.sign(ranked_by[0][0]))
+    winner = decisions.winner_among(candidates, ranked)
+    runner_up = None if winner is None else _runner_up(arms[1:], candidates, ranked, winner, rules)
+    looks = [replace(look, won=place == winner) for place, (_, look) in enumerate(judged)]
+    candidates = [replace(candidate, look=look) for candidate, look in zip(candidates, looks, strict=True)]
+    _remember(memory, contrasts, samples, recalled, looks)
+    finished = [look for run in memory.noted[1 - len(arms) :] for look in run.looks if look.finished]
+    action = decisions.next_for(samples[0], candidates, winner, rules)
+    return JudgedRun(samples[0], candidates, ranked, winner, runner_up, focus, action, finished)
+
+
+def _refuse_comparison_with_itself(arms: Sequence[Arm]) -> None:
+    for first, second in combinations(arms, 2):
+        if (names := set(first.names) & set(second.names)) and (shared := len(shared_games(first, second))):
+            raise CrewriftError(
+                f"Two arms are {min(names)} and they share {count(shared, 'episode')}, which would be "
+                "compared with itself. Give folders of different episodes, or different versions."
+            )
+
+
+def _judge_candidate(
+    contrast: Contrast,
+    samples: tuple[Sample, Sample],
+    standing: Standing,
+    verdicts: Verdicts,
+    rules: Rules,
+    focus: list[MetricRole],
+) -> tuple[Candidate, Look]:
+    """A candidate's decision and its four conditions, and the look that they make."""
+    its_checks = checks(contrast, rules, verdicts.deltas, standing.mechanism_level)
+    gains = decisions.gains(verdicts.deltas, its_checks, rules)
+    gaps = measured.gaps_in_harm_tests(lambda metric, role: contrast.test(metric, role).gap, rules)
+    is_measured = measured.condition(its_checks, gaps, gains.tested)
+    rosters, disagree = _roster_changes(contrast, verdicts, focus)
+    left_out = [int(games.sum()) for games in contrast.matching.left_out()]
+    candidate = Candidate(
+        policy=contrast.cand.policy,
+        decision="noise",
+        warnings=[],
+        deltas=verdicts.deltas,
+        checks=its_checks,
+        unchecked=measured.unchecked(gaps),
+        chance=decisions.chance_by_last_look(standing, gains.z, rules),
+        sample=samples[1],
+        shared=contrast.shared,
+        likenesses=contrast.matching.checks,
+        rosters=rosters,
+        rosters_disagree=disagree,
+        left_out=(left_out[0], left_out[1]),
+    )
+    decision = decisions.decide(contrast, its_checks, gains, harmed=candidate.shows_harm, measured=is_measured.met)
+
+    failures = decided_once.failures_in(candidate, contrast, rules)
+    earlier_failures = decided_once.standing_failures(standing, candidate.checks_of("guard"), failures, rules)
+    may_stop_early = decision == "better" and standing.look.finished and standing.stages[-1] < 1
+    doubts = list(dict.fromkeys(verdicts.doubts + decisions.imprecise_guards(its_checks))) if may_stop_early else []
+    conditions = [
+        complete.condition(contrast.arms, samples),
+        is_measured,
+        contrast.matching.condition(),
+        decided_once.condition(
+            standing, gained=gains.enough, has_earlier_failures=bool(earlier_failures), is_too_early=bool(doubts)
+        ),
+    ]
+    cautions = {
+        "same_version": contrast.same_version,
+        "role_mix": any(check.topic == "roles" and not check.matched for check in contrast.matching.checks),
+        "unchecked": any(games < FEWEST_TO_TEST for sample in samples for games in sample.by_role.values()),
+        "rosters_disagree": bool(disagree),
+    }
+    candidate = replace(
+        candidate,
+        decision=decision,
+        conditions=conditions,
+        warnings=[key for key in WARNINGS if cautions.get(key) or any(key in each.reasons for each in conditions)],
+        second_look=standing.second_look or ("rules_loosened" if earlier_failures else None),
+        earlier_failures=earlier_failures,
+        doubts=doubts,
+    )
+    look = replace(
+        standing.look,
+        guards=tuple(map(guard_name, candidate.checks_of("guard"))),
+        decision=decision,
+        level=_rounded(standing.gain_level),
+        z=None if gains.z is None else _rounded(gains.z),
+        bound=_rounded(z_of(standing.gain_level)),
+        second=bool(standing.second_look),
+        outcome=decided_once.outcome_of(candidate, contrast, gained=gains.enough, can_gain=gains.tested),
+        failures=failures,
+    )
+    return replace(candidate, action=decisions.action_for(candidate, standing)), look
+
+
+def _rounded(figure: float) -> float:
+    """To five digits, so that the same look on another machine is equal."""
+    return float(f"{figure:.5g}")
+
+
+def _roster_changes(
+    contrast: Contrast, verdicts: Verdicts, focus: Sequence[MetricRole]
+) -> tuple[list[RosterChange], list[MetricRole]]:
+    """Each roster's change in the focus metrics and in wins, and the focus metrics on which the rosters disagree."""
+    changes, disagree = [], []
+    for metric_role in focus:
+        by_roster = contrast.by_roster(*metric_role)
+        changes += [change for change, _ in by_roster if metric_role not in WIN_RATES]
+        p = cochran([(test.difference.gap, test.difference.se**2) for _, test in by_roster if test.difference])
+        if p is not None and p < BALANCE_ALPHA / len(focus):
+            disagree.append(metric_role)
+    return changes + verdicts.rosters, disagree
+
+
+def _runner_up(
+    arms: Sequence[Arm], candidates: Sequence[Candidate], ranked: Sequence[int], winner: int, rules: Rules
+) -> RunnerUp | None:
+    """The next `better` arm, or else the next comparable one, tested against the winner."""
+    others = [place for place in ranked[ranked.index(winner) + 1 :] if candidates[place].decision != "confounded"]
+    if not others:
+        return None
+    place = min(others, key=lambda place: candidates[place].decision != "better")
+    primaries = [(check.metric, check.role) for check in candidates[winner].checks_of("primary")]
+    metric, role = primaries[0] if primaries else max(WIN_RATES, key=lambda each: len(arms[winner].in_role[each[1]]))
+    contrast = Contrast(arms[place], arms[winner])
+    lead = contrast.test(metric, role)
+    is_ahead = lead.delta.p_raw is not None and lead.delta.p_raw < ALPHA and lead.direction == rules.sign(metric)
+    return RunnerUp(place, lead.delta, is_ahead and not contrast.matching.is_confounded)
+
+
+def _remember(
+    memory: Memory,
+    contrasts: Sequence[Contrast],
+    samples: Sequence[Sample],
+    recalled: Sequence[Recalled],
+    looks: Sequence[Look],
+) -> None:
+    """Note each arm's run, the baseline's first.
+
+    Games that were unlike the other arm's were no part of the experiment, so taking them out later loses nothing.
+    """
+    unlike = [contrast.matching.unlike_the_other_arm() for contrast in contrasts]
+    arms = [contrasts[0].base, *(contrast.cand for contrast in contrasts)]
+    apart = [np.all([base for base, _ in unlike], axis=0), *(cand for _, cand in unlike)]
+    for arm, sample, past, games, look in zip(arms, samples, recalled, apart, [None, *looks], strict=True):
+        leave_out = np.append(games & ~games.all(), np.zeros(len(arm.excluded), bool))
+        memory.note(
+            arm.names,
+            past,
+            leave_out,
+            requested=0 if leave_out.any() else sample.requested,
+            cancelled=sample.cancelled,
+            planned=sample.needed,
+            looks=decided_once.with_look(past.looks, look) if look else None,
+            own_look=look,
+        )

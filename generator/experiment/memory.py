@@ -1,0 +1,189 @@
+"""What the archive's reports have seen of an arm's episodes, whatever the folders and the reports are called now."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from generator.experiment.looks import Look, Run
+from generator.model.rows import EpisodeRow
+from generator.model.tables import Tables
+from generator.stats.estimates import Floats, Indexes, Mask
+
+SEEN = np.dtype([("id", "<u8"), ("identity", "<u8"), ("hour", "<u4")])
+"""An episode as it is remembered. Either checksum tells it, since it may gain the game's own id only when it ends.
+
+`hour` counts from 1970, and is 0 for an episode without a date.
+"""
+Seen = NDArray[np.void]
+
+WINDOW_GAP_HOURS = 24
+_MOST_FORMER_RUNS = 40
+"""How many runs a report remembers that `--replace` has taken out of it."""
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """What the archive knows of one arm."""
+
+    present: Seen
+    """The episodes that the arm has now."""
+    gone: Seen
+    """Those that a report saw with them, and that the arm lacks."""
+    requested: int = 0
+    cancelled: int = 0
+    planned: int = 0
+    looks: tuple[Look, ...] = ()
+
+    @property
+    def sample(self) -> str:
+        return _sample(self.present)
+
+    @property
+    def deleted(self) -> int:
+        """How many of the episodes that are gone belong to this run. Those of another day's run may be left out."""
+        windows = _windows(np.concatenate([self.present, self.gone]))
+        own, others = windows[: len(self.present)], windows[len(self.present) :]
+        return int((np.isin(others, own) | (others < 0)).sum())
+
+
+class Memory:
+    """The runs that the archive's reports remember, and those that the report being made will."""
+
+    def __init__(self, runs: Mapping[str, Sequence[Run]] | None = None, own_name: str | None = None) -> None:
+        """`runs` are by report. `own_name` is the report that is being updated or replaced, if any."""
+        self._runs, self._own_name = runs or {}, own_name
+        self.noted: list[Run] = []
+
+    def recall(self, policies: Sequence[str], rows: Sequence[EpisodeRow]) -> Recalled:
+        """All that is known of the run to which these episodes of this version belong."""
+        present = as_seen(rows)
+        related = [
+            (report, run)
+            for report, runs in self._runs.items()
+            for run in runs
+            if not set(run.policies).isdisjoint(policies) and _among(_unpacked(run), present).any()
+        ]
+        # An arm that was accounted for as it stands does not lose what another experiment added to its folder later.
+        sample = _sample(present)
+        runs = [run for _, run in related if run.sample == sample] or [run for _, run in related]
+        gone = np.zeros(0, SEEN)
+        for run in runs:
+            seen = _unpacked(run)
+            gone = np.concatenate([gone, seen[~_among(seen, present) & ~_among(seen, gone)]])
+        # The requests of a run that lasted several days may be used apart, so their joint size binds nothing.
+        one_day = [run for run in runs if _windows(_unpacked(run)).max(initial=0) <= 0]
+        return Recalled(
+            present,
+            gone,
+            requested=max((run.requested for run in one_day), default=0),
+            cancelled=max((run.cancelled for run in runs), default=0),
+            planned=max((run.planned for run in runs), default=0),
+            looks=self._distinct_looks(related),
+        )
+
+    def _distinct_looks(self, related: Iterable[tuple[str, Run]]) -> tuple[Look, ...]:
+        """Each look once, under the name of the report that made it. Smaller runs were judged before larger ones."""
+        found: dict[Look, str] = {}
+        for report, run in sorted(related, key=lambda pair: (pair[0] != self._own_name, pair[0])):
+            for look in run.looks:
+                found.setdefault(replace(look, report=""), look.report or report)
+        looks = [replace(look, report="" if name == self._own_name else name) for look, name in found.items()]
+        return tuple(sorted(looks, key=lambda look: (look.second, look.episodes)))
+
+    def note(
+        self,
+        policies: Sequence[str],
+        recalled: Recalled,
+        leave_out: Mask | None = None,
+        *,
+        requested: int = 0,
+        cancelled: int = 0,
+        planned: int = 0,
+        looks: tuple[Look, ...] | None = None,
+        own_look: Look | None = None,
+    ) -> None:
+        """Remember a run: what was `recalled` of it, without the present episodes that `leave_out` marks."""
+        seen = np.concatenate([recalled.present if leave_out is None else recalled.present[~leave_out], recalled.gone])
+        seen = seen[np.argsort(seen["id"], kind="stable")]
+        cancelled, planned = (cancelled, planned) if cancelled else (recalled.cancelled, recalled.planned)
+        looks = recalled.looks if looks is None else looks
+        judged = next((place for place, look in enumerate(looks) if look.is_same(own_look)), None)
+        facts = recalled.sample, requested, cancelled, planned, looks, judged
+        self.noted.append(Run(tuple(policies), seen.tobytes(), *facts))
+
+    def note_batch(self, tables: Tables, versions: Iterable[str]) -> None:
+        """Remember each request in which these versions played, so that a comparison misses any of it that goes."""
+        for version in versions:
+            requests: defaultdict[str | None, list[EpisodeRow]] = defaultdict(list)
+            for row, policies in zip(tables.episodes, tables.seatings, strict=True):
+                if version in policies and row.cause != "duplicate":
+                    requests[row.request_id].append(row)
+            for rows in requests.values():
+                self.note([version], self.recall([version], rows))
+
+    def to_store(self) -> list[Run]:
+        """The runs that were noted, and then those of the earlier report that they do not take in."""
+        former = [
+            replace(run, judged=None)
+            for run in self._runs.get(self._own_name or "", ())
+            if not any(run.policies == new.policies and _is_within(run, new) for new in self.noted)
+        ]
+        return [*self.noted, *former[:_MOST_FORMER_RUNS]]
+
+
+def as_seen(rows: Sequence[EpisodeRow]) -> Seen:
+    """These episodes as they are remembered. Games without ids may have equal results, so repeats are numbered."""
+    identities = [row.identity for row in rows]
+    if len(set(identities)) < len(identities):
+        so_far: Counter[str] = Counter()
+        for place, identity in enumerate(identities):
+            identities[place] += f" {so_far[identity]}" if so_far[identity] else ""
+            so_far[identity] += 1
+    seen = np.zeros(len(rows), SEEN)
+    seen["identity"] = _checksums(identities)
+    seen["id"] = _checksums([row.id or identity for row, identity in zip(rows, identities, strict=True)])
+    seen["hour"] = [max(row.created or 0, 0) // 3600 for row in rows]
+    return seen
+
+
+def time_windows(hours: Floats) -> Indexes:
+    """Sorts these times and cuts them at each gap of over a day. Gives the number of each one's part, or -1 for NaN."""
+    known = np.unique(hours[~np.isnan(hours)])
+    starts = known[np.diff(known, prepend=-np.inf) > WINDOW_GAP_HOURS]
+    return np.where(np.isnan(hours), -1, np.searchsorted(starts, hours, side="right") - 1)
+
+
+def _windows(seen: Seen) -> Indexes:
+    return time_windows(np.where(seen["hour"] > 0, seen["hour"], np.nan))
+
+
+def checksum(text: str | bytes) -> str:
+    return blake2b(text.encode(errors="replace") if isinstance(text, str) else text, digest_size=6).hexdigest()
+
+
+def _checksums(names: Sequence[str]) -> NDArray[np.uint64]:
+    """64 bits each, so that two large runs never seem to share an episode by chance."""
+    return np.frombuffer(b"".join([blake2b(name.encode(), digest_size=8).digest() for name in names]), "<u8")
+
+
+def _sample(seen: Seen) -> str:
+    return checksum(np.sort(seen["id"]).tobytes())
+
+
+def _unpacked(run: Run) -> Seen:
+    return np.frombuffer(run.seen, SEEN, len(run.seen) // SEEN.itemsize)
+
+
+def _among(seen: Seen, others: Seen) -> Mask:
+    """Whether each of these episodes is one of the others."""
+    names = np.concatenate([others["id"], others["identity"]])
+    return np.isin(seen["id"], names) | np.isin(seen["identity"], names)
+
+
+def _is_within(run: Run, other: Run) -> bool:
+    return bool(_among(_unpacked(run), _unpacked(other)).all())

@@ -1,0 +1,1 @@
+"""What a plan says: its schema, names and bounds. `archive/plans` reads and writes the files."""
