@@ -5,8 +5,8 @@ from pathlib import Path
 
 from generator.archive.layout import Archive
 from generator.archive.plans.reading import at_declaration, parse_plan
-from generator.archive.plans.schema import Plan
 from generator.errors import BadFile, BadMetric
+from generator.experiment.plans.schema import Plan
 from generator.files import read_text
 from generator.measures.declared import Declared
 from generator.measures.own_metrics import declared_info
