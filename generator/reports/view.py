@@ -22,7 +22,6 @@ from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data, chronicle, replay_data, story, transcript
 from generator.reports.episode.entry import Entry
 from generator.reports.episode.routes import Routes, routes
-from generator.reports.kinds import default_title
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,10 @@ class Report(ABC):
     record: Record
     words: Words
     prose: Prose
+    default_title: str
     edit_url: str | None = None
     broken: BadFile | None = None
     """Why the reasons file could not be read, in a preview that goes on without it."""
-    site_url: str | None = None
-    """Where the site is published, for the links of an exported page."""
     single_file: bool = False
     trimmed: bool = False
     """Whether only its shortlisted and annotated episodes have pages, as in an old report under `full_reports`."""
@@ -50,7 +48,7 @@ class Report(ABC):
     @property
     def title(self) -> str:
         """The title that a person wrote, or else the kind's own."""
-        return self.text("title") or default_title(self.record.head)
+        return self.text("title") or self.default_title
 
     @property
     def census(self) -> str:

@@ -15,7 +15,7 @@ from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.templates import Templates
-from generator.reports.kinds import KINDS, load_record
+from generator.reports.kinds import KINDS, default_title, load_record
 from generator.reports.view import Report, report_pages
 from generator.site.indexes import front_pages
 from generator.site.ledger.pages import policy_pages
@@ -48,7 +48,7 @@ class Renderer:
         for problem in filter(None, [record.stored.problem, *words.problems]):
             self._warn(str(problem))
         prose, edit_url = Prose(self.archive, record, words), self.archive.edit_url(reasons.path)
-        return KINDS[record.head.kind].view()(record, words, prose, edit_url, broken, self.archive.config.site_url)
+        return KINDS[record.head.kind].view()(record, words, prose, default_title(record.head), edit_url, broken)
 
     def stored_report(self, name: str, *, trimmed: bool) -> Report | None:
         """The archive's report of this name, or None if it is gone or a preview cannot load it."""
