@@ -33,7 +33,7 @@ def bias(pool: Pool, reads: Reads) -> str | None:
 def _depends_on_events(part: Part, reads: Reads) -> bool:
     stored = {table: columns for table, columns in reads.columns.items() if table in game_tables() and table != "log"}
     sources = {source_of(part.tables, table, columns)[0] for table, columns in stored.items()}
-    return "events" in sources or "timeline" in stored.get("episodes", ())
+    return bool(sources & {"events", "snapshots"}) or "timeline" in stored.get("episodes", ())
 
 
 def shortfalls(pool: Pool, reads: Reads) -> Iterator[str]:
@@ -43,9 +43,9 @@ def shortfalls(pool: Pool, reads: Reads) -> Iterator[str]:
         clean.append(counts & np.array([row.cause is None for row in part.tables.episodes], bool))
     total = sum(int(mask.sum()) for mask in clean)
     lacking: dict[tuple[str, int], list[str]] = {}
-    for table, columns in reads.columns.items():
+    for table in reads.columns:
         if table in game_tables() and table not in ("episodes", "seats", "log"):
-            sources = [source_of(part.tables, table, columns) for part in pool.parts]
+            sources = [source_of(part.tables, table, ()) for part in pool.parts]
             without = sum(int((mask & ~has_it).sum()) for mask, (_, has_it) in zip(clean, sources, strict=True))
             if without:
                 lacking.setdefault((sources[0][0], without), []).append(table)

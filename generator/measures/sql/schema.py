@@ -63,8 +63,11 @@ _SEATS_FROM_RESULTS = {
     *("player_votes", "skips", "missed_votes", "quota", "team_tasks", "team_quota", "team_kills"),
 }
 _EPISODES_FROM_EVENTS = {"ended_by", "start_tick", "end_tick"}
-_SINCE_FORMAT_3 = {"votes": {"tick"}, "kills": {"x", "y"}, "meetings": {"x", "y"}}
-"""The columns that older records lack, as they lack `task_attempts`, though they have the rows."""
+_COMES_WITH = {
+    ("votes", "tick"): "task_attempts",  # records before format 3 have neither
+    **{(table, column): "positions" for table in ("kills", "meetings") for column in ("x", "y")},
+}
+"""The columns that an episode may lack though it has their rows, each with a table that it then lacks too."""
 
 
 @cache
@@ -99,9 +102,8 @@ def source_of(tables: Tables, table: str, columns: Collection[str]) -> tuple[str
     if table == "settings":
         return "settings", np.array(tables.known(table), bool)
     if table in from_results:
-        table = "kills"
-    elif _SINCE_FORMAT_3.get(table, set()).intersection(columns):
-        table = "task_attempts"
+        return "events", np.array([row.timeline == "complete" for row in tables.episodes], bool)
+    table = next((_COMES_WITH[table, name] for name in columns if (table, name) in _COMES_WITH), table)
     return "snapshots" if table in SNAPSHOT_TABLES else "events", np.array(tables.known(table), bool)
 
 
