@@ -70,12 +70,13 @@ class Seat:
         return sum(color in imposters for color in tops), len(tops)
 
     def died_alone(self):
-        """From the snapshot of the kill's own tick, which the table of positions does not keep."""
+        """From the snapshot of the kill's own tick, which the table of positions does not keep, or else the last."""
         for tick, _, kill in self.game.of("kill"):
             if kill["victim_slot"] == self.slot:
-                states = {who: at for t, who, at in self.game.of("player_state") if t == tick}
+                states = {who: at for t, who, at in self.game.of("player_state") if t <= tick}
                 place = states[self.slot]["x"], states[self.slot]["y"]
-                crew = [at for who, at in states.items() if at["alive"] and self.roles[who] == "crew"]
+                living = [who for who in states if self.game.deaths.get(who, math.inf) > tick]
+                crew = [states[who] for who in living if self.roles[who] == "crew"]
                 return all(math.dist(place, (at["x"], at["y"])) > 64 for at in crew), 1
         return 0, 0
 
