@@ -72,7 +72,8 @@ class Seat:
     def died_alone(self):
         """From the snapshot of the kill's own tick, which the table of positions does not keep, or else the last."""
         for tick, _, kill in self.game.of("kill"):
-            if kill["victim_slot"] == self.slot:
+            has_positions = any(t % 12 == 0 and abs(t - tick) < 12 for t, _, _ in self.game.states)
+            if kill["victim_slot"] == self.slot and has_positions:  # a round can be shorter than 12 ticks
                 states = {who: at for t, who, at in self.game.of("player_state") if t <= tick}
                 place = states[self.slot]["x"], states[self.slot]["y"]
                 living = [who for who in states if self.game.deaths.get(who, math.inf) > tick]
