@@ -52,7 +52,7 @@ def command(
     from generator.archive.layout import Archive
     from generator.archive.scaffold.ignoring import update_ignore_rules
     from generator.sources.observatory.download import Selection, download
-    from generator.sources.observatory.folder import Wanted
+    from generator.sources.observatory.folder import OptionalFiles
     from generator.sources.observatory.summary import summary
 
     sources = [
@@ -72,7 +72,7 @@ def command(
                 update_ignore_rules(archive)
 
     keep_downloads_out_of_git()
-    wanted = Wanted(replay=not no_replay, logs=not no_logs)
+    wanted = OptionalFiles(replay=not no_replay, logs=not no_logs)
     try:
         done = download(chosen[0], wanted, out, server=server, jobs=jobs, watch=watch, elevated=elevated, tell=tell)
     finally:

@@ -59,7 +59,7 @@ _NOT_A_RULE = re.compile("seed|token|secret|passw|user", re.IGNORECASE)
 
 Name = Annotated[str, Meta(max_length=limits.NAME_LENGTH)]
 Counts = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | None, ...]
-Marks = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | bool | None, ...]
+SeatFlags = tuple[Annotated[int, Meta(ge=0, le=1_000_000)] | bool | None, ...]
 Scores = tuple[Annotated[float, Meta(ge=-1e12, le=1e12)] | None, ...]
 Setting = float | bool | str
 Ratios = tuple[tuple[float, float] | None, ...]
@@ -71,16 +71,16 @@ class Results(Struct, frozen=True, gc=False, omit_defaults=True):
 
     scores: Annotated[Scores, Meta(max_length=limits.SEATS)]
     names: tuple[Name | None, ...] | None = None
-    win: Marks | None = None
-    imposter: Marks | None = None
-    crew: Marks | None = None
+    win: SeatFlags | None = None
+    imposter: SeatFlags | None = None
+    crew: SeatFlags | None = None
     tasks: Counts | None = None
     kills: Counts | None = None
     vote_players: Counts | None = None
     vote_skip: Counts | None = None
     vote_timeout: Counts | None = None
-    connect_timeout: Marks | None = None
-    disconnect_timeout: Marks | None = None
+    connect_timeout: SeatFlags | None = None
+    disconnect_timeout: SeatFlags | None = None
 
 
 NO_RESULTS = Results(())
@@ -117,12 +117,16 @@ class Source(Struct, frozen=True, gc=False, array_like=True):
 
 
 class OwnMetric(Struct, frozen=True):
+    """One metric of an episode's metrics.json."""
+
     ratios: Ratios
     paired: bool
     """Given as numerators and denominators rather than as values."""
 
 
 class Episode(Struct, frozen=True, gc=False, array_like=True):
+    """One game as it was read from its files, before it becomes rows of the tables."""
+
     source: Source
     identity: str
     cause: Cause | None
@@ -132,9 +136,9 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """Seconds since 1970, UTC."""
     policies: tuple[str, ...] = ()
     roles: str = ""
-    """A letter a seat: c, i, or ? when unknown."""
+    """A letter per seat: c, i, or ? when unknown."""
     wins: str = ""
-    """A letter a seat: 1, 0, or ? when unknown."""
+    """A letter per seat: 1, 0, or ? when unknown."""
     results: Results = NO_RESULTS
     """Scores, tasks, kills and votes alone."""
     at_fault: tuple[int, ...] = ()
@@ -194,6 +198,7 @@ def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:
 
 
 def causes_in_words(causes: dict[Cause, int]) -> str:
+    """Such as `no results (2) and duplicate (1)`."""
     return listing([f"{CAUSES[cause][0]} ({number:,})" for cause, number in causes.items()])
 
 
@@ -203,15 +208,18 @@ def is_rule(key: str) -> bool:
 
 
 def pack_settings(settings: Mapping[str, Setting]) -> str:
+    """The settings as one string, which is equal for equal settings and empty for none."""
     return json.encode(settings, order="sorted").decode() if settings else ""
 
 
 @lru_cache(maxsize=256)
 def unpack_settings(packed: str) -> Mapping[str, Setting]:
+    """The reverse of `pack_settings`."""
     return json.decode(packed or "{}", type=dict[str, Setting])
 
 
 def settings_checksum(packed: str) -> int:
+    """A number by which the tables refer to these settings."""
     return crc32(packed.encode())
 
 

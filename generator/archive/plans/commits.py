@@ -9,7 +9,7 @@ from generator.archive import git
 _ALL_BRANCHES = ("HEAD", "--branches", "--tags", "--remotes")
 
 
-class History(NamedTuple):
+class PlanHistory(NamedTuple):
     """What git knows of one text of a plan."""
 
     periods: list[tuple[int, int | None]]
@@ -23,7 +23,7 @@ def with_line_feeds(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n") + "\n"
 
 
-def history_of(path: Path, saved: str) -> History:
+def history_of(path: Path, saved: str) -> PlanHistory:
     """The periods in which the newest commit of this file held the text `saved`, line ends aside.
 
     The newest commit is that of the present branch or that of any branch, so a plan may wait in a pull request. A file
@@ -33,7 +33,7 @@ def history_of(path: Path, saved: str) -> History:
     path = path.resolve()
     top = git.ask(path.parent, "rev-parse", "--show-toplevel")
     if not top:
-        return History([])
+        return PlanHistory([])
     root = Path(top).resolve()
     name = path.relative_to(root).as_posix()
     blobs = _blobs(root, saved)
@@ -46,7 +46,7 @@ def history_of(path: Path, saved: str) -> History:
     for branches in (("HEAD",), _ALL_BRANCHES):
         periods |= _periods(git.file_changes(root, *branches, "--", *paths), name, blobs)
     shallow = git.ask(root, "rev-parse", "--is-shallow-repository") == "true"
-    return History(sorted(periods, key=lambda period: (period[0], period[1] or 0)), shallow)
+    return PlanHistory(sorted(periods, key=lambda period: (period[0], period[1] or 0)), shallow)
 
 
 def _blobs(root: Path, saved: str) -> set[str]:

@@ -41,6 +41,7 @@ class Edit:
         return self._source[self._top(entry) : self._bottom(entry)]
 
     def result(self) -> Reasons:
+        """The reasons with every change made. Raises BadFile if the file's layout does not allow that safely."""
         reasons = self._reasons
         if reasons.source and not self._changed and not self._added:
             return reasons

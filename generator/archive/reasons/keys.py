@@ -48,6 +48,8 @@ def _counts(row: EpisodeRow) -> bool:
 
 
 class Keys:
+    """Finds the episode of a report that a key of its reasons file names."""
+
     def __init__(self, stored: Stored) -> None:
         self._rows, self._aliases = stored.rows, stored.aliases
         self._suggestions = 0
@@ -92,6 +94,7 @@ class Keys:
         return sorted(set(map(self.counted, found)))
 
     def row(self, key: str, *, outside: bool = False) -> int | None:
+        """The number of the one episode that a key names. None if it names none, or several."""
         found = self.matches(key, outside=outside)
         return found[0] if len(found) == 1 else None
 

@@ -11,6 +11,8 @@ from generator.errors import BadFile
 
 @dataclass(frozen=True)
 class Words:
+    """What people wrote about one report, with each reason tied to its episode."""
+
     reasons: Reasons
     episodes: dict[int, str] = field(default_factory=dict)
     """By row, in the file's order."""

@@ -29,6 +29,8 @@ _TOO_MANY = f"is past the limit of {limits.YAML_NODES:,} keys"
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One key of a reasons file with its text, and where in the file they stand."""
+
     key: str
     text: str
     line: int = 0
@@ -47,6 +49,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Reasons:
+    """A reasons file: its whole text as `source`, and the entries that were read from it."""
+
     path: Path
     source: str = ""
     entries: list[Entry] = field(default_factory=list)
@@ -96,6 +100,11 @@ def read_given(path: Path) -> Reasons:
 
 
 def parse(source: str, path: Path) -> Reasons:
+    """The entries in the text of the reasons file at `path`.
+
+    Raises BadFile unless it is a flat YAML mapping of text. What YAML reads otherwise than was probably meant is noted
+    in `problems`.
+    """
     reasons = Reasons(path, source)
     body = source.lstrip("\ufeff")
     skipped = end = len(source) - len(body)

@@ -9,7 +9,11 @@ from generator.model.episode import Cause, Results, Setting
 def exclusion(
     results: Results, roles: str, failed: bool, settings: Mapping[str, Setting], tasks_per_player: int | None
 ) -> Cause | None:
-    """The first cause that applies to an episode that has results."""
+    """Why an episode that has results is excluded, or None if it is clean.
+
+    It is the first cause that applies, in the order of `CAUSES`. `roles` has a letter per seat, as in `Episode.roles`,
+    and `failed` is the platform's word.
+    """
     if results.connect_timeout and any(results.connect_timeout):
         return "connect_timeout"
     if results.disconnect_timeout and any(results.disconnect_timeout):

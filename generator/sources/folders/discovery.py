@@ -17,7 +17,7 @@ from generator.sources.folders.joining import join_parts
 from generator.sources.folders.json_files import json_text
 from generator.sources.folders.listings import INDEX, REQUEST_SUFFIX, read_listing
 from generator.sources.folders.loose_files import LooseFiles, named_files, search_files
-from generator.sources.folders.manifests import MANIFEST, RECEIPT, Downloads
+from generator.sources.folders.manifests import MANIFEST, RECEIPT, Manifests
 from generator.sources.folders.names import folder_name, original_name, request_id_in
 
 _EVENTS = ("events.jsonl", "events.jsonl.gz")
@@ -31,6 +31,8 @@ _PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE, RETRY_NOTE}
 
 
 class Found(msgspec.Struct):
+    """What a search of some folders found. No episode's files have been read yet."""
+
     sources: list[Source] = []
     planned: dict[str, int] = {}
     """The size of each experience request whose download was recorded here."""
@@ -93,22 +95,25 @@ def one_source(path: Path, warn: Warn) -> Source:
 
 def _in_a_download(folder: str) -> Source | None:
     """The whole episode, if this folder holds one file of it and the manifest above ties the others to it."""
-    download, downloads = os.path.dirname(folder), Downloads()
+    download, manifests = os.path.dirname(folder), Manifests()
     if os.path.isfile(os.path.join(download, MANIFEST)):
-        downloads.add_manifest(download)
-    id = downloads.folders.get(folder)
-    return next((source for source in downloads.sources() if source.id == id), None)
+        manifests.add_manifest(download)
+    id = manifests.folders.get(folder)
+    return next((source for source in manifests.sources() if source.id == id), None)
 
 
 class _Search:
+    """One walk through the folders of a batch, which collects its episodes and the lists that name them."""
+
     def __init__(self, warn: Warn) -> None:
         self._warn = warn
         self._found = Found()
-        self._downloads = Downloads()
+        self._manifests = Manifests()
         self._listed: list[Source] = []
         self._visited: set[str] = set()
 
     def add_named_files(self, folder: str, names: list[str]) -> None:
+        """Add the episodes of the files in one folder that the user named."""
         self._read_bookkeeping(folder, set(names))
         self._found.sources += self._take(named_files(folder, [name for name in names if not _is_bookkeeping(name)]))
 
@@ -118,7 +123,7 @@ class _Search:
         stack = [(top, os.path.realpath(top), os.path.basename(top), False)]
         while stack:
             folder, real_path, name, in_episode = stack.pop()
-            if real_path in self._visited or folder in self._downloads.folders:
+            if real_path in self._visited or folder in self._manifests.folders:
                 continue
             self._visited.add(real_path)
             files, folders = self._list(folder, links)
@@ -136,8 +141,9 @@ class _Search:
         return links
 
     def finish(self) -> Found:
-        found, downloads = self._found, self._downloads
-        found.sources = [s for s in found.sources if s.folder not in downloads.folders] + downloads.sources()
+        """What was found, with the parts of each episode joined."""
+        found, manifests = self._found, self._manifests
+        found.sources = [s for s in found.sources if s.folder not in manifests.folders] + manifests.sources()
         found.sources = join_parts(found.sources, self._listed, self._warn)
         _check_size(found.sources, "The download")
         return found
@@ -184,7 +190,7 @@ class _Search:
         if is_episode:  # the expander's larger output for the same game is no second episode
             others = {file for file in others if "snapshot" not in file}
         self._read_bookkeeping(folder, others)
-        if folder in self._downloads.folders:
+        if folder in self._manifests.folders:
             return []
         return self._take(search_files(folder, [file for file in others if not _is_bookkeeping(file)], self._warn))
 
@@ -193,9 +199,9 @@ class _Search:
         for file in sorted(filter(_is_bookkeeping, files)):
             try:
                 if file == MANIFEST:
-                    self._downloads.add_manifest(folder)
+                    self._manifests.add_manifest(folder)
                 elif file == RECEIPT:
-                    self._downloads.add_receipt(folder)
+                    self._manifests.add_receipt(folder)
                 elif file != _WATCH_STATE:
                     self._read_list(os.path.join(folder, file))
             except BadFile as error:

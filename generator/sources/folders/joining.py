@@ -5,6 +5,7 @@ Events and replays are often kept in a folder of their own, and a list names epi
 
 import os
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -41,14 +42,17 @@ class _Episodes:
 
     def __init__(self, sources: list[Source]) -> None:
         self.sources: list[Source] = []
-        self._by_name: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_name: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        """By a folder and a name, the episodes of that name at any depth within the folder."""
         self._by_id: dict[str, int] = {}
         self._ids_read = 0
         for source in sources:
             self._append(source)
 
     def _append(self, source: Source) -> None:
-        self._by_name[_plain_name(source)].append(len(self.sources))
+        name = _plain_name(source)
+        for top in _outwards(source.folder):
+            self._by_name[top, name].append(len(self.sources))
         self.sources.append(source)
 
     def _with_id(self, *ids: str | None) -> int | None:
@@ -81,10 +85,8 @@ class _Episodes:
 
     def _namesake(self, recording: Source) -> int | None:
         """The episode of this name that lies nearest, if one alone does. Any run may have an `episode-0001`."""
-        shared_path = {}
-        for index in self._by_name.get(_plain_name(recording), ()):
-            shared_path[index] = len(os.path.commonpath([self.sources[index].folder, recording.folder]))
-        nearest = [index for index, length in shared_path.items() if length == max(shared_path.values())]
+        name = _plain_name(recording)
+        nearest = next(filter(None, (self._by_name.get((top, name)) for top in _outwards(recording.folder))), [])
         if len(nearest) != 1:
             return None
         own = self.sources[nearest[0]]
@@ -124,6 +126,13 @@ class _Episodes:
                 "them, name each game's file or folder by its id"
             )
             self.sources = [source for index, source in enumerate(self.sources) if index not in unpaired]
+
+
+def _outwards(folder: str) -> Iterator[str]:
+    """The folder, and then each that holds it."""
+    yield folder
+    if (parent := os.path.dirname(folder)) != folder:
+        yield from _outwards(parent)
 
 
 def _plain_name(source: Source) -> str:

@@ -44,7 +44,7 @@ class _Selection(Struct):
     xreq: Name | None = None
 
 
-class _Entry(Struct):
+class _ListedObject(Struct):
     """Any object in such a file. Which of the fields it has tells what it is."""
 
     # A request, a page or an index.
@@ -79,7 +79,9 @@ class _Entry(Struct):
 
 
 _VALUES = msgspec.json.Decoder(Raw)
-_ENTRY: "msgspec.json.Decoder[_Entry | list[Raw]]" = msgspec.json.Decoder(_Entry | list[Raw], strict=False)
+_ENTRY: "msgspec.json.Decoder[_ListedObject | list[Raw]]" = msgspec.json.Decoder(
+    _ListedObject | list[Raw], strict=False
+)
 _DEEPEST = 3
 """A list of pages holds rows at this depth."""
 
@@ -123,14 +125,14 @@ def _add(listing: Listing, value: Raw, path: str, depth: int) -> None:
             _add(listing, each, path, depth + 1)
 
 
-def _request_size(entry: _Entry, path: str) -> dict[str, int]:
+def _request_size(entry: _ListedObject, path: str) -> dict[str, int]:
     if watch := entry.watch:
         request = entry.selection.xreq if isinstance(entry.selection, _Selection) else None
         return {request or path: max(watch.total, watch.fetched + watch.exhausted + watch.pending)}
     return {entry.id: entry.episode_count} if entry.id and entry.episode_count and entry.episode_count > 0 else {}
 
 
-def _listed_episode(entry: _Entry, value: Raw, path: str) -> Source | None:
+def _listed_episode(entry: _ListedObject, value: Raw, path: str) -> Source | None:
     """The episode that an entry names. None if it names none, or if an index says where it is and it is there."""
     folder = os.path.dirname(path)
     if entry.is_row:

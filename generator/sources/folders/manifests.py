@@ -17,7 +17,7 @@ RECEIPT = "download.json"
 """Beside each file, with that file's line of the manifest. An interrupted download has only this for some files."""
 
 
-class _Line(msgspec.Struct):
+class _ManifestLine(msgspec.Struct):
     episode_request_id: Name | None = None
     filename: str | None = None
     state: str | None = None
@@ -26,17 +26,17 @@ class _Line(msgspec.Struct):
     """On a line of its own, an episode or a request that was asked for and that the platform would not show."""
 
 
-class _Episode(msgspec.Struct):
+class _ListedFiles(msgspec.Struct):
     paths: dict[str, str] = {}
     """By file name. The manifest is append-only, so the last line about a file holds."""
     results_state: str | None = None
 
 
-class Downloads:
+class Manifests:
     """The episodes of the manifests and receipts that have been added."""
 
     def __init__(self) -> None:
-        self._episodes: defaultdict[tuple[str, str], _Episode] = defaultdict(_Episode)
+        self._episodes: defaultdict[tuple[str, str], _ListedFiles] = defaultdict(_ListedFiles)
         """By the download's folder and the episode's request id."""
         self.folders: dict[str, str] = {}
         """The request id of each folder that holds one downloaded file."""
@@ -52,11 +52,11 @@ class Downloads:
 
     def _add(self, download: str, text: bytes) -> None:
         try:
-            line = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf"), type=_Line)
+            line = msgspec.json.decode(text.removeprefix(b"\xef\xbb\xbf"), type=_ManifestLine)
         except (ValueError, RecursionError):
             return  # a manifest's last line may be half written
         if line.id and line.id.startswith("ereq_") and line.state == "unavailable":
-            line = _Line(line.id, state=line.state)
+            line = _ManifestLine(line.id, state=line.state)
         if not line.episode_request_id or not (line.filename or line.path or line.state):
             return
         episode = self._episodes[download, line.episode_request_id]
@@ -75,7 +75,7 @@ class Downloads:
         return [_source(download, id, episode) for (download, id), episode in self._episodes.items()]
 
 
-def _source(download: str, id: str, episode: _Episode) -> Source:
+def _source(download: str, id: str, episode: _ListedFiles) -> Source:
     paths = {_part(name): path for name, path in episode.paths.items()}
     results = paths.get("results")
     first = results or next(iter(episode.paths.values()), None)

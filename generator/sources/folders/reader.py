@@ -29,7 +29,11 @@ _NO_REQUEST = Request()
 
 
 def read_episode(source: Source, warn: Warn) -> Episode:
-    """Read one episode's JSON files. It looks at no other episode: `batch.settle` does what needs them all."""
+    """Read one episode's JSON files, without its events.
+
+    A file that cannot be used gets a warning, and makes the episode `unreadable`. No other episode is looked at:
+    `batch.settle` does what needs them all.
+    """
     request = _NO_REQUEST
     try:
         if source.request:

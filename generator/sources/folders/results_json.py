@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from generator.errors import BadFile
-from generator.model.episode import Marks, Results
+from generator.model.episode import Results, SeatFlags
 from generator.sources.folders.json_files import decode
 from generator.sources.folders.names import original_name
 
@@ -28,8 +28,8 @@ def parse_results(text: str | msgspec.Raw, path: str) -> Results:
 
 
 @lru_cache(maxsize=4096)
-def sides(seats: int, imposter: Marks | None, crew: Marks | None, win: Marks | None) -> tuple[str, str]:
-    """The letters of `Episode.roles` and `Episode.wins`."""
+def sides(seats: int, imposter: SeatFlags | None, crew: SeatFlags | None, win: SeatFlags | None) -> tuple[str, str]:
+    """Each seat's role and win as a letter, for `Episode.roles` and `Episode.wins`, from three columns of results."""
     unknown = (None,) * seats
     roles = "".join(_role(*marks) for marks in zip(imposter or unknown, crew or unknown, strict=True))
     return roles, "".join("?" if won is None else "1" if won else "0" for won in win or unknown)

@@ -25,25 +25,25 @@ _MOST_TASKS = 16
 _OTHER_SIDE = {"crew": "imposter", "imposter": "crew"}
 
 
-class _Agent(Struct):
+class _AgentReward(Struct):
     agent_id: int | None = None
     reward: float | None = None
 
 
-class _PolicyResult(Struct):
+class _PolicyRewards(Struct):
     position: int | None = None
-    agents: list[_Agent] | None = None
+    agents: list[_AgentReward] | None = None
     avg_reward: float | None = None
 
     def rewards(self) -> dict[int | None, float | None]:
         """By slot. As for the seat's label, `position` serves only when no agent gives a seat."""
-        agents = self.agents or [_Agent(reward=self.avg_reward)]
+        agents = self.agents or [_AgentReward(reward=self.avg_reward)]
         if all(agent.agent_id is None for agent in agents):
             return {self.position: agents[0].reward}
         return {agent.agent_id: agent.reward for agent in agents}
 
 
-class _Score(Struct):
+class _StatedScore(Struct):
     position: int | None = None
     policy_version_id: str | None = None
     score: float | None = None
@@ -57,17 +57,17 @@ class _Config(Struct):
     slots: list[_Slot | None] | None = None
 
 
-class _Row(Struct):
+class _RewardFields(Struct):
     """Apart from `Request`, so that an episode with results never pays for these fields or fails on them."""
 
-    policy_results: list[_PolicyResult] | None = None
-    participant_scores: list[_Score] | None = None
-    participants: list[_Score] | None = None
-    scores: list[_Score] | None = None
+    policy_results: list[_PolicyRewards] | None = None
+    participant_scores: list[_StatedScore] | None = None
+    participants: list[_StatedScore] | None = None
+    scores: list[_StatedScore] | None = None
     game_config: _Config | None = None
 
 
-_DECODER = msgspec.json.Decoder(_Row, strict=False)
+_DECODER = msgspec.json.Decoder(_RewardFields, strict=False)
 
 
 class Rewards(Struct, frozen=True):
@@ -101,7 +101,7 @@ def read_rewards(source: Source, seats: int) -> Rewards | None:
     return Rewards(tuple(means.get((slot,)) for slot in range(seats)), means, pinned)
 
 
-def _policy_scores(row: _Row) -> list[tuple[tuple[int | None, ...], float | None]]:
+def _policy_scores(row: _RewardFields) -> list[tuple[tuple[int | None, ...], float | None]]:
     """Each policy's slots with its score, which is their mean. Where `scores` goes seat by seat, each has its own."""
     participants, scores = row.participants or [], row.scores or []
     if [seat.policy_version_id for seat in participants] == [entry.policy_version_id for entry in scores]:
@@ -123,7 +123,7 @@ def results_of(rewards: Rewards, settings: Mapping[str, Setting]) -> Results | N
     # Such rewards are those of an aborted game, or add up several games.
     if min(rewards.means.values()) <= _TIMEOUT_REWARD or max(rewards.means.values()) >= 2 * _WIN_REWARD:
         return None
-    game = _Game(rewards, settings)
+    game = _OutcomeSearch(rewards, settings)
     outcomes = game.by_win_points() or game.by_additive_reward()
     if len(outcomes) != 1:
         return None
@@ -136,7 +136,7 @@ _Outcome = tuple[tuple[str, ...], str]
 """Each seat's role, and the side that won."""
 
 
-class _Game:
+class _OutcomeSearch:
     """Finds the outcomes that fit a game's rewards and its config."""
 
     def __init__(self, rewards: Rewards, settings: Mapping[str, Setting]) -> None:

@@ -113,6 +113,7 @@ class Client:
             yield future.result()
 
     def halt(self, why: str) -> ObservatoryError:
+        """End the run in every thread, and return the error to raise. The first reason that was given stays."""
         self._why_halted = self._why_halted or why
         self._halted.set()
         return ObservatoryError(self._why_halted)
@@ -124,13 +125,16 @@ class Client:
         return without_signed_urls(text)
 
     def json(self, path: str, shape: type[T], *, params: dict[str, Any] | None = None, post: object = None) -> T:
+        """Ask for a route of the API, and decode the reply as `shape`. With `post`, that is sent as the body."""
         return decode(self.read(path, REPLY_BYTES, params=params, post=post), shape)
 
     def read(self, path: str, limit: int, *, params: dict[str, Any] | None = None, post: object = None) -> bytes:
+        """The bytes that a route of the API gives. Raises Refused if there are more than `limit`."""
         request = self._request(path, params, post)
         return self._send(request, lambda response: b"".join(self._chunks(response, limit)))
 
     def save(self, path: str, target: Path) -> None:
+        """Download a route of the API into a file, which appears whole or not at all."""
         self._save(self._request(path, None, None), target)
 
     def save_from_storage(self, url: str, target: Path) -> None:
@@ -249,6 +253,7 @@ class Client:
 
 
 def decode(data: bytes, shape: type[T]) -> T:
+    """A reply's JSON as this type. Raises Refused if it is anything else."""
     try:
         return msgspec.json.decode(data, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError):

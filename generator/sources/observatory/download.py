@@ -10,8 +10,8 @@ from generator.errors import CrewriftError, ObservatoryError, Warn
 from generator.progress import progress
 from generator.sources.observatory import listing
 from generator.sources.observatory.client import Client, Refused, RetryPolicy
-from generator.sources.observatory.folder import Folder, Outcome, Wanted, write_json
-from generator.sources.observatory.listing import Listing
+from generator.sources.observatory.folder import EpisodeFolder, FetchedEpisode, OptionalFiles, write_json
+from generator.sources.observatory.listing import EpisodeList
 from generator.sources.observatory.login import find_login
 from generator.sources.observatory.rows import ApiRow
 from generator.text import slug
@@ -28,6 +28,8 @@ _LISTINGS = {"request": listing.of_request, "round": listing.of_round, "policy":
 
 @dataclass(frozen=True)
 class Selection:
+    """Which episodes to download: those of a request, a round or a policy, or only the newest `most` of them."""
+
     kind: Literal["request", "round", "policy"]
     name: str
     most: int | None
@@ -38,18 +40,21 @@ class Selection:
 
 @dataclass(frozen=True)
 class Download:
+    """How a whole download went. `planned` is the size of the request, if it was one."""
+
     selection: Selection
     planned: int | None
-    outcomes: list[Outcome]
+    outcomes: list[FetchedEpisode]
 
     @property
     def worth_repeating(self) -> bool:
+        """Whether some file is missing for a cause that may pass, such as a server error."""
         return any(gap.refusal.transient for outcome in self.outcomes for gap in outcome.gaps)
 
 
 def download(
     selection: Selection,
-    wanted: Wanted,
+    wanted: OptionalFiles,
     out: Path,
     *,
     server: str | None,
@@ -76,14 +81,14 @@ def download(
 
 
 class _Run:
-    def __init__(self, client: Client, selection: Selection, wanted: Wanted, out: Path) -> None:
+    def __init__(self, client: Client, selection: Selection, wanted: OptionalFiles, out: Path) -> None:
         self._client = client
         self._selection = selection
         self._wanted = wanted
         self._out = out
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, FetchedEpisode] = {}
 
-    def look(self) -> Listing:
+    def look(self) -> EpisodeList:
         """List the episodes, and download those that an earlier look has not settled."""
         selection = self._selection
         found = _LISTINGS[selection.kind](self._client, selection.name, selection.most)
@@ -95,7 +100,7 @@ class _Run:
         self._fill([row for row in found.rows if row.id not in self.outcomes or _unsettled(self.outcomes[row.id])])
         return found
 
-    def follow(self, found: Listing, tell: Warn) -> Listing:
+    def follow(self, found: EpisodeList, tell: Warn) -> EpisodeList:
         """Wait on the episodes, not on the request: it can turn `failed` while some of them still run."""
         pause, told = FIRST_POLL_SECONDS, None
         while (ended := sum(row.ended for row in found.rows)) < len(found.rows) or found.more_to_come:
@@ -114,17 +119,18 @@ class _Run:
         return found
 
     def wait_for_late_files(self) -> None:
+        """Ask again for the files that were not found, since they can lag an episode's status."""
         for pause in LAG_SECONDS:
             if late := [o.row for o in self.outcomes.values() if any(gap.refusal.status == 404 for gap in o.gaps)]:
                 time.sleep(pause)
                 self._fill(late)
 
     def _fill(self, rows: list[ApiRow]) -> None:
-        outcomes = self._client.each(lambda row: Folder(self._client, row, self._out).fill(self._wanted), rows)
+        outcomes = self._client.each(lambda row: EpisodeFolder(self._client, row, self._out).fill(self._wanted), rows)
         for outcome in progress(outcomes, "Fetching", len(rows)):
             earlier = self.outcomes.get(outcome.row.id, outcome)
             self.outcomes[outcome.row.id] = replace(outcome, downloaded=outcome.downloaded or earlier.downloaded)
 
 
-def _unsettled(outcome: Outcome) -> bool:
+def _unsettled(outcome: FetchedEpisode) -> bool:
     return not outcome.row.ended or any(gap.refusal.transient for gap in outcome.gaps)

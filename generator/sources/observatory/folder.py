@@ -19,7 +19,7 @@ _LOG_RECEIPT = ".logs"
 
 
 @dataclass(frozen=True)
-class Wanted:
+class OptionalFiles:
     """Which of an episode's optional files to download."""
 
     replay: bool
@@ -27,7 +27,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Gap:
+class MissingPart:
     """A part of an episode that the server did not deliver."""
 
     part: str
@@ -35,16 +35,16 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FetchedEpisode:
     """How the download of one episode went."""
 
     row: ApiRow
     has_results: bool
     downloaded: bool
-    gaps: tuple[Gap, ...]
+    gaps: tuple[MissingPart, ...]
 
 
-class _Seat(msgspec.Struct):
+class _ReadableSeat(msgspec.Struct):
     position: Annotated[int, msgspec.Meta(ge=0, lt=limits.SEATS)]
     policy_version_id: str | None = None
     has_log: bool | None = None
@@ -52,19 +52,22 @@ class _Seat(msgspec.Struct):
 
 
 def write_json(path: Path, value: object) -> None:
+    """Save a value as indented JSON, whole or not at all."""
     files.write(path, files.readable_json(value))
 
 
-class Folder:
+class EpisodeFolder:
+    """Downloads one episode's files into its folder under `out`."""
+
     def __init__(self, client: Client, row: ApiRow, out: Path) -> None:
         self._client = client
         self._row = row
         self._path = out / row.folder_name
         self._route = route("v2", "episode-requests", row.id)
-        self._gaps: list[Gap] = []
+        self._gaps: list[MissingPart] = []
         self._downloaded = False
 
-    def fill(self, wanted: Wanted) -> Outcome:
+    def fill(self, wanted: OptionalFiles) -> FetchedEpisode:
         """Download what the folder lacks."""
         for partial in self._path.rglob(files.PARTIAL_FILES):
             partial.unlink(missing_ok=True)
@@ -78,7 +81,7 @@ class Folder:
                     self._replay()
                 if wanted.logs:
                     self._logs()
-        return Outcome(self._row, self._has("results.json"), self._downloaded, tuple(self._gaps))
+        return FetchedEpisode(self._row, self._has("results.json"), self._downloaded, tuple(self._gaps))
 
     def _describe(self) -> None:
         # Only an experience request lists whole rows: a round's lack the settings, and a policy's the seats too.
@@ -92,7 +95,7 @@ class Folder:
                 if refusal.transient:
                     raise
                 if not self._row.has_seats:
-                    self._gaps.append(Gap("seat map", refusal))
+                    self._gaps.append(MissingPart("seat map", refusal))
         write_json(self._path / "episode.json", self._row.storable(self._client.redact))
 
     def _already_described(self) -> bool:
@@ -151,7 +154,7 @@ class Folder:
             return
         with self._noting("logs"):
             paths = {}
-            for seat in self._client.json(f"{self._route}/policy-artifacts", list[_Seat]):
+            for seat in self._client.json(f"{self._route}/policy-artifacts", list[_ReadableSeat]):
                 n = seat.position
                 if seat.has_log:
                     paths[f"logs/policy_agent_{n}.log"] = route(seat.policy_version_id, "policy-logs", n)
@@ -179,4 +182,4 @@ class Folder:
         except Refused as refusal:
             # A game that failed or was cancelled need not have left anything.
             if refusal.status != 404 or self._row.completed:
-                self._gaps.append(Gap(part, refusal))
+                self._gaps.append(MissingPart(part, refusal))

@@ -20,7 +20,9 @@ _NO_SUCH_ROUTE = (404, 405, 410)
 
 
 @dataclass(frozen=True)
-class Listing:
+class EpisodeList:
+    """The episodes that the API lists for one request, round or policy."""
+
     rows: list[ApiRow]
     """Newest first."""
     planned: int | None = None
@@ -38,33 +40,35 @@ class _Request(msgspec.Struct):
     episode_count: int | None = None
 
 
-def of_request(client: Client, id: str, most: int | None) -> Listing:
+def of_request(client: Client, id: str, most: int | None) -> EpisodeList:
     """The episodes of an experience request, or only the newest `most` of them."""
     request = client.json(route("v2", "experience-requests", id), _Request)
     rows = _rows(client.json(route("v2", "experience-requests", id, "episodes"), list[dict[str, Any]]))
     planned = request.episode_count or len(rows)
-    return Listing(_newest(rows, most), planned, len(rows) < (planned or 1) and request.status not in ENDED_STATUSES)
+    return EpisodeList(
+        _newest(rows, most), planned, len(rows) < (planned or 1) and request.status not in ENDED_STATUSES
+    )
 
 
-def of_round(client: Client, id: str, most: int | None) -> Listing:
+def of_round(client: Client, id: str, most: int | None) -> EpisodeList:
     """The episodes of a league round, or only the newest `most` of them.
 
     The first route gives each episode's seats and needs no login, but the official client does not use it, so it may
     go. The client's own route gives summaries, and each episode's seats are then asked for when it is saved.
     """
     try:
-        return Listing(_recent(client, route("v2", "rounds", id, "episodes"), most))
+        return EpisodeList(_recent(client, route("v2", "rounds", id, "episodes"), most))
     except Refused as refusal:
         if refusal.status not in _NO_SUCH_ROUTE:
             raise
-    return Listing(_recent(client, route("v2", "rounds", id, "episode-requests"), most))
+    return EpisodeList(_recent(client, route("v2", "rounds", id, "episode-requests"), most))
 
 
-def of_policy(client: Client, policy: str, most: int | None) -> Listing:
+def of_policy(client: Client, policy: str, most: int | None) -> EpisodeList:
     """The newest games of `NAME:vN`, or of all the versions of `NAME`."""
     most = most or RECENT_GAMES
     paths = [route("v2", "policy-versions", version.id, "episode-requests") for version in _versions(client, policy)]
-    return Listing(_newest(chain.from_iterable(client.each(lambda path: _recent(client, path, most), paths)), most))
+    return EpisodeList(_newest(chain.from_iterable(client.each(lambda path: _recent(client, path, most), paths)), most))
 
 
 def _versions(client: Client, policy: str) -> list[ApiRow]:

@@ -19,11 +19,18 @@ _SERVER = re.compile(r"https?://(?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5}
 
 @dataclass(frozen=True)
 class Login:
+    """The API's address, and the user's token for it if there is one."""
+
     server: str
     token: str | None = field(repr=False)
 
 
 def find_login(server: str | None) -> Login:
+    """The login for `server`, or for the usual server if that is None.
+
+    The token comes from SOFTMAX_TOKEN, or else from the file that `softmax login` writes. Raises CrewriftError for an
+    address or a token that cannot be right.
+    """
     server = (server or os.environ.get("COGAMES_API_URL") or DEFAULT_SERVER).rstrip("/").removesuffix("/observatory")
     if not _SERVER.fullmatch(server):
         # Not quoted: what makes it invalid may be a password.

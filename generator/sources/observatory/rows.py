@@ -28,6 +28,7 @@ class ApiRow:
 
     @property
     def ended(self) -> bool:
+        """Whether it completed, failed or was cancelled. An unknown status may still change."""
         return self.fields.get("status") in ENDED_STATUSES
 
     @property
@@ -36,10 +37,12 @@ class ApiRow:
 
     @property
     def has_seats(self) -> bool:
+        """Whether the row says who played. A list's summaries do not."""
         return bool(self.fields.get("participants"))
 
     @property
     def created(self) -> datetime:
+        """When it was created, or 1970 if the row does not say."""
         return instant(self.fields.get("created_at")) or datetime.fromtimestamp(0, UTC)
 
     @property
