@@ -1,9 +1,12 @@
 """Records and reasons as users stored them in format 1."""
 
 import json
+from itertools import accumulate
 
 import pytest
 
+from generator.archive.records.storage import load_tables
+from generator.model.rows import ChatRow, StayRow
 from tests.support.recordings import truths
 from tests.support.stored import changed_files, lost_addresses, open_fixture, stored_record, within
 
@@ -48,7 +51,7 @@ def test_its_episodes_and_seats_are_in_the_tables(archive, name):
 
 def test_its_timelines_are_whole_and_what_it_did_not_store_is_null(archive):
     name = "batch"
-    old, new = stored_record("format-1", name), json.loads(archive.run("show", name, "--json", "-").out)
+    old, tables = stored_record("format-1", name), load_tables(archive.root / "content" / "records" / "batch.json")
     clean = {row[1] for row in old["rows"] if row[4] is None}
     timelines = {episode: kept["timeline"] for episode, kept in old["timelines"].items() if episode in clean}
     seats = archive.query("SELECT episode, slot, fate, stall_ticks FROM seats", "--report", name)
@@ -64,8 +67,16 @@ def test_its_timelines_are_whole_and_what_it_did_not_store_is_null(archive):
         ]
         tasks = [row["tick"] for row in archive.query(f"SELECT tick FROM tasks {mine}")]
         assert tasks == [tick for seat in kept["seats"] for tick in seat.get("tasks", [])]
-        assert new["details"][episode]["tracks"] == [seat["track"] for seat in kept["seats"]]
-        assert new["details"][episode].get("chat", []) == [m.get("chat", []) for m in kept.get("meetings", [])]
+        [stored] = [number for number, row in enumerate(tables.episodes) if row.identity == episode]
+        chat = [[message.slot, message.text] for message in tables.rows("chats", ChatRow, stored)]
+        assert chat == [message for meeting in kept.get("meetings", []) for message in meeting.get("chat", [])]
+        for stay in tables.rows("stays", StayRow, stored):
+            track = kept["seats"][stay.slot]["track"]
+            entered = [
+                room for tick, room in zip(accumulate(track[::2]), track[1::2], strict=True) if tick <= stay.tick
+            ]
+            assert stay.room == [*kept["rooms"], None][entered[-1]]
+    assert min(len(tables.column(table, "slot")) for table in ("chats", "stays")) > 0
 
 
 def test_its_pages_keep_their_addresses_and_reading_rewrites_nothing(archive):

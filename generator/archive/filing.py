@@ -1,7 +1,7 @@
 """Putting a run into the archive, so that an interruption at any step loses no reason."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from unicodedata import normalize
 
@@ -15,17 +15,16 @@ from generator.archive.reasons.retiring import retire
 from generator.archive.reasons.stubs import generated_lines, has_own_words, stub_comment
 from generator.archive.reasons.verdicts import note_for_update, with_stamp
 from generator.archive.records import storage
-from generator.archive.records.building import with_details
+from generator.archive.records.building import with_pages
 from generator.archive.records.schema import Record, Stored
-from generator.archive.updates.pairing import pair_episodes
 from generator.errors import BadFile, Warn, shown
 from generator.files import write
-from generator.model.episode import Episode
 from generator.model.tabulating import tabulate
+from generator.sources.sameness import pair_episodes
 from generator.text import one_line
 
 
-class Filing:
+class ReportWriter:
     """Stores a record, and brings its reasons file up to date.
 
     Use it while holding the archive's lock. Nothing is written before `save`.
@@ -35,19 +34,19 @@ class Filing:
         self,
         archive: Archive,
         record: Record,
-        episodes: Sequence[Episode],
         earlier: Record | None,
         replaces: bool,
         warn: Warn,
     ) -> None:
-        """`episodes` are the record's. `earlier` is the report that has its name now, if there is one that loads."""
+        """`earlier` is the report that has its name now, if there is one that loads."""
         self._archive, self._earlier, self._replaces, self._warn = archive, earlier, replaces, warn
         self._name = record.head.name
         self._path = archive.reasons_path(self._name)
         self._as_read = read_reasons(self._path)
         self._old = earlier.stored if earlier else Stored(tabulate([]))
         self._old_keys = Keys(self._old)
-        self._moved = pair_episodes(self._old.tables, range(len(self._old.rows)), episodes, guess=not replaces)
+        old, new = self._old.tables, record.stored.tables
+        self._moved = pair_episodes(old, range(len(old.episodes)), new, range(len(new.episodes)), guess=not replaces)
         """For each episode of the earlier report that is still here, its old number and its new one."""
         self.record = replace(record, stored=self._keyed(record.stored))
         self._keys = Keys(self.record.stored)
@@ -88,27 +87,25 @@ class Filing:
             elif text is not None:
                 self._given[key] = text
 
-    def paged_rows(self, stored_timelines: Collection[str]) -> list[int]:
-        """The numbers of the episodes whose tracks and chat the record must keep.
+    def paged_rows(self, keep_earlier: bool) -> list[int]:
+        """The numbers of the episodes that get pages.
 
-        Those that have them now keep them when they are among `stored_timelines`, as no file could give them again.
+        With `keep_earlier`, every episode that had a page is among them, so that a published address stays.
         """
         written = {self._about(entry) for entry in self._without_lost(self._as_read)[0].entries if entry.text}
-        flagged = {row for row, item in self._flagged.items() if item.page}
-        last_copies = {
-            new
-            for old, new in self._moved.items()
-            if self._old.rows[old].identity in self._old.details
-            and self.record.stored.rows[new].identity in stored_timelines
-        }
-        return sorted(flagged | last_copies | {row for row in written | self._given.keys() if isinstance(row, int)})
+        paged = {row for row, item in self._flagged.items() if item.page}
+        paged |= {row for row in written | self._given.keys() if isinstance(row, int)}
+        if self._earlier and keep_earlier:
+            listed = {item.row for item in self._earlier.figures.listed if item.page or item.place}
+            paged |= {new for old, new in self._moved.items() if self._old.rows[old].page or old in listed}
+        return sorted(paged)
 
-    def save(self, paged: list[Episode], links: Mapping[str, str]) -> None:
-        """Write the record and the reasons. `paged` has the episodes of `paged_rows`, and `links` those just minted."""
+    def save(self, paged: Collection[int], links: Mapping[str, str]) -> None:
+        """Write the record and the reasons. `paged` are the `paged_rows`, and `links` those just minted."""
         old_rows, rows = self._old.rows, self.record.stored.rows
         identities = {old_rows[old].identity: rows[new].identity for old, new in self._moved.items()}
         kept = {identities[identity]: link for identity, link in self._old.links.items() if identity in identities}
-        self.record = with_details(self.record, paged, {**kept, **links}, self._warn)
+        self.record = with_pages(self.record, set(paged), {**kept, **links})
 
         # Read again: an editor holds no lock, and minting links can take minutes.
         as_read = read_reasons(self._path)

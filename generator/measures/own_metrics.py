@@ -55,7 +55,6 @@ def own_metrics(
     if undeclared := sorted(in_metrics_json.keys() - own.keys()):
         warn(f"metrics.json holds {listing(undeclared)}, not declared under extra.crewrift.metrics in mkdocs.yml")
 
-    _carry_log_counts(episodes, seats)
     metrics = [replace(BUILT_IN[key], better=infos[key].better) for key in declared if key in BUILT_IN]
     kept, has_log, everyone = KeptValues(seats), np.zeros(len(seats), bool), np.ones(len(seats), bool)
     for key, each in own.items():
@@ -71,20 +70,6 @@ def own_metrics(
         _warn_of_nothing(key, each, values, applies, kept, warn)
         metrics.append(_metric(key, each, infos[key], values))
     return OwnMetrics(metrics, kept.table(has_log, in_metrics_json))
-
-
-def _carry_log_counts(episodes: Sequence[Episode | None], seats: Seats) -> None:
-    """Put the counts that an update brought along with its episodes into the table."""
-    rows = [
-        (number, slot, event, value, event)
-        for number, episode in enumerate(episodes)
-        for event, counts in ((episode and episode.log_counts) or {}).items()
-        for slot, value in enumerate(counts)
-        if value is not None
-    ]
-    if rows:
-        names = ("episode", "slot", "metric", "value", "log_event")
-        seats.tables.others["own_metrics"] = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
 
 
 def _keys_in_metrics_json(episodes: Sequence[Episode | None], seats: Seats) -> dict[str, Mask]:

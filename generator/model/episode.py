@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Annotated, Literal
 from zlib import crc32
 
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Struct, json, msgpack
 
 from generator import limits
-from generator.model.timeline import GameMap, PackedTimeline, Role, Timeline
+from generator.model.timeline import GameMap, PackedTimeline, Role
 from generator.text import listing
 
 Cause = Literal[
@@ -164,21 +165,29 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """Somebody stopped it, so it was not played to its end."""
     blamed_slot: int | None = None
     """The seat that the platform blamed for a failure. It is in `at_fault` too, once the seats are known."""
-    log_counts: Mapping[str, tuple[float | None, ...]] | None = None
-    """By event and slot, what an earlier run counted in the seats' logs. It stands in for logs that are gone."""
     settings_from_events: bool = False
     """It came with no config, so its settings are the few that its events name."""
     game: str | None = None
     """The name of the game or of its variant, such as crewrift_prime."""
 
     @property
-    def settings(self) -> Mapping[str, Setting]:
-        return unpack_settings(self.packed_settings)
+    def dir(self) -> str:
+        """The name of its folder or file."""
+        return self.source.name
 
     @property
-    def timeline(self) -> Timeline | None:
-        """Unpacked anew each time. For a question about every episode, ask the tables or `packed_timeline`."""
-        return self.packed_timeline.unpack() if self.packed_timeline else None
+    def outcome(self) -> int | None:
+        """A checksum of how the game went; None without results."""
+        if not self.results_from:
+            return None
+        told = self.results
+        return outcome_checksum(
+            self.wins, (told.tasks, told.kills, told.vote_players, told.vote_skip, told.vote_timeout)
+        )
+
+    @property
+    def settings(self) -> Mapping[str, Setting]:
+        return unpack_settings(self.packed_settings)
 
     @property
     def ran(self) -> bool:
@@ -189,6 +198,14 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
 def in_time_order(episodes: Iterable[Episode]) -> list[Episode]:
     """Oldest first, so that how the folders are named or split changes no figure, even in its last digit."""
     return sorted(episodes, key=lambda e: (e.created or 0, e.identity if e.created else e.source.name))
+
+
+def outcome_checksum(wins: str, counts: Sequence[Counts | None]) -> int:
+    """48 bits that stand for each seat's win, tasks, kills, votes for players, skips and missed votes.
+
+    Scores are left out, since results that were rebuilt from events may be scored in another scheme.
+    """
+    return int.from_bytes(blake2b(msgpack.encode((wins, counts)), digest_size=6).digest())
 
 
 def by_cause(causes: Iterable[Cause | None]) -> dict[Cause, int]:

@@ -8,11 +8,9 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
-import msgspec
 from msgspec.structs import astuple
 
 from generator.model.counts import SeatCounts
-from generator.model.thinning import within_memory
 from generator.model.timeline import PackedTimeline, Period, Timeline, periods_of_play, stays_in_play
 
 STORY_COLUMNS = ("color", "fate", "death_tick", "tasks_given", *SeatCounts.__struct_fields__)
@@ -30,7 +28,6 @@ def pack_timeline(timeline: Timeline) -> PackedTimeline:
         ended_by=timeline.ended_by,
         roles=tuple([seat.role for seat in timeline.seats]),
         cells={table: cells_of(timeline) for table, cells_of in _CELLS.items()},
-        whole=msgspec.msgpack.encode(within_memory(timeline)),
         numbers={"stays": _stays(timeline)},
         rooms=timeline.rooms,
     )

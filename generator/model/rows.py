@@ -66,10 +66,19 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     showed: stays that may lack brief visits, and chats without their ticks. For other episodes they kept none."""
     page: bool | None = None
     """True if it has a page in the report. It keeps the page through updates, so that a published address stays."""
+    outcome: int | None = None
+    """A checksum of its wins and counts, by which a copy is known. See `outcome_checksum`."""
+    revision: int | None = None
+    """Set when its results correct another report's. Of an episode's copies, the highest revision counts."""
 
     @property
     def key(self) -> str:
         return self.own_key or self.dir
+
+    @property
+    def time_order(self) -> tuple[int, str]:
+        """Sorts the oldest first, as `in_time_order` does."""
+        return self.created or 0, self.identity if self.created else self.dir
 
     @property
     def link(self) -> str | None:

@@ -8,6 +8,8 @@ from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum, unpack_settings
 from generator.model.links import is_public
 from generator.model.number_table import NULL, NumberTable
@@ -39,7 +41,6 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
 
     `own_metrics` is left empty, to be filled once it is known which metrics are declared.
     """
-    quota = _likely_quota(episodes)
     timelines = {number: e.packed_timeline for number, e in enumerate(episodes) if e.packed_timeline}
     others = {"seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {})}
     others |= {table: _event_table(table, timelines) for table in LIST_TABLES if table != "seats"}
@@ -50,8 +51,8 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
     for table in NUMBER_TABLES:
         games = {number: (each.numbers.get(table, b""), each.rooms) for number, each in timelines.items()}
         long[table] = number_table(table, games, len(episodes))
-    rows = [_episode_row(episode, quota) for episode in episodes]
-    return Tables(rows, arms or [list(range(len(episodes)))], others, settings, maps, long)
+    rows = list(map(_episode_row, episodes))
+    return with_quotas(Tables(rows, arms or [list(range(len(episodes)))], others, settings, maps, long))
 
 
 def number_table(table: str, games: Mapping[int, tuple[bytes, Sequence[str]]], episodes: int) -> NumberTable:
@@ -78,15 +79,21 @@ def number_table(table: str, games: Mapping[int, tuple[bytes, Sequence[str]]], e
     return with_used_texts(table, sizes, columns, texts)
 
 
-def _likely_quota(episodes: Sequence[Episode]) -> int:
-    """For the episodes whose files give no quota. In a batch, somebody nearly always finishes every task."""
-    games = [e.results.tasks for e in episodes if e.tasks_per_player is None and e.cause is None and e.results.tasks]
-    least = 1 if len(games) >= _GAMES_TO_SHOW_QUOTA else LEAGUE_QUOTA
-    most = max(least, *filter(None, set(chain.from_iterable(games))), 0)
-    return next((quota for quota in USUAL_QUOTAS if quota >= most), most)
+def with_quotas(tables: Tables) -> Tables:
+    """With `episodes.quota` filled in. In a batch somebody nearly always finishes every task, which shows it."""
+    rows = tables.episodes
+    if all(row.tasks_per_player and row.quota == row.tasks_per_player for row in rows):
+        return tables
+    is_evidence = [row.tasks_per_player is None and row.cause is None for row in rows]
+    seats = zip(tables.column("seats", "episode"), tables.column("seats", "tasks"), strict=True)
+    seen = [(number, tasks) for number, tasks in seats if tasks is not None and is_evidence[number]]
+    least = 1 if len(dict(seen)) >= _GAMES_TO_SHOW_QUOTA else LEAGUE_QUOTA
+    most = max([least, *(tasks for _, tasks in seen)])
+    likely = next((quota for quota in USUAL_QUOTAS if quota >= most), most)
+    return tables.with_episodes([replace(row, quota=row.tasks_per_player or likely) for row in rows])
 
 
-def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
+def _episode_row(episode: Episode) -> EpisodeRow:
     timeline = episode.packed_timeline
     public = episode.coworld_id and episode.replay_url and is_public(episode.replay_url)
     winner = None if episode.cause else _winner(episode.roles, episode.wins)
@@ -105,7 +112,7 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         start_tick=timeline.start if timeline else None,
         end_tick=timeline.end if timeline else None,
         tasks_per_player=episode.tasks_per_player,
-        quota=episode.tasks_per_player or likely_quota,
+        quota=episode.tasks_per_player,
         game_version=episode.game_version,
         coworld_id=episode.coworld_id if public else None,
         replay_url=episode.replay_url if public else None,
@@ -114,13 +121,14 @@ def _episode_row(episode: Episode, likely_quota: int) -> EpisodeRow:
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
         game=episode.game,
         build=build_checksum(episode.coworld_id),
-        settings_from_events=episode.settings_from_events or None,
+        settings_from_events=bool(episode.settings_from_events and episode.packed_settings) or None,
         failed=episode.failed or None,
         pool=episode.request_id or _download_name(episode.source),
         kill_cooldown=timeline.kill_cooldown if timeline else None,
         snapshots=timeline.snapshots if timeline else None,
         position_ticks=timeline.position_ticks if timeline else None,
         map=map_checksum(episode.game_map) if episode.game_map else None,
+        outcome=episode.outcome,
         detail=timeline.detail if timeline else None,
     )
 

@@ -105,8 +105,6 @@ class Timeline(Struct, frozen=True, omit_defaults=True, gc=False):
     meetings: tuple[Meeting, ...] = ()
     rooms: tuple[str, ...] = ()
     hash_failed: bool = False
-    thinned: bool = False
-    """Brief visits or long chat were left out to bound the size."""
     ended_by: Ending | None = None
     counts: tuple[SeatCounts, ...] = ()
     """By slot. Empty when the game never began."""
@@ -164,8 +162,6 @@ class PackedTimeline(Struct, frozen=True, gc=False):
     roles: tuple[Role | None, ...]
     cells: dict[str, list[Any]]
     """For each table, the values of this game's rows, one row after another."""
-    whole: bytes
-    """The timeline itself, as MessagePack. Only the few episodes with pages are ever unpacked."""
     numbers: dict[str, bytes] = {}
     """The same for the long tables, as 32-bit numbers. A room is an index into `rooms`."""
     rooms: tuple[str, ...] = ()
@@ -177,9 +173,6 @@ class PackedTimeline(Struct, frozen=True, gc=False):
     @property
     def complete(self) -> bool:
         return self.state == "complete"
-
-    def unpack(self) -> Timeline:
-        return msgpack.decode(self.whole, type=Timeline)
 
 
 def unpack_track(track: tuple[int, ...]) -> list[tuple[int, int]]:

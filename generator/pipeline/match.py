@@ -1,20 +1,20 @@
 """A run, and how a stored report compares with it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from generator.archive.records.building import mark
+from generator.archive.records.building import id_checksum
 from generator.archive.records.schema import Head, Record
 from generator.archive.settings import Settings
+from generator.archive.updates.dataset import Dataset
 from generator.archive.updates.merging import Merged, merge
-from generator.archive.updates.pairing import pair_episodes
 from generator.errors import CrewriftError
-from generator.measures.subject import seated, versions
-from generator.model.episode import Episode
+from generator.measures.subject import versions
 from generator.model.rows import EpisodeRow
 from generator.reports.question import Question
+from generator.sources.sameness import pair_episodes
 from generator.text import listing
 
 
@@ -23,25 +23,30 @@ class Run:
     """What a command was asked, and what its folders hold."""
 
     question: Question
-    arms: list[list[Episode]]
+    dataset: Dataset
     folders: list[str]
     """The names of the folders that it was given, without their paths."""
     settings: Settings
 
-    @cached_property
-    def episodes(self) -> list[Episode]:
-        return [episode for arm in self.arms for episode in arm]
+    @property
+    def episodes(self) -> list[EpisodeRow]:
+        return self.dataset.tables.episodes
+
+    @property
+    def arms(self) -> list[list[int]]:
+        return self.dataset.tables.arms
 
     def has_folders_of(self, head: Head) -> bool:
         return sorted(head.card.folders) == sorted(self.folders)
 
     def marks_shared_with(self, head: Head) -> int:
         """A cheap measure of overlap, for which no record is loaded."""
-        return len(self._marks.intersection(head.card.marks))
+        return len(self.marks.intersection(head.card.marks))
 
     @cached_property
-    def _marks(self) -> set[int]:
-        return {mark(name) for episode in self.episodes for name in (episode.identity, episode.id) if name}
+    def marks(self) -> set[int]:
+        """The checksums of its episodes' identities and ids, as on a card."""
+        return {id_checksum(name) for episode in self.episodes for name in (episode.identity, episode.id) if name}
 
 
 class Match:
@@ -54,17 +59,18 @@ class Match:
         self._arms = [
             (
                 sum(is_recognisable(rows[number]) for number in numbers),
-                sum(map(is_recognisable, episodes)),
-                self._count_shared(numbers, episodes),
+                sum(is_recognisable(run.episodes[number]) for number in arm),
+                self._count_shared(numbers, arm),
             )
-            for numbers, episodes in zip(stored_arms, run.arms, strict=False)
+            for numbers, arm in zip(stored_arms, run.arms, strict=False)
         ]
         """For each arm: how many episodes the report has, how many the run has, and how many both have."""
         self.has_same_episodes = all(stored == now == shared for stored, now, shared in self._arms)
 
-    def _count_shared(self, numbers: Iterable[int], episodes: Sequence[Episode]) -> int:
-        pairs = pair_episodes(self.record.stored.tables, numbers, episodes)
-        return len({index for index in pairs.values() if episodes[index].cause != "duplicate"})
+    def _count_shared(self, numbers: Iterable[int], arm: Iterable[int]) -> int:
+        """How many of these episodes of the report are among those of one of the run's arms."""
+        pairs = pair_episodes(self.record.stored.tables, numbers, self.run.dataset.tables, arm)
+        return len({number for number in pairs.values() if self.run.episodes[number].cause != "duplicate"})
 
     @cached_property
     def _shared_by_arm(self) -> list[int]:
@@ -116,7 +122,7 @@ class Match:
 
     @cached_property
     def merged(self) -> Merged:
-        return merge(self.record, self.run.arms, self.run.settings.metrics)
+        return merge(self.record, self.run.dataset, self.run.settings.metrics)
 
     @cached_property
     def has_default_subjects(self) -> bool:
@@ -125,11 +131,12 @@ class Match:
     @property
     def preference(self) -> tuple[int, ...]:
         """Among reports that the run could update, the one that it would have made itself is the greatest."""
-        return self.run.has_folders_of(self.record.head), self.has_default_subjects, self.card.target is None
+        has_its_plan = self.card.plan is not None and self.card.plan == self.run.question.plan_name
+        return self.run.has_folders_of(self.record.head), has_its_plan, self.has_default_subjects
 
     @cached_property
     def _labels(self) -> list[str]:
-        return seated(episode for arm in self.merged.arms for episode in arm)
+        return sorted({label for seating in set(self.merged.dataset.tables.seatings) for label in seating})
 
     @property
     def knows_its_subjects(self) -> bool:
@@ -139,7 +146,7 @@ class Match:
     def _has_subjects_of(self, question: Question) -> bool:
         """`crewborg` and `crewborg:v70` are one subject where no other version played."""
         try:
-            subjects = question.subjects(self.merged.arms, self.run.settings)
+            subjects = question.subjects_in(self.merged.dataset.tables, self.run.settings)
         except CrewriftError:
             return False
         return [versions(s, self._labels) for s in subjects] == [versions(s, self._labels) for s in self.card.subjects]
@@ -149,10 +156,12 @@ class Match:
         """The folders to store. A report follows a renamed folder, but not a parent or a subfolder of its own."""
         if self.run.has_folders_of(self.record.head) or self.merged.added:
             return self.run.folders
-        on_the_way = {part for episode in self.run.episodes for part in Path(episode.source.folder).parts}
+        on_the_way = {
+            part for episode in self.run.dataset.fresh if episode for part in Path(episode.source.folder).parts
+        }
         return self.card.folders if on_the_way.issuperset(self.card.folders) else self.run.folders
 
 
-def is_recognisable(episode: Episode | EpisodeRow) -> bool:
+def is_recognisable(episode: EpisodeRow) -> bool:
     """Copies, and folders with neither an id nor results, say nothing about which episodes these are."""
     return episode.cause != "duplicate" and bool(episode.id or episode.results_from)

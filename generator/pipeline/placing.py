@@ -4,24 +4,28 @@ A run updates the report that was made from folders of the same names and has mo
 exactly the same episodes. Another subject or another target makes another report. `--name` chooses outright.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from generator import limits
 from generator.archive.layout import Archive
 from generator.archive.naming import record_named
 from generator.archive.records.schema import Head, Record
 from generator.archive.updates.merging import Merged
 from generator.errors import BadFile, CrewriftError, NewerFormat
+from generator.files import read_bytes
 from generator.pipeline.match import Match, Run, is_recognisable
+from generator.pipeline.options import ReportOptions
 from generator.reports.kinds import load_record
 from generator.reports.question import Question
 from generator.text import count, listing
 
 
 @dataclass(frozen=True)
-class Place:
+class UpdateTarget:
     """Where a run's report goes, and what it is made from."""
 
     question: Question
@@ -39,22 +43,27 @@ class Place:
     """Another report that the user may have meant to update."""
 
 
-def place(archive: Archive, run: Run, reports: Sequence[Head], name: str | None, replace: bool) -> Place:
+def find_target(archive: Archive, run: Run, reports: Sequence[Head], options: ReportOptions) -> UpdateTarget:
     """Decide which report the run is. Nothing is written."""
+    name, replace = options.name, options.replace
     if name is not None and (path := record_named(archive, name)):
-        return _place_by_name(run, path, replace)
+        return _target_by_name(run, path, replace)
+    if name is None:
+        _require_no_broken_twin(archive, run, reports)
     reports = [head for head in reports if head.kind == run.question.kind]
     likely = [head for head in reports if name is None and _may_be_updated(head, run)]
     matches = [Match(run, load_record(archive.record_path(head.name))) for head in likely]
     if updatable := [match for match in matches if match.difference is None]:
-        best, *twins = _preferred(updatable)
+        best, *twins = _preferred(updatable, gives_verdict=options.words.get("verdict") is not None)
         if replace:
-            return Place(best.question, Merged(run.arms), run.folders, best.name, best.record, replaces=True)
+            return UpdateTarget(best.question, Merged(run.dataset), run.folders, best.name, best.record, replaces=True)
         return _as_update(best, near=next(iter(twins), None))
-    return Place(run.question, Merged(run.arms), run.folders, name, near=_nearest(archive, run, reports, matches))
+    return UpdateTarget(
+        run.question, Merged(run.dataset), run.folders, name, near=_nearest(archive, run, reports, matches)
+    )
 
 
-def _place_by_name(run: Run, path: Path, replace: bool) -> Place:
+def _target_by_name(run: Run, path: Path, replace: bool) -> UpdateTarget:
     try:
         earlier = load_record(path)
     except BadFile as error:
@@ -62,14 +71,14 @@ def _place_by_name(run: Run, path: Path, replace: bool) -> Place:
             raise
         earlier = None
     if replace or earlier is None:
-        return Place(run.question, Merged(run.arms), run.folders, path.stem, earlier, replaces=True)
+        return UpdateTarget(run.question, Merged(run.dataset), run.folders, path.stem, earlier, replaces=True)
     match = Match(run, earlier)
     if match.obstacle:
         raise CrewriftError(f"The report {match.name} {match.obstacle}. Choose another --name, or add --replace.")
     return _as_update(match)
 
 
-def _as_update(match: Match, near: Match | None = None) -> Place:
+def _as_update(match: Match, near: Match | None = None) -> UpdateTarget:
     if match.merged.lacking:
         raise CrewriftError(
             f"The report {match.name} used {match.merged.lacking}, which this run lacks and its record does not keep, "
@@ -77,7 +86,9 @@ def _as_update(match: Match, near: Match | None = None) -> Place:
             "there now."
         )
     kept = match.knows_its_subjects and not match.has_default_subjects
-    return Place(match.question, match.merged, match.folders, match.name, match.record, keeps_subject=kept, near=near)
+    return UpdateTarget(
+        match.question, match.merged, match.folders, match.name, match.record, keeps_subject=kept, near=near
+    )
 
 
 def _may_be_updated(head: Head, run: Run) -> bool:
@@ -95,14 +106,40 @@ def _may_be_updated(head: Head, run: Run) -> bool:
     return head.card.found == len(distinct) or head.card.clean == sum(cause is None for _, cause in distinct)
 
 
-def _preferred(matches: list[Match]) -> list[Match]:
-    """The best of several reports that a run could update, the fullest first. They must answer one question."""
-    best = max(match.preference for match in matches) if len(matches) > 1 else None
-    tied = [match for match in matches if best is None or match.preference == best]
-    if len({(*match.card.subjects, match.card.target) for match in tied}) > 1:
-        names = [f"{m.name} ({', '.join(filter(None, [*m.card.subjects, m.card.target]))})" for m in tied]
+def _preferred(matches: list[Match], gives_verdict: bool) -> list[Match]:
+    """The best of several reports that a run could update, the fullest first. They must answer one question.
+
+    A run that names no target prefers a report that has none. But a verdict is never put on a report by a guess.
+    """
+    if len(matches) == 1:
+        return matches
+    best = max(match.preference for match in matches)
+    tied = [match for match in matches if match.preference == best]
+    if not gives_verdict:
+        tied = [match for match in tied if match.card.target is None] or tied
+    questions = {match.name: (*match.card.subjects, match.card.target, match.card.plan) for match in tied}
+    if len(set(questions.values())) > 1 or (gives_verdict and len(tied) > 1):
+        names = [f"{name} ({', '.join(filter(None, question))})" for name, question in questions.items()]
         raise CrewriftError(f"This run could update {listing(names)}. Choose one with --name, or give a new --name.")
     return sorted(tied, key=lambda match: (-match.shared, not match.has_same_episodes, match.name))
+
+
+def _require_no_broken_twin(archive: Archive, run: Run, reports: Sequence[Head]) -> None:
+    """Stop if a record that does not load, as during a merge conflict, mentions any of the run's episodes.
+
+    It may be the report that the run should update, and going on would make a twin of it.
+    """
+    loaded = {head.name for head in reports}
+    for path in archive.record_paths():
+        if path.stem not in loaded:
+            try:
+                words = set(re.findall(rb"[\w-]+", read_bytes(path, limits.RECORD_BYTES)))
+            except BadFile:
+                continue
+            names = [*(row.identity for row in run.episodes), *map(str, run.marks)]
+            if not words.isdisjoint(name.encode(errors="replace") for name in names):
+                problem = "does not load, and holds some of these episodes, so this run may be its update"
+                raise BadFile(path, f"{problem}. Resolve its conflict or restore it from git, or give a new --name")
 
 
 def _nearest(archive: Archive, run: Run, reports: Sequence[Head], matches: list[Match]) -> Match | None:
@@ -117,12 +154,12 @@ def _nearest(archive: Archive, run: Run, reports: Sequence[Head], matches: list[
     return max(near, key=lambda match: (not match.obstacle, match.shared), default=None)
 
 
-def describe(place: Place, name: str) -> list[str]:
+def describe(target: UpdateTarget, name: str) -> list[str]:
     """What the run did to the archive, for the user. `name` is the report's final name."""
-    merged = place.episodes
-    if place.replaces:
+    merged = target.episodes
+    if target.replaces:
         remarks = [f"Updated the report {name}, replacing it with what the folders hold now."]
-    elif place.earlier:
+    elif target.earlier:
         remarks = [
             f"Updated the report {name}" + (f", with {count(merged.added, 'new episode')}." if merged.added else ".")
         ]
@@ -135,9 +172,9 @@ def describe(place: Place, name: str) -> list[str]:
         kept.append(f"the results, events or other facts that this run lacks for {count(merged.completed, 'episode')}")
     if kept:
         remarks.append(f"Kept from its record: {listing(kept)}. Add --replace to report on this run alone.")
-    if place.keeps_subject and place.earlier:
-        remarks.append(f"It is still about {listing(place.earlier.head.card.subjects)}.")
-    if near := place.near:
+    if target.keeps_subject and target.earlier:
+        remarks.append(f"It is still about {listing(target.earlier.head.card.subjects)}.")
+    if near := target.near:
         but = f", but {near.difference}" if near.difference else ""
         how = f"replace it, run again with --name {near.name} --replace"
         if not near.obstacle:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from generator.archive.checks import moved_templates
-from generator.archive.filing import Filing
+from generator.archive.filing import ReportWriter
 from generator.archive.layout import Archive
 from generator.archive.reasons.parsing import Reasons
 from generator.archive.reasons.verdicts import verdict_problem
@@ -13,7 +13,6 @@ from generator.archive.records.building import in_sequence
 from generator.archive.scaffold.files import create_archive_files
 from generator.archive.scaffold.ignoring import update_ignore_rules
 from generator.errors import Warn, shown
-from generator.model.episode import Episode
 from generator.model.links import episode_uuid
 from generator.pipeline import placing
 from generator.pipeline.drafting import Draft
@@ -25,7 +24,7 @@ from generator.site.renderer import Renderer
 
 
 @dataclass(frozen=True)
-class Made:
+class PublishResult:
     report: Report
     outcome: list[str]
     """Whether the run created the report or updated it, what it kept, and any near match. Each is a sentence."""
@@ -33,32 +32,32 @@ class Made:
     """What else the run did to the archive."""
 
 
-def publish(archive: Archive, draft: Draft, given: Reasons | None, options: ReportOptions, warn: Warn) -> Made:
+def publish(archive: Archive, draft: Draft, given: Reasons | None, options: ReportOptions, warn: Warn) -> PublishResult:
     """Write the record, the reasons and the pages. Call it while holding the archive's lock.
 
     `given` are the reasons that came with the command.
     """
     remarks = _prepare(archive)
-    place, name = draft.place, draft.record.head.name
+    target, name = draft.target, draft.record.head.name
     record = in_sequence(draft.record, draft.reports)
-    filing = Filing(archive, record, draft.episodes, place.earlier, place.replaces, warn)
-    filing.take_words(options.words, given)
-    paged = [draft.episodes[number] for number in filing.paged_rows(place.episodes.stored_timelines)]
-    filing.save(paged, _mint_links(paged, options.server, warn) if options.mint_replays else {})
-    remarks += [f"Words that lost their place are now in {shown(path)}." for path in filing.retired]
+    writer = ReportWriter(archive, record, target.earlier, target.replaces, warn)
+    writer.take_words(options.words, given)
+    paged = writer.paged_rows(keep_earlier=bool(target.earlier and target.question.keeps_pages(target.earlier.figures)))
+    writer.save(paged, _mint_links(draft, paged, options.server, warn) if options.mint_replays else {})
+    remarks += [f"Words that lost their place are now in {shown(path)}." for path in writer.retired]
 
     renderer = Renderer(archive, warn)
-    report = replace(renderer.report(filing.record), just_made=True)
-    reports = [filing.record.head, *(head for head in draft.reports if head.name != name)]
-    pages = report_pages(report, renderer.templates) | renderer.front(reports, filing.record)
+    report = replace(renderer.report(writer.record), just_made=True)
+    reports = [writer.record.head, *(head for head in draft.reports if head.name != name)]
+    pages = report_pages(report, renderer.templates) | renderer.front(reports, writer.record)
     write_pages(archive.content, pages, warn, paths.changed_by(name))
 
-    outcome = placing.describe(place, name)
+    outcome = [*draft.remarks, *placing.describe(target, name)]
     if problem := verdict_problem(report.record.head.card, report.words.reasons):
         outcome.append(f"{problem}.")
     for moved in moved_templates(archive):
         warn(str(moved))
-    return Made(report, outcome, remarks)
+    return PublishResult(report, outcome, remarks)
 
 
 def _prepare(archive: Archive) -> list[str]:
@@ -71,12 +70,13 @@ def _prepare(archive: Archive) -> list[str]:
     return [f"Created an archive in {archive.root}."] if is_new else []
 
 
-def _mint_links(episodes: Sequence[Episode], server: str | None, warn: Warn) -> dict[str, str]:
+def _mint_links(draft: Draft, numbers: Sequence[int], server: str | None, warn: Warn) -> dict[str, str]:
     from generator.sources.observatory.mint import mint_links
 
-    replays = {
-        episode.identity: (episode.coworld_id, episode.replay_url, episode_uuid(episode.identity, episode.id))
-        for episode in episodes
-        if episode.coworld_id and episode.replay_url
-    }
+    replays = {}
+    for number in numbers:
+        row, fresh = draft.record.stored.rows[number], draft.fresh[number]
+        known = fresh if fresh and fresh.replay_url else row  # a record keeps only the addresses that are public
+        if known.coworld_id and known.replay_url:
+            replays[row.identity] = known.coworld_id, known.replay_url, episode_uuid(row.identity, row.id)
     return mint_links(replays, server, warn)

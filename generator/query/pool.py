@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from generator.archive.sameness import copy_that_counts
 from generator.measures.kept_values import origin
 from generator.measures.seats import Seats
 from generator.measures.sql.schema import Arrays, table_arrays
@@ -17,6 +16,7 @@ from generator.model.episode import Source
 from generator.model.tables import Tables
 from generator.query.catalog import REPORT_TABLES
 from generator.query.report_rows import Row, figure_rows, finding_rows
+from generator.sources.sameness import copy_that_counts
 from generator.stats.estimates import Mask
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.archive.plans.reading import at_declaration, parse_plan
 from generator.archive.settings import Settings
+from generator.archive.updates.dataset import Dataset, share_episodes
 from generator.errors import BadMetric, Warn
 from generator.experiment.memory import Memory
 from generator.experiment.plans.schema import Plan
@@ -13,32 +15,50 @@ from generator.measures.columns import Column, measure
 from generator.measures.metrics import Metric
 from generator.measures.own_metrics import own_metrics
 from generator.measures.seats import Seats
-from generator.model.episode import Episode
-from generator.model.tables import Tables
-from generator.model.tabulating import tabulate
-from generator.sources.folders.duplicates import game_ids
+from generator.model.episode import Cause, Episode
+from generator.model.restoring import restore_episode
+
+
+class LeftOutArm(NamedTuple):
+    """A candidate's folder in which no episode was played."""
+
+    folder: str
+    policy: str | None
+    """The version that its episodes were requested for, where their seats show it."""
+    causes: dict[Cause, int]
+    """How many of its episodes are excluded for each cause."""
 
 
 class Evidence:
-    """A report's episodes, their tables, and every metric's values."""
+    """A report's tables, and every metric's values."""
 
     def __init__(
         self,
-        arms: Sequence[Sequence[Episode]],
-        planned: Sequence[int | None] = (),
+        dataset: Dataset,
         memory: Memory | None = None,
+        left_out: Sequence[LeftOutArm] = ()
     ) -> None:
+        self.tables = dataset.tables
+        self.fresh = dataset.fresh
+        """By number, each episode as this run read it from its files, or None if only a record has it."""
+        self.planned = dataset.planned
+        """For each arm, the size of the requests that were ever downloaded into it, where their files say."""
         self.memory = memory or Memory()
         """What the archive's reports have seen. The analysis notes in it what this report is to remember."""
-        self.episodes, numbers = _merge(arms)
-        """An episode that several arms hold is here once. Its place here is its number in the tables."""
-        self.fresh: list[Episode | None] = list(self.episodes)
-        """By number, each episode as this run read it from its files, or None if only a record has it."""
-        self.planned: list[int | None] = list(planned) or [None] * len(arms)
-        """For each arm, the size of the requests that were downloaded into it, where their files say."""
-        self.tables: Tables = tabulate(self.episodes, numbers)
+        self.left_out = list(left_out)
         self.seats = Seats(self.tables)
         self._own: list[Metric] = []
+
+    @classmethod
+    def of(cls, arms: Sequence[Sequence[Episode]]) -> "Evidence":
+        """The evidence of these arms' episodes, outside any archive."""
+        return cls(share_episodes(Dataset.of_episodes(arms)))
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        if self.updates is None and all(self.fresh):
+            return [episode for episode in self.fresh if episode]
+        return [restore_episode(self.tables, number, episode) for number, episode in enumerate(self.fresh)]
 
     def arm(self, arm: int) -> list[Episode]:
         return [self.episodes[number] for number in self.tables.arms[arm]]
@@ -47,7 +67,7 @@ class Evidence:
         """Measure the metrics that mkdocs.yml and the plan declare. Call it before `columns` is first used."""
         declared = settings.metrics | (plan.metrics if plan else {})
         try:
-            own = own_metrics(declared, self.episodes, self.seats, warn)
+            own = own_metrics(declared, self.fresh, self.seats, warn)
         except BadMetric as error:
             raise at_declaration(error, plan) from None
         if plan and own.metrics:
@@ -59,22 +79,3 @@ class Evidence:
     @cached_property
     def columns(self) -> dict[str, Column]:
         return measure(self.seats, self._own)
-
-
-def _merge(arms: Sequence[Sequence[Episode]]) -> tuple[list[Episode], list[list[int]]]:
-    """All the arms' episodes, and each arm's as indexes into them."""
-    if len(arms) == 1:
-        return list(arms[0]), [list(range(len(arms[0])))]
-    ids = iter(game_ids([episode for arm in arms for episode in arm]))
-    merged: list[Episode] = []
-    in_earlier_arms: dict[tuple[str, object], int] = {}
-    numbers = []
-    for arm in arms:
-        keys, own = [(next(ids), episode.cause) for episode in arm], []
-        for key, episode in zip(keys, arm, strict=True):
-            own.append(in_earlier_arms.get(key, len(merged)))
-            if own[-1] == len(merged):
-                merged.append(episode)
-        in_earlier_arms |= zip(keys, own, strict=True)
-        numbers.append(own)
-    return merged, numbers

@@ -13,7 +13,8 @@ from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
-from generator.model.episode import Episode
+from generator.model.episode import Episode, Source
+from generator.model.tables import Tables
 
 if TYPE_CHECKING:
     from generator.reports.evidence import Evidence
@@ -25,11 +26,36 @@ class Question(ABC):
 
     kind: ClassVar[str]
     arms: list[list[Path]]
-    """The folders of each arm. A batch is one arm."""
+    """The folders of each arm. A batch is one arm. Empty, to analyse a stored report's episodes again."""
+
+    @property
+    def plan_name(self) -> str | None:
+        """The name of the plan that the user gave."""
+        return None
 
     def can_use(self, episode: Episode) -> bool:
         """An arm needs at least one episode for which this is true."""
         return episode.cause is None
+
+    def subjects_in(self, tables: Tables, settings: Settings) -> list[str]:
+        """`subjects`, from the tables."""
+        rows, seatings, at_fault = tables.episodes, tables.seatings, tables.at_fault
+        source = Source("", "", None, None)
+        arms = [
+            [
+                Episode(
+                    source,
+                    "",
+                    rows[n].cause,
+                    policies=seatings[n],
+                    roles=rows[n].results_from or "",
+                    at_fault=at_fault[n],
+                )
+                for n in arm
+            ]
+            for arm in tables.arms
+        ]
+        return self.subjects(arms, settings)
 
     @abstractmethod
     def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
@@ -46,6 +72,10 @@ class Question(ABC):
     @abstractmethod
     def keeping(self, earlier: Figures) -> Self:
         """The question for an update: each option that the user left out is taken from the earlier report."""
+
+    def keeps_pages(self, earlier: Figures) -> bool:
+        """Whether each episode that had a page in the earlier report keeps it. Only asking for fewer drops any."""
+        return True
 
     @abstractmethod
     def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> Figures:

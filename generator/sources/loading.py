@@ -1,6 +1,8 @@
 """Folders to episodes with their timelines. Each file is read once, and on every core when there is much to read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
@@ -27,6 +29,7 @@ CHUNK_WORK = 50
 _CHUNKS_PER_CORE = 20
 """Fewer and larger chunks are quicker to read, but the other cores wait longer for the last one."""
 
+_REQUEST_ID = re.compile(r"xreq_[\w-]{1,100}")
 _NO_SOURCE = Source("", "", None, None)
 _Outcome = tuple[Episode, tuple[str, ...]]
 
@@ -35,10 +38,15 @@ class Loaded(Struct, frozen=True):
     """What the folders of one batch, or of one arm, hold."""
 
     episodes: list[Episode]
-    planned: int | None
-    """The sizes of the requests that were fetched here, added up."""
+    requests: dict[str, int]
+    """The sizes of the requests that were fetched here, by id. Those without one are added up under the empty key."""
     other_files: int
     warnings: list[str]
+
+    @property
+    def planned(self) -> int | None:
+        """The sizes of the requests, added up."""
+        return sum(self.requests.values()) or None
 
 
 def load(folders: Sequence[Path], events: bool, expander: Expander | None) -> Loaded:
@@ -76,12 +84,20 @@ def load_each(
     return [
         Loaded(
             _gather(each.sources, islice(outcomes, len(each.sources)), said),
-            sum(each.planned.values()) or None,
+            _by_request_id(each.planned),
             each.other_files,
             said,
         )
         for each, said in zip(found, warnings, strict=True)
     ]
+
+
+def _by_request_id(sizes: Mapping[str, int]) -> dict[str, int]:
+    """A request without an id goes by its file's path, which no record may hold."""
+    requests: Counter[str] = Counter()
+    for request, size in sorted(sizes.items()):
+        requests[request if _REQUEST_ID.fullmatch(request) else ""] += size
+    return dict(requests)
 
 
 def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:

@@ -128,8 +128,8 @@ def test_an_episode_annotated_after_its_folder_is_gone_gets_a_page(work, record,
     assert "Remembered later." in work.page(record)
 
 
-def test_an_annotated_episode_beyond_the_cap_has_its_timeline_stored(work, recordings):
+def test_an_annotated_episode_beyond_the_cap_has_a_page(work, recordings):
     folder = min((recordings / "scenarios").glob("*/events.jsonl*")).parent
     (work.root / "given.yml").write_text(f'"{folder.name}": Look.')
     record = work.report("batch", recordings / "scenarios", "--max-pages", 0, "--reasons", "given.yml")
-    assert list(record["details"]) == [id_of(folder, "episode_id")]
+    assert sorted(page.stem for page in work.folder(record).glob("*.md")) == [folder.name, "index"]

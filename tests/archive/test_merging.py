@@ -49,7 +49,7 @@ def test_a_comparison_is_the_same_after_its_folders_lose_something(work, recordi
 
 def test_a_batch_is_the_same_without_events_unless_it_is_replaced(work, recordings):
     first = work.report("batch", recordings / "scenarios")
-    assert first["details"]
+    assert first["tables"]["stays"]
     again = work.report("batch", recordings / "scenarios", "--no-events")
     assert [key for key in first if again[key] != first[key]] == []
     less = work.report("batch", recordings / "scenarios", "--no-events", "--replace")

@@ -2,9 +2,7 @@
 
 import shutil
 
-from generator.archive.updates import pairing
-from tests.archive.helpers import NO_ID, append, fill, flagged, id_of, is_about, pages_saying, retired, written
-from tests.support.games import game
+from tests.archive.helpers import append, fill, flagged, id_of, is_about, pages_saying, retired, written
 
 REPLACE = "--name", "daily", "--replace"
 
@@ -15,17 +13,6 @@ def test_a_different_report_needs_replace(work, record, download, tmp_path):
     assert "has mostly other episodes" in work.run("batch", tmp_path / "other", "--name", "daily", status=2).err
     assert "is about crewborg" in work.run("batch", download, "--name", "daily", "--policy", "rival-a", status=2).err
     assert work.files() == before
-
-
-def test_games_without_ids_under_one_folder_name_are_not_compared_each_with_each(work, tmp_path, monkeypatch):
-    for day, winner in (("monday", "crew"), ("tuesday", "imposter")):
-        for n in range(40):
-            game(tmp_path / day / str(n), name="one", request=NO_ID, winner=winner, tasks={1: n % 8, 2: n // 8})
-    work.run("batch", tmp_path / "monday", "--name", "daily")
-    calls, real = [], pairing.outcome
-    monkeypatch.setattr(pairing, "outcome", lambda episode: calls.append(1) or real(episode))
-    assert work.report("batch", tmp_path / "tuesday", *REPLACE)["episodes"]["found"] == 40
-    assert 40 <= len(calls) <= 4 * 40
 
 
 def test_only_the_reasons_that_lose_their_episode_are_retired(work, record, reasons, download):

@@ -13,7 +13,7 @@ from tests.support.recordings import planted_truth, truths
 
 
 def read(folder):
-    return Evidence([load([folder], True, None).episodes])
+    return Evidence.of([load([folder], True, None).episodes])
 
 
 def examples_of(evidence, metric, role, side, policy=OLD, **options):

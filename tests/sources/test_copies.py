@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from generator.sources.folders.duplicates import game_ids
 from generator.sources.loading import load
+from generator.sources.sameness import game_ids
 from tests.sources.helpers import LOST_AS_CREW, causes, copy, seats
 from tests.support.games import SUBJECT, game
 

@@ -7,6 +7,8 @@ import pytest
 
 from generator.model.counts import Moment
 from generator.sources.loading import load
+from generator.sources.replays.counting import with_counts
+from generator.sources.replays.events import read_events
 from tests.sources.helpers import SETS, meeting, row, save_rows, whole_game
 from tests.support.games import game
 from tests.support.recordings import planted_truth, truths
@@ -31,13 +33,18 @@ def planted_sets(planted):
     return {folder.name: load([folder], True, None).episodes for folder in planted.glob("[cs]*-*")}
 
 
+def counted(episode):
+    events = read_events(episode.source.events, episode)
+    return with_counts(events.timeline, events.rules)
+
+
 def test_the_subjects_counts_are_the_engines(planted, planted_sets):
     assert len(planted_sets) == 18
     for name, episodes in planted_sets.items():
         true_games = planted_truth(planted, name)["episodes"]
         assert len(episodes) == len(true_games)
         for episode in episodes:
-            truth, counts = true_games[episode.source.name], episode.timeline.counts[0]
+            truth, counts = true_games[episode.source.name], counted(episode).counts[0]
             engine = truth["subject"]
             votes = [engine["votesImposter"], engine["votesCrew"]]
             assert abs(counts.ready_ticks - engine["readyTicks"]) <= 2
@@ -50,7 +57,7 @@ def test_the_subjects_counts_are_the_engines(planted, planted_sets):
             assert [counts.right_votes, counts.wrong_votes] == (votes if engine["role"] == "crew" else votes[::-1])
             assert counts.timed_out_votes == engine["votesTimeout"]
             assert counts.meetings_alive == sum(votes) + engine["votesSkip"] + engine["votesTimeout"]
-            assert episode.timeline.ended_by == {"tasks": "tasks_done"}.get(truth["ended_by"], truth["ended_by"])
+            assert counted(episode).ended_by == {"tasks": "tasks_done"}.get(truth["ended_by"], truth["ended_by"])
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -60,14 +67,14 @@ def test_endings_are_the_true_ones(recordings, name):
         truth = true_games[episode.source.name]
         if episode.cause != "several_games":  # its events are of the first game, and its truth of the last
             told = truth["ended_by"] in ENDINGS and truth["expand_exit_status"] == 0
-            assert episode.timeline.ended_by == (truth["ended_by"] if told else None)
+            assert counted(episode).ended_by == (truth["ended_by"] if told else None)
 
 
 def gap_to_teammates(episodes, role, numerator, denominator):
     """The subject's ratio less its teammates', in standard errors."""
     sides = [[], []]
     for episode in episodes:
-        for slot, counts in enumerate(episode.timeline.counts):
+        for slot, counts in enumerate(counted(episode).counts):
             if episode.roles[slot] == episode.roles[0] == role:
                 sides[slot > 0].append((getattr(counts, numerator), getattr(counts, denominator)))
     ratios, variance = [], 0
@@ -89,7 +96,7 @@ def test_a_planted_fault_stands_out_only_where_it_was_planted(planted_sets, name
 def test_stalls_name_the_room_where_the_subject_gets_stuck(planted_sets):
     ticks = Counter()
     for episode in planted_sets["case-01"]:
-        for moment in episode.timeline.moments:
+        for moment in counted(episode).moments:
             ticks[moment.room] += moment.ticks if (moment.slot, moment.kind) == (0, "stall") else 0
     assert ticks["Storage Deck"] > ticks.total() / 2
 
@@ -99,7 +106,7 @@ def timeline_of(tmp_path, *rows, end=3000, **options):
     folder = save_rows(game(tmp_path, **options), whole_game(*sorted(rows, key=lambda each: each["ts"]), end=end))
     loaded = load([folder], True, None)
     assert loaded.warnings == []
-    return loaded.episodes[0].timeline
+    return counted(loaded.episodes[0])
 
 
 def visit(slot, room, first, last=None):

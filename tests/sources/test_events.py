@@ -6,7 +6,6 @@ import tracemalloc
 import pytest
 
 from generator import limits
-from generator.reports.kinds import load_record
 from generator.sources.replays.events import read_events
 from tests.sources.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, row, save_rows, whole_game
 from tests.support.games import SUBJECT, game
@@ -14,10 +13,6 @@ from tests.support.recordings import truths
 
 MISSED_A_VOTE = {"vote_timeout": [1] + [0] * 7}
 """Results that flag the subject, so that the episode gets a page and its timeline is stored."""
-
-
-def stored_sizes(record):
-    return [len(json.dumps(item, separators=(",", ":"))) for item in record["details"].items()]
 
 
 def test_rows_after_the_game_over_tick_are_ignored(work, tmp_path):
@@ -104,7 +99,7 @@ def test_a_second_run_appended_to_the_file_counts_nothing_twice(work, tmp_path, 
 def test_unusable_events_cost_only_the_timeline(work, tmp_path, content, problem):
     (game(tmp_path / "in", results=MISSED_A_VOTE) / "events.jsonl").write_text(content)
     record = work.report("batch", tmp_path / "in")
-    assert (record["episodes"]["clean"], record["details"]) == (1, {})
+    assert (record["episodes"]["clean"], record["episodes"]["timelines"]) == (1, 0)
     assert work.last.err.count(problem) == 1
 
 
@@ -130,27 +125,17 @@ def test_a_game_with_too_many_moves_gets_no_timeline(work, tmp_path, monkeypatch
     assert "more than the limit of 100 moves" in work.last.err
 
 
-def test_a_long_game_is_thinned_to_12_kb_and_keeps_its_facts(work, tmp_path):
+def test_a_long_game_keeps_every_move_vote_and_message(work, tmp_path):
     rows = [row(200 + n, "entered_room", n % 8, room=f"Room {n % 13}") for n in range(20_000)]
     for number in range(30):
         rows += meeting(30_000 + 10 * number, dict.fromkeys(range(8), 7), [(1, "é" * 300)] * 6)
     save_rows(game(tmp_path / "in", results=MISSED_A_VOTE), whole_game(*rows, end=40_000))
-    record = work.report("batch", tmp_path / "in")
-    assert stored_sizes(record)[0] <= 12_000
-    timeline = load_record(work.root / "content" / "records" / f"{record['name']}.json").stored.timeline(0)
-    assert (timeline.thinned, [len(held.votes) for held in timeline.meetings]) == (True, [8] * 30)
+    work.run("batch", tmp_path / "in")
+    moves = "SELECT count(*) FROM stays WHERE tick BETWEEN 200 AND 29000"
+    counted = f"SELECT ({moves}) AS moves, (SELECT count(*) FROM votes) AS votes, (SELECT count(*) FROM chats) AS chats"
+    assert work.query(counted) == [{"moves": 20_000, "votes": 240, "chats": 180}]
 
 
-def test_a_game_whose_facts_alone_pass_12_kb_is_stored_without_tracks_and_chat(work, tmp_path):
-    rows = [each for number in range(400) for each in meeting(200 + 10 * number, dict.fromkeys(range(8), 7))]
-    folder = save_rows(game(tmp_path / "in", results=MISSED_A_VOTE), whole_game(*rows))
-    record = work.report("batch", folder)
-    assert (record["episodes"]["timelines"], record["details"]) == (1, {})
-    assert "too long for its page" in work.last.err
-    assert len(facts(work, folder)["meetings"]) == 400
-
-
-def test_recorded_timelines_fit_whole_and_share_one_map(work, recordings):
+def test_recorded_timelines_share_one_map(work, recordings):
     record = work.report("batch", recordings / "faults")
-    assert 0 < max(stored_sizes(record)) <= 12_000
     assert len(record["game_maps"]) == 1

@@ -2,32 +2,28 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from generator.archive.records.schema import FORMAT, Card, Head, Record, Stored
-from generator.errors import Warn
+from generator.archive.records.schema import FORMAT, Card, Head, Record, Requests, Stored
 from generator.experiment.memory import Memory
 from generator.measures.figures import Figures
 from generator.measures.played import crashes, played_by_arm
 from generator.measures.seats import Seats
-from generator.model.episode import Episode
-from generator.model.restoring import Details
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
-from generator.model.thinning import fit
 from generator.text import day, slug
 
 
-def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str], memory: Memory) -> Record:
-    """A record under its default name, so far without keys, details or minted links."""
+def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str], requests: list[Requests], memory: Memory) -> Record:
+    """A record under its default name, so far without keys, pages or minted links."""
     card = _card(figures, seats, folders)
     if not memory.noted:  # a comparison has noted its arms
         memory.note_batch(seats.tables, card.versions)
     card = replace(card, runs=memory.to_store())
-    stored = Stored(seats.tables)
+    stored = Stored(seats.tables, requests=requests)
     return Record(Head(FORMAT, kind, _default_name(card, seats.tables), card), figures, stored)
 
 
@@ -85,10 +81,13 @@ def crash_marks(tables: Tables) -> list[int]:
 
 
 def _marks(rows: Sequence[EpisodeRow]) -> list[int]:
-    return [mark(row.identity) for row in rows] + [mark(row.id) for row in rows if row.id and row.id != row.identity]
+    return [id_checksum(row.identity) for row in rows] + [
+        id_checksum(row.id) for row in rows if row.id and row.id != row.identity
+    ]
 
 
-def mark(identity: str) -> int:
+def id_checksum(identity: str) -> int:
+    """What `Card.marks` holds for an identity or an id."""
     return crc32(identity.encode())
 
 
@@ -100,27 +99,13 @@ def _default_name(card: Card, tables: Tables) -> str:
     return "-".join(filter(None, parts))
 
 
-def with_details(record: Record, paged: Sequence[Episode], links: Mapping[str, str], warn: Warn) -> Record:
-    """Adds the tracks and chat of the episodes with pages, and replay links by identity."""
-    details = {}
-    for episode in sorted(paged, key=lambda episode: episode.identity):
-        if (whole := episode.timeline) is None:
-            continue
-        if timeline := fit(whole):
-            details[episode.identity] = Details.of(timeline)
-        else:
-            warn(f"{episode.source.name}: its game is too long for its page to have the map and the chat")
-    identities = {episode.identity for episode in paged}
-    rows = [
-        replace(row, page=True) if row.identity in identities and row.cause != "duplicate" else row
-        for row in record.stored.rows
-    ]
-    stored = replace(
-        record.stored,
-        tables=record.stored.tables.with_episodes(rows),
-        links=dict(sorted(links.items())),
-        details=details,
-    )
+def with_pages(record: Record, paged: Container[int], links: Mapping[str, str]) -> Record:
+    """Marks the episodes with these numbers as having pages, and adds replay links by identity."""
+    rows = list(record.stored.rows)
+    for number, row in enumerate(rows):
+        if bool(row.page) != (number in paged):
+            rows[number] = replace(row, page=number in paged or None)
+    stored = replace(record.stored, tables=record.stored.tables.with_episodes(rows), links=dict(sorted(links.items())))
     flagged = [
         replace(item, viewer_url=stored.link(row)) if row.identity in links or not item.viewer_url else item
         for item in record.figures.flagged

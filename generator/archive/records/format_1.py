@@ -1,4 +1,4 @@
-"""The step from record format 1 to format 2. It works in memory: reading never rewrites a record."""
+"""The step from record format 1 to the present one. It works in memory: reading never rewrites a record."""
 
 from typing import Any
 
@@ -6,12 +6,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from generator.archive.records.format_2 import upgrade_tables
+from generator.archive.records.format_2 import Details, upgrade_tables
 from generator.archive.records.schema import Stored
 from generator.model.counts import SeatCounts
 from generator.model.episode import Cause, Episode, Results, Source
 from generator.model.packing import pack_timeline
-from generator.model.restoring import Details
 from generator.model.tabulating import tabulate
 from generator.model.timeline import CORRIDOR, GameMap, Timeline
 
@@ -73,8 +72,14 @@ def upgrade_stored(data: bytes) -> Stored:
         replace(new, own_key=row.key or None, finished=bool(row.roles) or None)
         for row, new in zip(old.rows, tables.episodes, strict=True)
     ]
-    details = {identity: Details.of(kept.timeline, kept.map) for identity, kept in old.timelines.items()}
-    return Stored(upgrade_tables(tables.with_episodes(rows), details, old.maps), old.links, details, old.aliases)
+    details = {identity: _details(kept) for identity, kept in old.timelines.items()}
+    return Stored(upgrade_tables(tables.with_episodes(rows), details, old.maps), old.links, old.aliases)
+
+
+def _details(kept: _StoredTimeline) -> Details:
+    timeline = kept.timeline
+    tracks, chat = tuple(seat.track for seat in timeline.seats), tuple(each.chat for each in timeline.meetings)
+    return Details(timeline.rooms, tracks, chat, kept.map)
 
 
 def _episode(row: _Row, old: _Record) -> Episode:

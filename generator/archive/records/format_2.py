@@ -2,15 +2,47 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
-from msgspec import structs
+from msgspec import Struct, structs
 
+from generator.model.episode import outcome_checksum
 from generator.model.packing import stay_rows
-from generator.model.restoring import Details
 from generator.model.rows import MeetingRow
 from generator.model.tables import Columns, Tables
-from generator.model.tabulating import build_checksum, number_table
+from generator.model.tabulating import WON_OF, build_checksum, number_table
 from generator.model.timeline import GameMap, map_checksum, periods_of_play
+
+_COUNTS = ("tasks", "kills", "player_votes", "skips", "missed_votes")
+_WON_LETTERS = {won: letter for letter, won in WON_OF.items()}
+
+
+class Details(Struct, frozen=True):
+    """What formats 1 and 2 kept of an episode with a page, beside their tables."""
+
+    rooms: tuple[str, ...] = ()
+    tracks: tuple[tuple[int, ...], ...] = ()
+    """By slot, as in `SeatStory.track`."""
+    chat: tuple[tuple[tuple[int, str], ...], ...] = ()
+    """By meeting: the speaker's slot and the text."""
+    map: int | None = None
+    """Which of the record's maps it was played on."""
+
+
+def upgrade_episodes(tables: Tables) -> Tables:
+    """Adds the columns of `episodes` that follow from the others, and from `seats`."""
+    seats = {name: tables.column("seats", name) for name in ("won", *_COUNTS)}
+    starts = [0, *accumulate(map(len, tables.seatings))]
+    episodes = []
+    for row, (start, end) in zip(tables.episodes, pairwise(starts), strict=True):
+        wins = "".join([_WON_LETTERS[won] for won in seats["won"][start:end]])
+        counts = [tuple(seats[name][start:end]) for name in _COUNTS]
+        known = [values if set(values) != {None} else None for values in counts]
+        outcome = outcome_checksum(wins, known) if row.results_from else None
+        episodes.append(
+            structs.replace(row, outcome=outcome, pool=row.request_id, build=build_checksum(row.coworld_id))
+        )
+    return tables.with_episodes(episodes)
 
 
 def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequence[GameMap]) -> Tables:
@@ -24,8 +56,9 @@ def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequenc
         kept = details.get(row.identity) if row.timeline and row.cause != "duplicate" else None
         map_index = kept.map if kept else 0 if row.timeline and maps else None
         checksum = None if map_index is None else map_checksum(maps[map_index])
-        added = {"map": checksum, "pool": row.request_id, "build": build_checksum(row.coworld_id)}
-        episodes.append(structs.replace(row, **added, detail="page" if kept else None, page=True if kept else None))
+        episodes.append(
+            structs.replace(row, map=checksum, detail="page" if kept else None, page=True if kept else None)
+        )
         if kept is None:
             continue
         for meeting, messages in enumerate(kept.chat, 1):

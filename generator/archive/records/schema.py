@@ -7,13 +7,15 @@ from msgspec import Struct
 from generator.errors import BadFile
 from generator.experiment.looks import Run
 from generator.measures.figures import HOLDS, Figures, Judgement, Played
-from generator.model.episode import Episode
-from generator.model.restoring import Details, restore_episode, restore_timeline
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
-from generator.model.timeline import GameMap, Timeline
+from generator.model.timeline import GameMap
 
 FORMAT: Literal[3] = 3
+
+
+Requests = dict[str, int]
+"""How many episodes each request asked for, by its id. Those whose id is unknown are added up under the empty key."""
 
 
 class EarlierVerdict(Struct, frozen=True):
@@ -96,10 +98,10 @@ class Stored(Struct, frozen=True):
     tables: Tables
     links: dict[str, str] = {}
     """Minted replay links, by identity."""
-    details: dict[str, Details] = {}
-    """The tracks and chat of the episodes with pages, by identity."""
     aliases: dict[str, int] = {}
     """The episode of each key in the reasons file that a later download made ambiguous, or gave to another episode."""
+    requests: list[Requests] = []
+    """For each arm, the requests that were ever downloaded into it. Formats 1 and 2 have none."""
     problem: BadFile | None = None
     """Why the side file could not give all that it should. Whoever opens the record for a user says so."""
 
@@ -113,20 +115,6 @@ class Stored(Struct, frozen=True):
 
     def link(self, row: EpisodeRow) -> str | None:
         return self.links.get(row.identity) or row.link
-
-    def timeline(self, number: int) -> Timeline | None:
-        return restore_timeline(self.tables, number, self.details_of(number))
-
-    def game_map(self, number: int) -> GameMap | None:
-        return self.tables.map_of(number)
-
-    def episode(self, number: int) -> Episode:
-        """The episode as it was read, as far as the record keeps it."""
-        return restore_episode(self.tables, number, self.details_of(number))
-
-    def details_of(self, number: int) -> Details | None:
-        row = self.rows[number]
-        return None if row.cause == "duplicate" else self.details.get(row.identity)
 
 
 class Record(Struct, frozen=True):

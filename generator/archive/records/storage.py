@@ -15,13 +15,12 @@ from msgspec.structs import asdict, replace
 from generator import limits
 from generator.archive.layout import REPORT_FOLDERS, Archive, is_plain_name
 from generator.archive.records import format_1, format_2, side_file
-from generator.archive.records.schema import FORMAT, Head, Record, Stored
+from generator.archive.records.schema import FORMAT, Head, Record, Requests, Stored
 from generator.archive.records.table_json import decode_tables, encode_tables
 from generator.errors import BadFile, NewerFormat, Warn
 from generator.files import read_bytes, write
 from generator.measures.figures import Figures
 from generator.model.episode import Setting
-from generator.model.restoring import Details
 from generator.model.tables import ROW_TYPES, SNAPSHOT_TABLES, Tables
 from generator.model.timeline import GameMap
 
@@ -49,9 +48,10 @@ class _Tables(Struct):
 class _Stored(_Tables):
     links: dict[str, str] = {}
     maps: list[GameMap] = []
-    """Only in format 2."""
-    details: dict[str, Details] = {}
+    details: dict[str, format_2.Details] = {}
+    """Only format 2 has `maps` and `details`."""
     aliases: dict[str, int] = {}
+    requests: list[Requests] = []
 
 
 def encode(record: Record) -> bytes:
@@ -108,11 +108,11 @@ def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES, warn: Warn | No
     The side file is read only if one of its tables is wanted, and `warn` is told if it is missing or damaged.
     """
     version = load_head(path).format
-    if version == 1 or (version == 2 and not {"stays", "chats"}.isdisjoint(wanted)):
+    if version < FORMAT:
         return load(path).stored.tables
     with _reading(path) as data:
         unwanted = ROW_TYPES.keys() - {"episodes", "settings", *wanted}
-        tables = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables).decoded()
+        tables = msgspec.json.decode(_without_figures(data, unwanted), type=_Tables).decoded()
     if not set(SNAPSHOT_TABLES).isdisjoint(wanted):
         tables, problem = side_file.with_side_file(tables, path)
         if problem and warn:
@@ -202,6 +202,6 @@ def _stored(data: bytes, version: int, path: Path) -> Stored:
     file = msgspec.json.decode(data, type=_Stored)
     tables = file.decoded()
     if version == 2:
-        tables = format_2.upgrade_tables(tables, file.details, file.maps)
+        tables = format_2.upgrade_tables(format_2.upgrade_episodes(tables), file.details, file.maps)
     tables, problem = side_file.with_side_file(tables, path)
-    return Stored(tables, file.links, file.details, file.aliases, problem)
+    return Stored(tables, file.links, file.aliases, file.requests, problem)

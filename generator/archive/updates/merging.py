@@ -1,169 +1,182 @@
-"""Adding what a record knows to what the folders still say, so that an update never leaves less than there was."""
+"""Adding what a record knows to what the folders still say, so that an update never leaves less than there was.
 
-import os
-from collections.abc import Collection, Sequence
+An episode has three parts: its result, its events, and its other facts. The result and the events each come whole from
+the files, unless the record's say more. Each other fact is the files' where they state it, and otherwise the record's.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from generator.archive.records.schema import Record
-from generator.archive.sameness import result_detail
-from generator.archive.updates.pairing import outcome, pair_episodes, stored_outcome
-from generator.model.episode import Episode, in_time_order, pack_settings, settings_checksum
-from generator.model.restoring import restore_log_counts, restore_own_metrics
+from generator.archive.records.schema import Record, Requests
+from generator.archive.updates.dataset import Dataset
+from generator.model.combining import EVENT_FIELDS, assemble, event_sources
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
+from generator.model.tabulating import with_quotas
+from generator.sources.sameness import pair_episodes, result_detail
 from generator.text import count, listing
 
-_FACTS = ("created", "tasks_per_player", "coworld_id", "game_version", "replay_url", "request_id", "game")
-"""Fields of both Episode and EpisodeRow, which are None when no file states them."""
-_UNKNOWN_DOWNLOAD = "deleted folders"
+_RESULT_FIELDS = ("cause", "winner", "results_from", "outcome", "finished", "cancelled", "failed")
+"""The fields of `EpisodeRow` that go with an episode's result."""
+_FIELDS_OF_THE_REPORT = ("own_key", "page", "revision", "quota")
+"""Those that no file states, so that keeping them is no sign that a file was lost."""
 
 
 @dataclass(frozen=True)
 class Merged:
-    arms: list[list[Episode]]
+    dataset: Dataset
     added: int = 0
     """Episodes that the report did not have."""
     gone: int = 0
     """Episodes that only the record has now."""
     completed: int = 0
     """Episodes whose files say less than they did."""
-    stored_timelines: frozenset[str] = frozenset()
-    """The identities of the episodes whose timelines only the record has."""
     lacking: str | None = None
     """What the figures were made from, and neither the folders nor the record has. The update would then be a loss."""
 
 
-class _Kept(NamedTuple):
-    """One episode of the earlier report: as stored, as its files have it now, and as the update will have it."""
+class _Merge(NamedTuple):
+    """One episode of the update, and where its parts come from.
+
+    Episodes go by their numbers in the record's tables followed by the run's, as in `combining.take`.
+    """
 
     row: EpisodeRow
-    live: Episode | None
-    merged: Episode
+    stored: int | None
+    now: int | None
+    result: int
+    events: int
+    seating: int
 
 
-def merge(earlier: Record, arms: Sequence[Sequence[Episode]], own_metrics: Collection[str]) -> Merged:
-    """Each arm's episodes, with all that the earlier record knew and their files no longer say.
+def merge(earlier: Record, run: Dataset, own_metrics: Collection[str]) -> Merged:
+    """The run's episodes, with all that the earlier record knew and their files no longer say.
 
     `own_metrics` are the keys of the metrics that users give in metrics.json.
     """
-    stored = earlier.stored
-    settings = {settings_checksum(packed): packed for packed in {e.packed_settings for arm in arms for e in arm}}
-    settings |= {checksum: pack_settings(each) for checksum, each in stored.tables.settings.items()}
-    merged: list[list[Episode]] = []
-    kept: dict[int, _Kept] = {}
-    added: set[str] = set()
-    for numbers, live in zip(stored.tables.arms, arms, strict=True):
-        episodes, pairs = list(live), pair_episodes(stored.tables, numbers, live, guess=True)
-        paired, download = set(pairs.values()), _download_of(live)
-        identities = {episode.identity for episode in live}
-        added.update(e.identity for index, e in enumerate(live) if index not in paired and e.cause != "duplicate")
-        for number in numbers:
-            row, index = stored.rows[number], pairs.get(number)
-            if row.cause == "duplicate" or (index is None and row.cause == "unreadable" and not row.id):
-                continue  # a deleted copy, or a folder that held nothing of an episode, is no loss
-            if index is None and row.identity in identities:
-                continue  # it has turned out to be a copy of another episode
-            if index is None:
-                episode = earlier.stored.episode(number)
-                episode = replace(episode, source=replace(episode.source, folder=os.path.join(download, row.dir)))
-                episodes.append(_with_settings(episode, row, settings))
-                kept[number] = _Kept(row, None, episodes[-1])
-            else:
-                episode = _with_own_metrics(_completed(episodes[index], earlier, number), stored.tables, number)
-                # Events tell only some of the settings that an episode.json did.
-                lost_settings = not episode.packed_settings or (row.id and not live[index].id)
-                episodes[index] = _with_settings(episode, row, settings) if lost_settings else episode
-                kept[number] = _Kept(row, live[index], episodes[index])
-        merged.append(in_time_order(episodes))
+    old, new = earlier.stored.tables, run.tables
+    first_new = len(old.episodes)
+    pairs: dict[int, int] = {}
+    for stored_arm, arm in zip(old.arms, new.arms, strict=True):
+        pairs = pair_episodes(old, stored_arm, new, arm, guess=True) | pairs
+    # Where several stored copies lead to one episode, the one that counted speaks for it.
+    by_rank = sorted(pairs, key=lambda number: (old.episodes[number].cause is None, -number))
+    stored_as = {pairs[number]: number for number in by_rank if old.episodes[number].cause != "duplicate"}
 
-    # Logs are read later, so stored counts are no sign that anything was lost.
-    changed = [
-        each
-        for each in kept.values()
-        if each.live is not each.merged and each.live != replace(each.merged, log_counts=None)
-    ]
+    merges: dict[int, _Merge] = {}
+    for number, row in enumerate(new.episodes):
+        now = first_new + number
+        if number in stored_as:
+            merges[now] = _merged(old, stored_as[number], new, number)
+        else:
+            merges[now] = _Merge(row, None, now, now, now, now)
+    for number, row in enumerate(old.episodes):
+        # A deleted copy, or a folder that held nothing of an episode, is no loss.
+        if number not in pairs and row.cause != "duplicate" and (row.id or row.cause != "unreadable"):
+            merges[number] = _Merge(replace(row, own_key=None), number, None, number, number, number)
+
+    arms = []
+    for stored_arm, arm in zip(old.arms, new.arms, strict=True):
+        members = [first_new + number for number in arm]
+        members += [first_new + pairs[n] if n in pairs else n for n in stored_arm if n in pairs or n in merges]
+        arms.append(sorted(dict.fromkeys(members), key=lambda member: merges[member].row.time_order))
+    place_of = {member: place for place, member in enumerate(dict.fromkeys([m for arm in arms for m in arm]))}
+    ordered = [merges[member] for member in place_of]
+
+    tables = _assembled(old, new, ordered, [[place_of[member] for member in arm] for arm in arms])
+    fresh = [None if each.now is None else run.fresh[each.now - first_new] for each in ordered]
+    paired = set(pairs.values())
     return Merged(
-        merged,
-        added=len(added),
-        gone=sum(each.live is None for each in changed),
-        completed=sum(each.live is not None for each in changed),
-        stored_timelines=frozenset(
-            each.merged.identity
-            for each in changed
-            if not each.live or each.live.packed_timeline is not each.merged.packed_timeline
-        ),
-        lacking=_lacking(earlier, [each for each in kept.values() if each.row.cause is None], own_metrics),
+        Dataset(tables, fresh, _remembered(earlier.stored.requests, run.requests)),
+        added=sum(number not in paired and row.cause != "duplicate" for number, row in enumerate(new.episodes)),
+        gone=sum(each.now is None for each in ordered),
+        completed=sum(_says_more(merges[first_new + number].row, new.episodes[number]) for number in stored_as),
+        lacking=_lacking(earlier, run, stored_as, own_metrics) if earlier.figures.from_format_1 else None,
     )
 
 
-def _with_settings(episode: Episode, row: EpisodeRow, by_checksum: dict[int, str]) -> Episode:
-    """With the game settings that it had, taken from another episode. It gets none when no other has the same."""
-    if not row.settings:
-        return episode
-    packed = by_checksum.get(row.settings, "")
-    return replace(episode, packed_settings=packed, settings_from_events=bool(row.settings_from_events))
+def _merged(old: Tables, stored: int, new: Tables, number: int) -> _Merge:
+    """An episode that both the record and the run have."""
+    before, now, here = old.episodes[stored], new.episodes[number], len(old.episodes) + number
+    lost_id = bool(before.id and not now.id)
+    same_seats = len(old.seatings[stored]) == len(new.seatings[number])
+    is_corrected = before.results_from == now.results_from and before.outcome != now.outcome
+
+    lost_result = result_detail(before) > result_detail(now) or bool(before.finished and not now.finished)
+    keeps_result = result_detail(before) >= result_detail(now) and (lost_result or (lost_id and not is_corrected))
+    # Results that have been corrected since would contradict the stored events.
+    keeps_events = _event_detail(before) > _event_detail(now) and (keeps_result or (same_seats and not is_corrected))
+    if keeps_events and before.outcome == now.outcome and before.cause == "several_games":
+        keeps_result = True  # only the events showed how many tasks a game has
+    if keeps_result and not same_seats:
+        keeps_events = True
+
+    result, events = before if keeps_result else now, before if keeps_events else now
+    values = {name: getattr(before, name) if value is None else value for name, value in asdict(now).items()}
+    values |= {name: getattr(result, name) for name in _RESULT_FIELDS}
+    values |= {name: getattr(events, name) for name in EVENT_FIELDS}
+    if lost_id or (keeps_result and not now.id):
+        values["identity"] = before.identity
+    # Events tell only some of the settings that a config did.
+    has_config = now.settings is not None and not now.settings_from_events
+    lost_config = before.settings is not None and not has_config and (lost_id or not before.settings_from_events)
+    settings = before if lost_config or now.settings is None else now
+    values |= {"settings": settings.settings, "settings_from_events": settings.settings_from_events}
+    values |= {"pool": values["request_id"] or values["pool"], "own_key": None}
+    if values["cause"]:
+        values["ended_by"] = None
+    return _Merge(
+        EpisodeRow(**values),
+        stored,
+        here,
+        result=stored if keeps_result else here,
+        events=stored if keeps_events else here,
+        seating=stored if keeps_result or (lost_id and same_seats) else here,
+    )
 
 
-def _download_of(episodes: Sequence[Episode]) -> str:
-    """The folder that a deleted episode was in. A comparison groups episodes by it, and records hold no path."""
-    folders = {os.path.dirname(episode.source.folder) for episode in episodes}
-    return folders.pop() if len(folders) == 1 else _UNKNOWN_DOWNLOAD
+def _event_detail(row: EpisodeRow) -> tuple[int, ...]:
+    """Orders two readings of one game's events by how much they hold."""
+    is_complete = row.timeline == "complete"
+    reach = 0 if is_complete else row.end_tick or 0
+    return row.timeline is not None, is_complete, reach, row.detail == "full", row.snapshots == "yes"
 
 
-def _completed(live: Episode, earlier: Record, number: int) -> Episode:
-    """`live` with each part that the record knows better. It is the same object when there is no such part."""
-    row, tables = earlier.stored.rows[number], earlier.stored.tables
-    lost_id = row.id and not live.id
-    lost_result = result_detail(row) > result_detail(live) or (row.finished and not live.finished)
-    lost_timeline = _has_more_events(row, live)
-    lost_facts = {name: getattr(row, name) for name in _FACTS if getattr(live, name) is None and getattr(row, name)}
-    if not (lost_id or lost_result or lost_timeline or lost_facts):
-        return live
-
-    old, episode = earlier.stored.episode(number), replace(live, **lost_facts)
-    if lost_id:
-        episode = replace(episode, identity=old.identity, id=old.id)
-    if (lost_id or lost_result) and result_detail(row) >= result_detail(live):
-        parts = "cause", "policies", "roles", "wins", "results", "at_fault", "finished", "cancelled", "results_from"
-        episode = replace(episode, **{name: getattr(old, name) for name in parts})
-        episode = replace(episode, identity=episode.identity if live.id else old.identity)
-    # Results that have been corrected since would contradict the stored timeline.
-    is_corrected = row.results_from == episode.results_from and outcome(episode) != stored_outcome(tables, number)
-    if lost_timeline and not (row.results_from and is_corrected) and len(old.policies) == len(episode.policies):
-        episode = replace(episode, packed_timeline=old.packed_timeline, game_map=old.game_map)
-    return episode
+def _assembled(old: Tables, new: Tables, merges: list[_Merge], arms: list[list[int]]) -> Tables:
+    sources = event_sources([each.events for each in merges])
+    sources["seats.policy"] = [each.seating for each in merges]
+    # The roles of an excluded episode are those that its events show.
+    sources["seats.role"] = [each.events if each.row.cause and each.row.timeline else each.result for each in merges]
+    # Every stored value is carried over. Those that the files still give are replaced when metrics are measured.
+    sources["own_metrics"] = [each.now if each.stored is None else each.stored for each in merges]
+    rows = [each.row for each in merges]
+    return with_quotas(assemble([old, new], rows, arms, [each.result for each in merges], sources))
 
 
-def _with_own_metrics(live: Episode, tables: Tables, number: int) -> Episode:
-    """With the stored values of each metric that its metrics.json no longer has, and the counts from its logs."""
-    if not tables.others["own_metrics"]["episode"] or len(tables.seats(number)) != len(live.policies):
-        return live
-    values = {**restore_own_metrics(tables, number), **(live.own_metrics or {})}
-    return replace(live, own_metrics=values or live.own_metrics, log_counts=restore_log_counts(tables, number) or None)
+def _says_more(merged: EpisodeRow, now: EpisodeRow) -> bool:
+    return replace(merged, **{name: getattr(now, name) for name in _FIELDS_OF_THE_REPORT}) != now
 
 
-def _has_more_events(row: EpisodeRow, live: Episode) -> bool:
-    timeline = live.packed_timeline
-    if row.timeline is None or timeline is None:
-        return row.timeline is not None
-    return not timeline.complete and (row.timeline == "complete" or (row.end_tick or 0) > timeline.end)
+def _remembered(stored: list[Requests], now: list[Requests]) -> list[Requests]:
+    """Each arm's requests. A request's size is not forgotten when the file that gave it is deleted."""
+    return [
+        {request: max(before.get(request, 0), after.get(request, 0)) for request in sorted(before | after)}
+        for before, after in zip(stored or now, now, strict=True)
+    ]
 
 
-def _lacking(earlier: Record, clean: list[_Kept], own_metrics: Collection[str]) -> str | None:
-    """What the folders have lost that the record cannot give back, in words."""
-    figures = earlier.figures
-    lost = {}
-    if figures.from_format_1:
-        with_events = sum(bool(live and live.packed_timeline and live.packed_timeline.complete) for _, live, _ in clean)
-        lost["events"] = figures.episodes.timelines - with_events
-        if measured := _episodes_measured(earlier, own_metrics):  # it kept their figures, but not each seat's values
-            left = sum(bool(each.merged.own_metrics) for each in clean)
-            lost["metrics.json"] = max(measured - left, sum(each.live is None for each in clean))
-    if len(earlier.stored.tables.arms) > 1:  # only a comparison asks whether its episodes' settings are alike
-        lost["game settings"] = sum(bool(row.settings) and not now.packed_settings for row, _, now in clean)
+def _lacking(earlier: Record, run: Dataset, stored_as: dict[int, int], own_metrics: Collection[str]) -> str | None:
+    """What the folders have lost that a record in format 1 cannot give back, in words."""
+    rows = earlier.stored.rows
+    clean = [number for number, stored in stored_as.items() if rows[stored].cause is None]
+    with_events = sum(run.tables.episodes[number].timeline == "complete" for number in clean)
+    lost = {"events": earlier.figures.episodes.timelines - with_events}
+    if measured := _episodes_measured(earlier, own_metrics):  # it kept their figures, but not each seat's values
+        left = sum(bool(episode and episode.own_metrics) for episode in map(run.fresh.__getitem__, clean))
+        lost["metrics.json"] = max(measured - left, sum(row.cause is None for row in rows) - len(clean))
     return listing([f"the {what} of {count(number, 'episode')}" for what, number in lost.items() if number > 0]) or None
 
 
@@ -174,7 +187,7 @@ def _episodes_measured(earlier: Record, keys: Collection[str]) -> int:
         (
             stored.estimate.episodes
             for arm, numbers in enumerate(tables.arms)
-            for policy in {seat.policy for number in numbers for seat in tables.seats(number)}
+            for policy in {policy for number in numbers for policy in tables.seatings[number]}
             for stored in earlier.figures.estimates(policy, arm)
             if stored.metric in keys
         ),

@@ -36,6 +36,10 @@ class BatchQuestion(Question):
         assert isinstance(earlier, BatchFigures)
         return replace(self, max_pages=earlier.max_pages if self.max_pages is None else self.max_pages)
 
+    def keeps_pages(self, earlier: Figures) -> bool:
+        assert isinstance(earlier, BatchFigures)
+        return self.max_pages is None or self.max_pages >= earlier.max_pages
+
     def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> BatchFigures:
         from generator.reports.batch.analysis import analyse_batch
 

@@ -15,7 +15,6 @@ from generator.archive.layout import Archive
 from generator.archive.records import storage
 from generator.archive.records.building import crash_marks
 from generator.archive.records.schema import Head
-from generator.archive.sameness import copy_that_counts
 from generator.measures.figures import Played
 from generator.measures.played import episodes_by_first_arm, played, played_by_arm, win_rate
 from generator.measures.seats import Seats
@@ -24,6 +23,7 @@ from generator.model.rows import EpisodeRow
 from generator.model.timeline import Role
 from generator.site.ledger.remembering import Memory
 from generator.site.listed import named_games
+from generator.sources.sameness import copy_that_counts
 from generator.stats.types import Estimate
 
 _NOTHING = Played()

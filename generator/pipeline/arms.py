@@ -1,0 +1,165 @@
+"""From what the user gave for each arm, folders or a stored report, to the arms that are analysed."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from generator.archive.layout import Archive
+from generator.archive.records.schema import Record
+from generator.archive.updates.dataset import Dataset, regroup, share_episodes, side_by_side
+from generator.errors import CrewriftError, Warn
+from generator.measures.subject import versions
+from generator.model.episode import by_cause, causes_in_words, policy_name
+from generator.pipeline.reading import stored_name
+from generator.reports.comparison.question import ComparisonQuestion
+from generator.reports.evidence import LeftOutArm
+from generator.reports.kinds import load_record
+from generator.reports.question import Question
+from generator.sources.folders.names import folder_name
+from generator.sources.loading import Loaded
+from generator.text import count, listing
+
+
+@dataclass(frozen=True)
+class Arms:
+    """A run's episodes, and its question with one entry for each of their arms."""
+
+    question: Question
+    dataset: Dataset
+    folders: list[str]
+    """The names of the folders that the run was given, without their paths."""
+    left_out: list[LeftOutArm] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What was made of the folders, where that is not one arm for each. Each is a sentence for the user."""
+
+
+def gather_arms(archive: Archive, question: Question, loaded: Sequence[Loaded | None], warn: Warn) -> Arms:
+    """`loaded` has what each arm's folders hold, or None for an arm that is a stored report."""
+    folders = [_name_of(folder) for arm in question.arms for folder in arm]
+    read = [arm for arm in loaded if arm]
+    if len(read) == len(loaded):
+        dataset = Dataset.of_episodes([arm.episodes for arm in read], [arm.requests for arm in read])
+    else:
+        assert isinstance(question, ComparisonQuestion)
+        parts, policies = [], list(question.policies)
+        for number, arm in enumerate(loaded):
+            if arm:
+                parts.append(Dataset.of_episodes([arm.episodes], [arm.requests]))
+                continue
+            record = load_record(archive.find_record(stored_name(question.arms[number]) or ""))
+            if record.stored.problem:
+                warn(str(record.stored.problem))
+            chosen, policies[number] = _arm_of(record, policies[number], is_baseline=number == 0)
+            parts.append(Dataset.of_record(record, [chosen]))
+        dataset, question = side_by_side(parts), replace(question, policies=tuple(policies))
+    arms = Arms(question, share_episodes(dataset), folders)
+    if isinstance(question, ComparisonQuestion) and len(question.arms) > 2:
+        return _one_arm_per_version(arms, question, archive)
+    return arms
+
+
+def stored_arms(archive: Archive, question: Question, name: str) -> Arms:
+    """The arms of the report with this name, for a run that was given no folder."""
+    record = load_record(archive.find_record(name))
+    if record.head.name != name:  # it was given by its path
+        raise CrewriftError(f"There is no report {name}. Did you mean {record.head.name}?")
+    card, size = record.head.card, len(record.stored.tables.arms)
+    if record.head.kind != question.kind:
+        raise CrewriftError(
+            f"The report {name} is of another kind. Run `crewrift-gen {record.head.kind} --name {name}`."
+        )
+    if isinstance(question, ComparisonQuestion):
+        baseline, *candidates = question.policies or (None,)
+        if any(candidates) and len(candidates) != size - 1:
+            raise CrewriftError(f"The report {name} compares {listing(card.subjects)}. Name each candidate, or none.")
+        named = (baseline, *(candidates if any(candidates) else [None] * (size - 1)))
+        question = replace(
+            question, policies=tuple(own or kept for own, kept in zip(named, card.subjects, strict=True))
+        )
+    return Arms(replace(question, arms=[[] for _ in range(size)]), Dataset.of_record(record), card.folders)
+
+
+def _name_of(folder: Path) -> str:
+    return folder_name(os.path.basename(os.path.abspath(folder))) or "episodes"
+
+
+def _arm_of(record: Record, policy: str | None, is_baseline: bool) -> tuple[int, str | None]:
+    """Which of a stored report's arms `report:NAME` means, and the policy to compare in it.
+
+    A batch has one arm. Of a comparison's, it is the arm of the policy that the user named. With none named, a baseline
+    stays a baseline and a candidate a candidate.
+    """
+    name, subjects = record.head.name, record.head.card.subjects
+    if len(record.stored.tables.arms) == 1:
+        return 0, policy
+    same_side = [0] if is_baseline else list(range(1, len(subjects)))
+    fitting = same_side
+    if policy:
+        names = [each.strip() for each in policy.split(",")]
+        of_policy = [arm for arm, subject in enumerate(subjects) if any(versions(each, [subject]) for each in names)]
+        fitting = [arm for arm in of_policy if arm in same_side] or of_policy
+    if len(fitting) != 1:
+        option = "--baseline" if is_baseline else "--candidate"
+        raise CrewriftError(f"The report {name} compares {listing(subjects)}. Name one of them with {option}.")
+    return fitting[0], subjects[fitting[0]]
+
+
+def _one_arm_per_version(arms: Arms, question: ComparisonQuestion, archive: Archive) -> Arms:
+    """Joins the candidates' folders that hold one version, and leaves out those with nothing to report on.
+
+    Otherwise the luckier of two requests for one version could win. The baseline is never joined to a candidate, so
+    two runs of one version can still be compared.
+    """
+    tables, everything = arms.dataset.tables, range(len(question.arms))
+    usable = [arm for arm in everything if any(map(tables.ran, tables.arms[arm]))]
+    asked = _with_arms(question, [[arm] for arm in usable])
+    try:
+        subjects = asked.subjects_in(
+            replace(tables, arms=[tables.arms[arm] for arm in usable]), archive.config.settings
+        )
+    except CrewriftError:
+        # A report that this run updates may know its subjects. If none does, the analysis raises this again.
+        subjects = [f"unknown {arm}" for arm in usable]
+    by_version: dict[str, list[int]] = {}
+    for arm, subject in zip(usable[1:], subjects[1:], strict=True):
+        by_version.setdefault(subject, []).append(arm)
+
+    labels = [{label for number in numbers for label in tables.seatings[number]} for numbers in tables.arms]
+    played = {label for arm in usable for label in labels[arm]}
+    left_out = []
+    for arm in everything:
+        if arm not in usable:
+            version = _version_in(labels[arm], played, by_version, subjects[0])
+            if version in by_version:  # a request that was lost still counts against its version
+                by_version[version] = sorted([*by_version[version], arm])
+            else:
+                causes = by_cause(tables.episodes[number].cause for number in tables.arms[arm])
+                left_out.append(LeftOutArm(arms.folders[arm], version, causes))
+    groups = [[0], *by_version.values()]
+    if len(groups) == len(everything):
+        return arms
+
+    remarks = [
+        f"{listing([arms.folders[arm] for arm in group], most=4)} hold one version, {version}, and so are one arm."
+        for version, group in by_version.items()
+        if len(group) > 1
+    ]
+    for each in left_out:
+        why = f"none of its {count(sum(each.causes.values()), 'episode')} was played: {causes_in_words(each.causes)}"
+        remarks.append(f"{each.folder} is left out, since {why if each.causes else 'it has no episodes'}.")
+    return Arms(_with_arms(question, groups), regroup(arms.dataset, groups), arms.folders, left_out, remarks)
+
+
+def _version_in(labels: set[str], played: set[str], candidates: Mapping[str, object], baseline: str) -> str | None:
+    """The candidate that a folder's unplayed episodes were requested for, where their seats show it."""
+    new = [label for label in labels - played if policy_name(label) == policy_name(baseline)]
+    found = new or [label for label in labels if label in candidates]
+    return found[0] if len(found) == 1 else None
+
+
+def _with_arms(question: ComparisonQuestion, groups: Sequence[Sequence[int]]) -> ComparisonQuestion:
+    """The question with an arm for each group of its arms."""
+    folders = [[folder for arm in group for folder in question.arms[arm]] for group in groups]
+    policies = [next(filter(None, (question.policies[arm] for arm in group)), None) for group in groups]
+    return replace(question, arms=folders, policies=tuple(policies))
