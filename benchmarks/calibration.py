@@ -46,7 +46,7 @@ Seen = Mapping[str, bool]
 
 def judged(arms: Sequence[list[Episode]], *target_sets: Sequence[str]) -> list[JudgedRun]:
     """What `ab` makes of these arms under each set of targets."""
-    evidence = Evidence(arms)
+    evidence = Evidence.of(arms)
     compared = [Arm(evidence.seats, evidence.columns, number, [version(number)]) for number in range(len(arms))]
     return [judge(compared, read_rules(targets, None, metrics_of(evidence))) for targets in target_sets]
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 
 @click.command("ab")
-@click.argument("base_dir", type=PATH)
-@click.argument("cand_dirs", metavar="CAND_DIR...", type=PATH, nargs=-1, required=True)
+@click.argument("base_dir", type=PATH, required=False)
+@click.argument("cand_dirs", metavar="[CAND_DIR]...", type=PATH, nargs=-1)
 @click.option(
     "--baseline",
     metavar="NAME[:vN]",
@@ -50,7 +50,7 @@ if TYPE_CHECKING:
 )
 @report_options
 def command(
-    base_dir: Path,
+    base_dir: Path | None,
     cand_dirs: tuple[Path, ...],
     baseline: str | None,
     candidates: tuple[str, ...],
@@ -64,8 +64,9 @@ def command(
 ) -> None:
     """Compare one or more candidates with a baseline.
 
-    Each folder is one arm, and may pool several requests. They may be the same folder when the versions played in
-    the same games.
+    A folder may pool several requests, and candidates' folders that hold one version are one arm. Two arms may be
+    the same folder when the versions played in the same games. In place of a folder, report:NAME takes the episodes
+    of a stored report. With no folder, --name judges that report's stored episodes again.
     """
     from generator.archive.layout import Archive
     from generator.cli.reporting import run_report
@@ -74,7 +75,12 @@ def command(
     from generator.reports.comparison.schema import ComparisonFigures
     from generator.reports.comparison.wording import gate_sentences
 
-    folders, policies = zip((base_dir, baseline), *_candidate_arms(cand_dirs, candidates), strict=True)
+    folders: tuple[Path, ...] = ()
+    policies = baseline, *candidates
+    if base_dir:
+        if not cand_dirs:
+            raise click.UsageError("Missing argument 'CAND_DIR...'.")
+        folders, policies = zip((base_dir, baseline), *_candidate_arms(cand_dirs, candidates), strict=True)
     options = SharedOptions(**shared)
     archive = Archive.locate(options.folder)
     plan = _read_plan(archive, plan_file) if plan_file else None
@@ -107,7 +113,10 @@ def _candidate_arms(folders: tuple[Path, ...], named: tuple[str, ...]) -> list[t
     """Each candidate's folder and name. One name serves every folder, and one folder serves every name."""
     arms = max(len(folders), len(named))
     if arms >= limits.ARMS:
-        raise CrewriftError(f"That is {arms + 1} arms with the baseline, past the limit of {limits.ARMS}.")
+        raise CrewriftError(
+            f"That is {arms + 1} arms with the baseline, past the limit of {limits.ARMS}. For several requests of one "
+            "version, give the folder above them."
+        )
     if len(folders) > 1 < len(named) != len(folders):
         raise CrewriftError(
             f"There are {count(len(folders), 'candidate folder')} and {len(named)} --candidate options. Give one for "

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from generator.measures.figures import Counts, Excluded
-from generator.model.episode import Episode, by_cause, causes_in_words
+from generator.model.episode import by_cause, causes_in_words
+from generator.model.rows import EpisodeRow
 from generator.text import count
 
 
-def census(episodes: Sequence[Episode]) -> Counts:
+def census(episodes: Sequence[EpisodeRow]) -> Counts:
     """Count the episodes found, the clean ones, and the clean ones with a timeline."""
-    excluded = [Excluded(episode.source.name, episode.cause) for episode in episodes if episode.cause]
-    complete = [e.packed_timeline.complete for e in episodes if e.packed_timeline and not e.cause]
+    excluded = [Excluded(row.dir, row.cause) for row in episodes if row.cause]
+    complete = [row.timeline == "complete" for row in episodes if row.timeline and not row.cause]
     return Counts(len(episodes), len(episodes) - len(excluded), excluded, sum(complete), complete.count(False))
 
 

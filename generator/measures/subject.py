@@ -3,20 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from generator import limits
 from generator.errors import CrewriftError
-from generator.model.episode import Episode, policy_name, policy_order
+from generator.model.episode import policy_name, policy_order
+from generator.model.tables import Tables
 from generator.text import listing
 
 
-def seated(episodes: Iterable[Episode]) -> list[str]:
-    """Every policy version in an episode that ran."""
-    labels = set[str]().union(*[e.policies for e in episodes if e.cause is None or e.ran])
+def seated(tables: Tables, numbers: Iterable[int] | None = None) -> list[str]:
+    """Every policy version in an episode that ran, among the episodes with these numbers or among all."""
+    labels = set[str]().union(*_seatings(tables, range(len(tables.episodes)) if numbers is None else numbers))
     if len(labels) > limits.POLICIES:
         raise CrewriftError(f"These episodes have {len(labels):,} policies, past the limit of {limits.POLICIES:,}.")
     return sorted(labels, key=policy_order)
+
+
+def _seatings(tables: Tables, numbers: Iterable[int]) -> Counter[tuple[str, ...]]:
+    """How many of these episodes ran with each seating."""
+    rows, seatings = tables.episodes, tables.seatings
+    return Counter([seatings[number] for number in numbers if rows[number].cause is None or tables.ran(number)])
 
 
 def versions(subject: str, labels: Iterable[str]) -> list[str]:
@@ -71,9 +77,11 @@ def own_slots(policies: Sequence[str], wanted: Wanted) -> list[int]:
     return [slot for slot, label in enumerate(policies) if not subject or versions(subject, [label])]
 
 
-def most_frequent(episodes: Sequence[Episode], labels: list[str]) -> str | None:
+def most_frequent(tables: Tables, labels: list[str]) -> str | None:
     """The one policy name in strictly the most episodes."""
-    names = {label: policy_name(label) for label in labels}
-    games = Counter(chain.from_iterable({names[label] for label in e.policies} for e in episodes if e.ran))
+    names, games = {label: policy_name(label) for label in labels}, Counter[str]()
+    for seating, episodes in _seatings(tables, range(len(tables.episodes))).items():
+        for name in set(map(names.__getitem__, seating)):
+            games[name] += episodes
     top = games.most_common(2)
     return top[0][0] if top and (len(top) == 1 or top[0][1] > top[1][1]) else None

@@ -70,7 +70,7 @@ def without_events(tables: Tables) -> Tables:
     """The same tables, as if no episode had events."""
     episodes = [replace(row, **dict.fromkeys(EVENT_FIELDS)) for row in tables.episodes]
     seats = {name: values for name, values in tables.others["seats"].items() if name not in STORY_COLUMNS}
-    others = {table: {"episode": []} for table in LIST_TABLES} | {
+    others: dict[str, Columns] = {table: {"episode": []} for table in LIST_TABLES} | {
         "seats": seats,
         "own_metrics": tables.others["own_metrics"],
     }

@@ -1,14 +1,9 @@
 """Tables back to episodes and timelines, for when the folders that they were read from are gone."""
 
 from generator.model.counts import Moment, SeatCounts
-from generator.model.episode import NO_RESULTS, ROLE_OF, Episode, Results, Source, pack_settings
 from generator.model.rows import KillRow, MeetingRow, RewardRow, TaskRow, VoteRow
 from generator.model.tables import Tables
-from generator.model.tabulating import RESULT_COLUMNS, WON_OF
-from generator.model.timeline import Meeting, PackedTimeline, SeatStory, Timeline, Vote
-
-_ROLE_LETTER = {role: letter for letter, role in ROLE_OF.items()}
-_WON_LETTER = {won: letter for letter, won in WON_OF.items()}
+from generator.model.timeline import Meeting, SeatStory, Timeline, Vote
 
 
 def restore_timeline(tables: Tables, number: int, details: None) -> Timeline | None:
@@ -68,39 +63,3 @@ def _meetings(tables: Tables, number: int) -> tuple[Meeting, ...]:
 
 def _choice(vote: VoteRow) -> Vote:
     return (vote.target_slot or 0) if vote.kind == "player" else vote.kind
-
-
-def restore_episode(tables: Tables, number: int, fresh: Episode | None) -> Episode:
-    """An episode as it was read, less what records do not keep: its files, its settings and undeclared metrics."""
-    row, seats = tables.episodes[number], tables.seats(number)
-    has_result = row.results_from is not None
-    arrays = {array: tuple(getattr(seat, column) for seat in seats) for column, array in RESULT_COLUMNS.items()}
-    known = {array: values for array, values in arrays.items() if array == "scores" or set(values) != {None}}
-    return Episode(
-        source=fresh.source if fresh else Source(row.dir, "", None, None),
-        identity=row.identity,
-        cause=row.cause,
-        id=row.id,
-        created=row.created,
-        policies=tuple(seat.policy for seat in seats),
-        roles="".join(_ROLE_LETTER[seat.role] for seat in seats) if has_result else "",
-        wins="".join(_WON_LETTER[seat.won] for seat in seats) if has_result else "",
-        results=Results(**known) if has_result else NO_RESULTS,
-        at_fault=tuple(seat.slot for seat in seats if seat.at_fault),
-        finished=has_result if row.finished is None else row.finished,
-        cancelled=bool(row.cancelled),
-        tasks_per_player=row.tasks_per_player,
-        coworld_id=str(row.build) if row.build else None,
-        game_version=row.game_version,
-        replay_url=row.replay_url,
-        request_id=row.pool,
-        game=row.game,
-        failed=bool(row.failed),
-        packed_settings=pack_settings(tables.settings_of(number)),
-        settings_from_events=bool(row.settings_from_events),
-        packed_timeline=PackedTimeline(row.timeline, row.start_tick, row.end_tick or 0, row.ended_by, (), {})
-        if row.timeline
-        else None,
-        game_map=tables.map_of(number),
-        results_from=row.results_from,
-    )

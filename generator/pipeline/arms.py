@@ -13,6 +13,8 @@ from generator.measures.subject import versions
 from generator.model.episode import by_cause, causes_in_words, policy_name
 from generator.pipeline.reading import stored_name
 from generator.reports.comparison.question import ComparisonQuestion
+from generator.reports.comparison.schema import ComparisonFigures
+from generator.reports.comparison.subjects import NAME_SEPARATOR
 from generator.reports.evidence import LeftOutArm
 from generator.reports.kinds import load_record
 from generator.reports.question import Question
@@ -73,10 +75,7 @@ def stored_arms(archive: Archive, question: Question, name: str) -> Arms:
         baseline, *candidates = question.policies or (None,)
         if any(candidates) and len(candidates) != size - 1:
             raise CrewriftError(f"The report {name} compares {listing(card.subjects)}. Name each candidate, or none.")
-        named = (baseline, *(candidates if any(candidates) else [None] * (size - 1)))
-        question = replace(
-            question, policies=tuple(own or kept for own, kept in zip(named, card.subjects, strict=True))
-        )
+        question = replace(question, policies=(baseline, *(candidates if any(candidates) else [None] * (size - 1))))
     return Arms(replace(question, arms=[[] for _ in range(size)]), Dataset.of_record(record), card.folders)
 
 
@@ -90,19 +89,19 @@ def _arm_of(record: Record, policy: str | None, is_baseline: bool) -> tuple[int,
     A batch has one arm. Of a comparison's, it is the arm of the policy that the user named. With none named, a baseline
     stays a baseline and a candidate a candidate.
     """
-    name, subjects = record.head.name, record.head.card.subjects
-    if len(record.stored.tables.arms) == 1:
+    if not isinstance(record.figures, ComparisonFigures):
         return 0, policy
-    same_side = [0] if is_baseline else list(range(1, len(subjects)))
-    fitting = same_side
+    builds = [[sample.policy, *sample.other_names] for sample in record.figures.samples]
+    fitting = same_side = [0] if is_baseline else list(range(1, len(builds)))
     if policy:
-        names = [each.strip() for each in policy.split(",")]
-        of_policy = [arm for arm, subject in enumerate(subjects) if any(versions(each, [subject]) for each in names)]
+        asked = [policy, *map(str.strip, policy.split(NAME_SEPARATOR))]
+        of_policy = [arm for arm, names in enumerate(builds) if any(versions(each, names) for each in asked)]
         fitting = [arm for arm in of_policy if arm in same_side] or of_policy
     if len(fitting) != 1:
         option = "--baseline" if is_baseline else "--candidate"
-        raise CrewriftError(f"The report {name} compares {listing(subjects)}. Name one of them with {option}.")
-    return fitting[0], subjects[fitting[0]]
+        compared = listing(record.head.card.subjects)
+        raise CrewriftError(f"The report {record.head.name} compares {compared}. Name one of them with {option}.")
+    return fitting[0], NAME_SEPARATOR.join(builds[fitting[0]])
 
 
 def _one_arm_per_version(arms: Arms, question: ComparisonQuestion, archive: Archive) -> Arms:
@@ -115,9 +114,7 @@ def _one_arm_per_version(arms: Arms, question: ComparisonQuestion, archive: Arch
     usable = [arm for arm in everything if any(map(tables.ran, tables.arms[arm]))]
     asked = _with_arms(question, [[arm] for arm in usable])
     try:
-        subjects = asked.subjects_in(
-            replace(tables, arms=[tables.arms[arm] for arm in usable]), archive.config.settings
-        )
+        subjects = asked.subjects(replace(tables, arms=[tables.arms[arm] for arm in usable]), archive.config.settings)
     except CrewriftError:
         # A report that this run updates may know its subjects. If none does, the analysis raises this again.
         subjects = [f"unknown {arm}" for arm in usable]

@@ -11,7 +11,7 @@ from generator.archive.settings import Settings
 from generator.archive.updates.dataset import Dataset
 from generator.archive.updates.merging import Merged, merge
 from generator.errors import CrewriftError
-from generator.measures.subject import versions
+from generator.measures.subject import seated, versions
 from generator.model.rows import EpisodeRow
 from generator.reports.question import Question
 from generator.sources.sameness import pair_episodes
@@ -136,7 +136,7 @@ class Match:
 
     @cached_property
     def _labels(self) -> list[str]:
-        return sorted({label for seating in set(self.merged.dataset.tables.seatings) for label in seating})
+        return seated(self.merged.dataset.tables)
 
     @property
     def knows_its_subjects(self) -> bool:
@@ -146,7 +146,7 @@ class Match:
     def _has_subjects_of(self, question: Question) -> bool:
         """`crewborg` and `crewborg:v70` are one subject where no other version played."""
         try:
-            subjects = question.subjects_in(self.merged.dataset.tables, self.run.settings)
+            subjects = question.subjects(self.merged.dataset.tables, self.run.settings)
         except CrewriftError:
             return False
         return [versions(s, self._labels) for s in subjects] == [versions(s, self._labels) for s in self.card.subjects]

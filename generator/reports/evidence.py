@@ -16,7 +16,6 @@ from generator.measures.metrics import Metric
 from generator.measures.own_metrics import own_metrics
 from generator.measures.seats import Seats
 from generator.model.episode import Cause, Episode
-from generator.model.restoring import restore_episode
 
 
 class LeftOutArm(NamedTuple):
@@ -32,12 +31,7 @@ class LeftOutArm(NamedTuple):
 class Evidence:
     """A report's tables, and every metric's values."""
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        memory: Memory | None = None,
-        left_out: Sequence[LeftOutArm] = ()
-    ) -> None:
+    def __init__(self, dataset: Dataset, memory: Memory | None = None, left_out: Sequence[LeftOutArm] = ()) -> None:
         self.tables = dataset.tables
         self.fresh = dataset.fresh
         """By number, each episode as this run read it from its files, or None if only a record has it."""
@@ -53,15 +47,6 @@ class Evidence:
     def of(cls, arms: Sequence[Sequence[Episode]]) -> "Evidence":
         """The evidence of these arms' episodes, outside any archive."""
         return cls(share_episodes(Dataset.of_episodes(arms)))
-
-    @cached_property
-    def episodes(self) -> list[Episode]:
-        if self.updates is None and all(self.fresh):
-            return [episode for episode in self.fresh if episode]
-        return [restore_episode(self.tables, number, episode) for number, episode in enumerate(self.fresh)]
-
-    def arm(self, arm: int) -> list[Episode]:
-        return [self.episodes[number] for number in self.tables.arms[arm]]
 
     def add_own_metrics(self, settings: Settings, warn: Warn, plan: Plan | None = None) -> None:
         """Measure the metrics that mkdocs.yml and the plan declare. Call it before `columns` is first used."""

@@ -13,7 +13,7 @@ from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
-from generator.model.episode import Episode, Source
+from generator.model.episode import Episode
 from generator.model.tables import Tables
 
 if TYPE_CHECKING:
@@ -37,28 +37,8 @@ class Question(ABC):
         """An arm needs at least one episode for which this is true."""
         return episode.cause is None
 
-    def subjects_in(self, tables: Tables, settings: Settings) -> list[str]:
-        """`subjects`, from the tables."""
-        rows, seatings, at_fault = tables.episodes, tables.seatings, tables.at_fault
-        source = Source("", "", None, None)
-        arms = [
-            [
-                Episode(
-                    source,
-                    "",
-                    rows[n].cause,
-                    policies=seatings[n],
-                    roles=rows[n].results_from or "",
-                    at_fault=at_fault[n],
-                )
-                for n in arm
-            ]
-            for arm in tables.arms
-        ]
-        return self.subjects(arms, settings)
-
     @abstractmethod
-    def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
+    def subjects(self, tables: Tables, settings: Settings) -> list[str]:
         """The policies that the report will be about, as its card will list them."""
 
     @abstractmethod

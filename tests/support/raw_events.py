@@ -84,6 +84,16 @@ class RawGame:
             if slot == earlier_slot and now["vent_cooldown"] > before["vent_cooldown"]
         ]
 
+    def ready_ticks(self, slot):
+        """The ticks of play in which its own cooldown was 0, and in how many stretches, each good to a tick."""
+        total, stretches, was_ready = 0, 0, False
+        for first, end in self.rounds:
+            seen = [(tick, at) for tick, who, at in self.states if who == slot and first <= tick < end and at["alive"]]
+            for (tick, at), (until, _) in pairwise([*seen, (end, None)]):
+                ready = max(0, until - tick - at["kill_cooldown"])
+                total, stretches, was_ready = total + ready, stretches + (ready and not was_ready), bool(ready)
+        return total, stretches + 1
+
     def bodies(self):
         return sorted({(slot, at["kill_tick"], at["x"], at["y"]) for _, slot, at in self.of("body_state")})
 

@@ -17,7 +17,9 @@ from generator.model.tables import Tables
 from generator.text import day, slug
 
 
-def new_record(kind: str, figures: Figures, seats: Seats, folders: list[str], requests: list[Requests], memory: Memory) -> Record:
+def new_record(
+    kind: str, figures: Figures, seats: Seats, folders: list[str], requests: list[Requests], memory: Memory
+) -> Record:
     """A record under its default name, so far without keys, pages or minted links."""
     card = _card(figures, seats, folders)
     if not memory.noted:  # a comparison has noted its arms

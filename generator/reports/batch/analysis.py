@@ -21,7 +21,7 @@ from generator.reports.evidence import Evidence
 def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchFigures:
     """Compare the subject with the field, and only then choose up to `pages` episodes, the findings' examples first."""
     seats, columns = evidence.seats, evidence.columns
-    labels = seated(evidence.episodes)
+    labels = seated(evidence.tables)
     own_labels = versions(subject, labels) if subject else []
     field = Field(seats, subject or "")
     tests = FieldTests(seats, columns, field, own_labels)
@@ -31,7 +31,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     clean = [row for row in evidence.tables.episodes if row.cause is None]
     return BatchFigures(
         subject=subject,
-        episodes=census(evidence.episodes),
+        episodes=census(evidence.tables.episodes),
         score_scheme=seats.score_scheme,
         in_other_scheme=min(int(games.sum()) for games in seats.scored_in.values()),
         from_rewards=sum(row.results_from == "rewards" for row in clean),

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from generator.measures.field import NO_SEATS
 from generator.measures.lineups import Lineups, lineups
-from generator.model.episode import ROLES
 from generator.model.rows import Winner
 from generator.model.timeline import CORRIDORS, Ending, Role
 from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
@@ -18,18 +17,20 @@ from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, agreement, holm
 from generator.stats.estimates import Fit, Indexes
 
-_ROLES = {role[0]: role for role in ROLES}
-"""By their letters in `Episode.roles`."""
-
 
 def endings(evidence: Evidence, versions: Sequence[str]) -> list[EndingCount]:
     """How each version's games ended in each role, and how the games without any of them did."""
     own, games = set(versions), Counter[tuple[str | None, Role | None, Ending, Winner]]()
-    for episode, row in zip(evidence.episodes, evidence.tables.episodes, strict=True):
+    tables = evidence.tables
+    sides_in: dict[int, dict[tuple[str, Role], None]] = {}
+    for number, label, side in zip(
+        *(tables.column("seats", name) for name in ("episode", "policy", "role")), strict=True
+    ):
+        if label in own:
+            sides_in.setdefault(number, {})[label, side] = None
+    for number, row in enumerate(tables.episodes):
         if row.ended_by and row.winner:
-            seated = zip(episode.policies, episode.roles, strict=True)
-            sides = {(policy, _ROLES[role]): None for policy, role in seated if policy in own}
-            for policy, role in sides or [(None, None)]:
+            for policy, role in sides_in.get(number) or [(None, None)]:
                 games[policy, role, row.ended_by, row.winner] += 1
     return [EndingCount(*ending, number) for ending, number in games.items()]
 
@@ -80,10 +81,11 @@ class Breakdowns:
     @cached_property
     def _broken_seats(self) -> tuple[Counter[tuple[str, int]], Counter[tuple[str, int]]]:
         """By policy and slot, its seats in excluded episodes that ran, and those of them that were at fault."""
-        broken = [episode for episode in self._evidence.episodes if episode.cause and episode.ran]
+        tables = self._evidence.tables
+        broken = [number for number, row in enumerate(tables.episodes) if row.cause and tables.ran(number)]
         return (
-            Counter((label, slot) for episode in broken for slot, label in enumerate(episode.policies)),
-            Counter((episode.policies[slot], slot) for episode in broken for slot in episode.at_fault),
+            Counter((label, slot) for number in broken for slot, label in enumerate(tables.seatings[number])),
+            Counter((tables.seatings[number][slot], slot) for number in broken for slot in tables.at_fault[number]),
         )
 
     def _wins_by_partner(self, policy: str) -> dict[str, Fit | None]:

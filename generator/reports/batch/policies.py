@@ -46,10 +46,11 @@ def _applies(metric: Metric, role: Scope) -> bool:
 def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, PolicyFigures]:
     """The figures of each of these policies, whether or not it played in a clean episode."""
     seats, columns = evidence.seats, evidence.columns
-    broken = [episode for episode in evidence.episodes if episode.cause and episode.ran]
-    broken_games = Counter(label for episode in broken for label in set(episode.policies))
-    failures = Counter(label for episode in broken for label in {episode.policies[slot] for slot in episode.at_fault})
-    only_rewards = all(episode.results_from == "rewards" for episode in evidence.episodes if not episode.cause)
+    tables, seatings = evidence.tables, evidence.tables.seatings
+    broken = [number for number, row in enumerate(tables.episodes) if row.cause and tables.ran(number)]
+    broken_games = Counter(label for number in broken for label in set(seatings[number]))
+    failures = Counter(label for n in broken for label in {seatings[n][slot] for slot in tables.at_fault[n]})
+    only_rewards = all(row.results_from == "rewards" for row in tables.episodes if not row.cause)
     rated, field_of = ratings(seats), cache(partial(Field, seats))
 
     def in_role(label: str, role: Role, own: Indexes) -> RoleFigures:

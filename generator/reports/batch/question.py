@@ -8,7 +8,8 @@ from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
 from generator.measures.subject import Wanted, most_frequent, seated
-from generator.model.episode import Episode, policy_name
+from generator.model.episode import policy_name
+from generator.model.tables import Tables
 from generator.reports.batch.schema import DEFAULT_PAGES, BatchFigures
 from generator.reports.question import Question
 
@@ -23,10 +24,10 @@ class BatchQuestion(Question):
     version: str | None = None
     max_pages: int | None = None
 
-    def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
-        labels = seated(arms[0])
+    def subjects(self, tables: Tables, settings: Settings) -> list[str]:
+        labels = seated(tables)
         wanted = Wanted(self.policy, self.version, settings.policy)
-        subject = wanted.among(labels, lambda: most_frequent(arms[0], labels))
+        subject = wanted.among(labels, lambda: most_frequent(tables, labels))
         return [subject] if subject else []
 
     def about(self, subjects: Sequence[str]) -> Self:
@@ -44,5 +45,5 @@ class BatchQuestion(Question):
         from generator.reports.batch.analysis import analyse_batch
 
         evidence.add_own_metrics(settings, warn)
-        subject = next(iter(self.subjects([evidence.episodes], settings)), None)
+        subject = next(iter(self.subjects(evidence.tables, settings)), None)
         return analyse_batch(evidence, subject, DEFAULT_PAGES if self.max_pages is None else self.max_pages)

@@ -27,7 +27,7 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
     rules = read_rules(question.targets, question.plan, metrics_of(evidence), question.planned, _definitions(declared))
     metrics = dict(rules.metrics)
     _require_events(rules, evidence)
-    names = question.names([evidence.arm(number) for number in range(len(question.arms))])
+    names = question.names(evidence.tables)
     arms = [Arm(evidence.seats, evidence.columns, number, its_names) for number, its_names in enumerate(names)]
     judged = judge(arms, rules, evidence.memory, evidence.planned)
 
@@ -70,7 +70,7 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         planned=question.planned,
         plan=question.plan,
         plan_changed=question.plan_changed,
-        episodes=census(evidence.episodes),
+        episodes=census(evidence.tables.episodes),
         score_scheme=evidence.seats.score_scheme,
         metrics=metrics,
         flagged=picks.flagged,

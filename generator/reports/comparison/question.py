@@ -12,6 +12,7 @@ from generator.experiment.plans.schema import Plan
 from generator.experiment.rules import primary_names
 from generator.measures.figures import Figures
 from generator.model.episode import Episode
+from generator.model.tables import Tables
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.subjects import NAME_SEPARATOR, arm_names
 from generator.reports.question import Question
@@ -36,15 +37,19 @@ class ComparisonQuestion(Question):
     def target(self) -> str | None:
         return ", ".join(primary_names(self.targets, self.plan)) or None
 
+    @property
+    def plan_name(self) -> str | None:
+        return self.plan.name if self.plan else None
+
     def can_use(self, episode: Episode) -> bool:
         return episode.ran  # an arm that only crashed is a result too
 
-    def subjects(self, arms: Sequence[Sequence[Episode]], settings: Settings) -> list[str]:
-        return [names[0] for names in self.names(arms)]
+    def subjects(self, tables: Tables, settings: Settings) -> list[str]:
+        return [names[0] for names in self.names(tables)]
 
-    def names(self, arms: Sequence[Sequence[Episode]]) -> list[list[str]]:
+    def names(self, tables: Tables) -> list[list[str]]:
         """For each arm, the labels under which its build played."""
-        return arm_names(arms, self.policies)
+        return arm_names(tables, self.policies)
 
     def about(self, subjects: Sequence[str]) -> Self:
         return replace(self, policies=tuple(own or kept for own, kept in zip(self.policies, subjects, strict=True)))

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from generator.errors import CrewriftError
 from generator.measures.subject import choices, seated, versions
-from generator.model.episode import UNKNOWN_POLICY, Episode, policy_name
+from generator.model.episode import UNKNOWN_POLICY, policy_name
+from generator.model.tables import Tables
 from generator.text import listing
 
 NAME_SEPARATOR = ","
 """Between the names of one build that was uploaded several times."""
 
 
-def arm_names(arms: Sequence[Sequence[Episode]], asked: Sequence[str | None]) -> list[list[str]]:
+def arm_names(tables: Tables, asked: Sequence[str | None]) -> list[list[str]]:
     """The labels of each arm's build, the baseline's first: those named, else the one that the other folder lacks."""
-    labels = [[label for label in seated(arm) if label != UNKNOWN_POLICY] for arm in arms]
-    options = ["--baseline", *["--candidate"] * (len(arms) - 1)]
+    labels = [[label for label in seated(tables, arm) if label != UNKNOWN_POLICY] for arm in tables.arms]
+    options = ["--baseline", *["--candidate"] * (len(labels) - 1)]
     named = list(map(_named_versions, asked, labels, options))
     found = _settle(labels[0], labels[1:], [names[0] if names else None for names in named])
     return [names or [label] for names, label in zip(named, found, strict=True)]
