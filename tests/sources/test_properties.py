@@ -6,12 +6,13 @@ import json
 import msgspec
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from msgspec.structs import astuple
 
 from generator.errors import BadFile
 from generator.model.episode import Episode
+from generator.model.tabulating import tabulate
 from generator.rendering.templates import Templates
 from generator.reports.episode import fact_sheet
+from generator.reports.episode.game import Game
 from generator.sources.folders.episode_json import Request
 from generator.sources.loading import load
 from generator.sources.replays.events import read_events
@@ -60,13 +61,13 @@ def test_any_values_give_one_episode_that_is_sound_or_explained(tmp_path_factory
 def test_rows_in_any_order_give_a_timeline_that_can_be_told(tmp_path_factory, rows):
     folder = save_rows(game(tmp_path_factory.mktemp("in")), whole_game(*rows))
     [episode] = load([folder], True, None).episodes
-    assume(episode.timeline)  # a seat that is killed twice makes the events disagree with the results
-    assert all(count is None or count >= 0 for seat in episode.timeline.counts for count in astuple(seat)[3:])
-    told = fact_sheet.game_of(episode, [])
-    assert fact_sheet.as_text(episode, told, {}, TERMINAL, has_expander=False)
+    told = Game(tabulate([episode]), 0, [])
+    assume(told.tables.episodes[0].timeline)  # a seat that is killed twice makes the events disagree with the results
+    assert fact_sheet.as_text(told, TERMINAL, source=episode.source, report=None, has_expander=False)
     for seat in json.loads(fact_sheet.as_json(told))["seats"]:
         assert (seat["fate"] == "killed") == (seat["killer_slot"] is not None)
         assert seat["features"]["ticks_alive"] >= 0
+        assert all(count is None or count >= 0 for name, count in seat["features"].items() if name.endswith("ticks"))
 
 
 @given(data=st.data())
