@@ -8,7 +8,7 @@ import pytest
 
 from generator.sources.loading import load
 from tests.sources.helpers import causes, copy, seats_and_wins
-from tests.support.games import SUBJECT, download, game
+from tests.support.games import RIVALS, SUBJECT, download, game, games
 
 
 def rows(tmp_path, count, wins, **fields):
@@ -184,8 +184,8 @@ def test_each_episode_names_its_game(work, tmp_path):
     game(tmp_path / "in", name="c", request={"coworld_id": ..., "tags": {"coworld_id": "cow_2"}})
     game(tmp_path / "in", name="d", request={"coworld_id": "cow_3"})
     work.report("batch", tmp_path / "in")
-    games = [row["game"] for row in work.query("select game from episodes order by episode_dir")]
-    assert games == ["crewrift", "crewrift_prime", "crewrift_prime", None]
+    names = [row["game"] for row in work.query("select game from episodes order by episode_dir")]
+    assert names == ["crewrift", "crewrift_prime", "crewrift_prime", None]
 
 
 @pytest.mark.parametrize(
@@ -198,3 +198,24 @@ def test_what_scripts_write_and_json_forbids_is_named_with_its_line(work, tmp_pa
     save(tmp_path / "in" / file, f'{{"id": "ereq_1",\n "name": "Zoë",\n "cost_usd": {written}}}')
     warning = work.run("batch", tmp_path / "in").err
     assert (f"{file}: is cut off or is not JSON at line 3" in warning, cause in warning) == (True, True)
+
+
+def test_another_download_does_not_make_up_for_what_a_request_lacks(work, tmp_path):
+    games(tmp_path / "base", 40, winner="imposter")
+    new = {"policies": ("crewborg:v71", *RIVALS)}
+    [first, *_] = games(tmp_path / "cand/request", 10, **new)
+    games(tmp_path / "cand/other", 20, **new)
+    copy(first, tmp_path / "cand/other")
+    save(tmp_path / "cand/request/xreq_1.request.json", {"id": "xreq_1", "episode_count": 20})
+    command = "ab", tmp_path / "base", tmp_path / "cand", "--target", "win_rate:crew", "--gate"
+    assert "interim" in work.report(*command, status=1)["warnings"]
+    games(tmp_path / "cand/request", 10, **new)
+    work.run(*command)
+
+
+def test_neither_a_stray_replay_nor_a_size_kept_apart_holds_a_run_back(work, tmp_path):
+    games(tmp_path / "base", 20, winner="imposter")
+    games(tmp_path / "cand/games", 20, policies=("crewborg:v71", *RIVALS))
+    save(tmp_path / "cand/notes/request.json", {"id": "xreq_1", "episode_count": 20})
+    save(tmp_path / "cand/funny.replay", "CREWRIFT")
+    work.run("ab", tmp_path / "base", tmp_path / "cand", "--target", "win_rate:crew", "--gate")

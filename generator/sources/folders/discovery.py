@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from generator import limits
 from generator.errors import BadFile, CrewriftError, Warn, shown
 from generator.model.episode import REFUSAL_NOTE, RETRY_NOTE, Source
-from generator.sources.folders.joining import join_parts
+from generator.sources.folders.joining import count_outside, join_parts
 from generator.sources.folders.json_files import json_text
 from generator.sources.folders.listings import INDEX, REQUEST_SUFFIX, read_listing
 from generator.sources.folders.loose_files import LooseFiles, named_files, search_files
@@ -35,7 +35,10 @@ class Found(msgspec.Struct):
 
     sources: list[Source] = []
     planned: dict[str, int] = {}
-    """The size of each experience request whose download was recorded here."""
+    """The size of each experience request whose download was recorded here.
+
+    If there is any, the other downloads' episodes are counted here too, or they could hide what a request lacks.
+    """
     other_files: int = 0
 
 
@@ -110,6 +113,7 @@ class _Search:
         self._found = Found()
         self._manifests = Manifests()
         self._listed: list[Source] = []
+        self._sized_folders: set[str] = set()
         self._visited: set[str] = set()
 
     def add_named_files(self, folder: str, names: list[str]) -> None:
@@ -145,6 +149,8 @@ class _Search:
         found, manifests = self._found, self._manifests
         found.sources = [s for s in found.sources if s.folder not in manifests.folders] + manifests.sources()
         found.sources = join_parts(found.sources, self._listed, self._warn)
+        if self._sized_folders and (others := count_outside(found.sources, self._sized_folders)):
+            found.planned["other downloads"] = others
         _check_size(found.sources, "The download")
         return found
 
@@ -211,6 +217,7 @@ class _Search:
         listing = read_listing(path)
         self._listed += listing.episodes
         for request, size in listing.planned.items():
+            self._sized_folders.add(os.path.dirname(path))
             self._found.planned[request] = max(size, self._found.planned.get(request, 0))
 
     def _take(self, loose: LooseFiles) -> list[Source]:

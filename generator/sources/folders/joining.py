@@ -32,6 +32,28 @@ def join_parts(found: list[Source], listed: list[Source], warn: Warn) -> list[So
     return episodes.sources
 
 
+def count_outside(sources: list[Source], folders: set[str]) -> int:
+    """How many episodes there are beyond those in these folders, which hold downloads of a stated size.
+
+    Only episodes with an id count, since another may be a copy. It is 0 if a folder holds no results: the file that
+    states its size was then kept apart from its episodes.
+    """
+    holders = [folders.intersection(_outwards(source.folder)) for source in sources]
+    with_results = set().union(*(tops for source, tops in zip(sources, holders, strict=True) if source.results))
+    if all(holders) or with_results != folders:
+        return 0
+    inside: set[str | None] = {None}
+    outside = set()
+    for source, tops in zip(sources, holders, strict=True):
+        request = _request(source)
+        names = request.episode_id, request.id, source.id
+        if tops:
+            inside.update(names)
+        else:
+            outside.add(next(filter(None, names), None))
+    return len(outside - inside)
+
+
 def _is_only_a_recording(source: Source) -> bool:
     described = source.request or source.results or source.error_info or source.config
     return not described and bool(source.events or source.replay)

@@ -121,7 +121,8 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         created=created,
         policies=policies,
         at_fault=blamed_seats(blamed_slot, len(policies)),
-        finished=failed or source.why_no_results is not None,
+        # A bare replay with no id is no part of a download, so nothing more will come for it.
+        finished=failed or source.why_no_results is not None or (source.loose and not id and not source.request),
         tasks_per_player=stated_quota(unpack_settings(packed_settings)),
         packed_settings=packed_settings,
         coworld_id=request.coworld_id or (tags.coworld_id if tags else None),
