@@ -90,17 +90,3 @@ def test_reading_can_start_before_any_slow_library_is_imported(work):
     loaded = work.spawn(sys.executable, "-c", f"{imports}; import sys; print(*sys.modules)").out.split()
     assert "generator.sources.loading" in loaded
     assert set(loaded) & SLOW == set()
-
-
-def test_the_parts_of_numpy_that_scipy_does_not_use_load_only_when_asked_for(work):
-    script = """
-import sys
-from generator.stats.preloading import import_special_functions
-
-import_special_functions()
-import numpy as np, scipy
-
-print(scipy.special.ndtr(0), "unittest" in sys.modules, "numpy.f2py.rules" in sys.modules)
-print(np.polynomial.Polynomial([1, 2])(3), np.random.default_rng(0).integers(5, 6), np.testing.assert_equal(1, 1))
-"""
-    assert work.spawn(sys.executable, "-c", script).out.split() == ["0.5", "False", "False", "7.0", "5", "None"]

@@ -46,9 +46,7 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
 
 def _import_later_steps() -> None:
     """NumPy, SciPy and Jinja take half of a small report's time to import, so that is done while workers read."""
-    from generator.stats.preloading import import_special_functions
-
-    import_special_functions()
+    import_module("scipy.special")
     import_module("generator.pipeline.publishing")
     import_module("filelock")
 
