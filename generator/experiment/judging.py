@@ -54,7 +54,7 @@ def judge(
     """
     _refuse_comparison_with_itself(arms)
     memory = memory or Memory()
-    recalled = [memory.recall(arm.names, arm.rows) for arm in arms]
+    recalled = [memory.recall(arm.names, arm.rows, as_candidate=arm is not arms[0]) for arm in arms]
     samples = [
         complete.count_episodes(arm, rules.planned, requested[arm.number] if requested else None, its_past)
         for arm, its_past in zip(arms, recalled, strict=True)

@@ -58,8 +58,8 @@ class Look(Struct, frozen=True, kw_only=True):
     """All that shared its error budget, itself included."""
     definitions: str
     """A checksum of how the primary metrics were declared."""
-    sample: str
-    """A checksum of which episodes both arms had."""
+    sample: tuple[str, str]
+    """Checksums of which episodes both arms had: all of them, and the clean ones."""
     measured: tuple[int, int]
     """The episodes in each arm that had a value for the primary metrics."""
     outcome: Outcome
@@ -71,7 +71,7 @@ class Look(Struct, frozen=True, kw_only=True):
 
 
 class Run(Struct, frozen=True, omit_defaults=True):
-    """One version's episodes that were seen together: an arm of a comparison, or one request of a batch."""
+    """One version's episodes that were seen together: an arm of a comparison, or its games in a batch."""
 
     policies: tuple[str, ...]
     """The version, under each of its names."""

@@ -1,9 +1,10 @@
 """What the archive's reports have seen of an arm's episodes, whatever the folders and the reports are called now."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from zlib import crc32
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,10 +15,9 @@ from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.stats.estimates import Floats, Indexes, Mask
 
-SEEN = np.dtype([("id", "<u8"), ("identity", "<u8"), ("hour", "<u4")])
-"""An episode as it is remembered. Either checksum tells it, since it may gain the game's own id only when it ends.
-
-`hour` counts from 1970, and is 0 for an episode without a date.
+SEEN = np.dtype([("id", "<u8"), ("identity", "<u8"), ("pool", "<u2"), ("hour", "<u4"), ("clean", "?")])
+"""An episode as it is remembered. Either of the first two checksums tells it, since it may gain the game's own id
+only when it ends. `pool` is a checksum of its request or download. `hour` counts from 1970, and is 0 without a date.
 """
 Seen = NDArray[np.void]
 
@@ -33,7 +33,9 @@ class Recalled:
     present: Seen
     """The episodes that the arm has now."""
     gone: Seen
-    """Those that a report saw with them, and that the arm lacks."""
+    """Those that a report saw in the same run, and that the arm lacks."""
+    has_shrunk: bool = False
+    """Whether it lacks anything that was seen with it, even a whole other day or request."""
     requested: int = 0
     cancelled: int = 0
     planned: int = 0
@@ -44,11 +46,8 @@ class Recalled:
         return _sample(self.present)
 
     @property
-    def deleted(self) -> int:
-        """How many of the episodes that are gone belong to this run. Those of another day's run may be left out."""
-        windows = _windows(np.concatenate([self.present, self.gone]))
-        own, others = windows[: len(self.present)], windows[len(self.present) :]
-        return int((np.isin(others, own) | (others < 0)).sum())
+    def clean_sample(self) -> str:
+        return _sample(self.present[self.present["clean"]])
 
 
 class Memory:
@@ -59,7 +58,7 @@ class Memory:
         self._runs, self._own_name = runs or {}, own_name
         self.noted: list[Run] = []
 
-    def recall(self, policies: Sequence[str], rows: Sequence[EpisodeRow]) -> Recalled:
+    def recall(self, policies: Sequence[str], rows: Sequence[EpisodeRow], *, as_candidate: bool = False) -> Recalled:
         """All that is known of the run to which these episodes of this version belong."""
         present = as_seen(rows)
         related = [
@@ -71,18 +70,22 @@ class Memory:
         # An arm that was accounted for as it stands does not lose what another experiment added to its folder later.
         sample = _sample(present)
         runs = [run for _, run in related if run.sample == sample] or [run for _, run in related]
-        gone = np.zeros(0, SEEN)
+        gone, has_shrunk, whole = np.zeros(0, SEEN), False, []
         for run in runs:
             seen = _unpacked(run)
-            gone = np.concatenate([gone, seen[~_among(seen, present) & ~_among(seen, gone)]])
-        # The requests of a run that lasted several days may be used apart, so their joint size binds nothing.
-        one_day = [run for run in runs if _windows(_unpacked(run)).max(initial=0) <= 0]
+            is_here = _among(seen, present)
+            set_aside = _set_aside(seen, is_here, may_be_a_request=not (as_candidate and run.looks))
+            gone = np.concatenate([gone, seen[~is_here & ~set_aside & ~_among(seen, gone)]])
+            has_shrunk |= not is_here.all()
+            if not set_aside.any():
+                whole.append(run)
         return Recalled(
             present,
             gone,
-            requested=max((run.requested for run in one_day), default=0),
-            cancelled=max((run.cancelled for run in runs), default=0),
-            planned=max((run.planned for run in runs), default=0),
+            has_shrunk,
+            requested=max((run.requested for run in whole), default=0),
+            cancelled=max((run.cancelled for run in whole), default=0),
+            planned=max((run.planned for run in whole), default=0),
             looks=self._distinct_looks(related),
         )
 
@@ -117,14 +120,11 @@ class Memory:
         self.noted.append(Run(tuple(policies), seen.tobytes(), *facts))
 
     def note_batch(self, tables: Tables, versions: Iterable[str]) -> None:
-        """Remember each request in which these versions played, so that a comparison misses any of it that goes."""
+        """Remember the episodes of these versions, so that a comparison misses any of them that go."""
         for version in versions:
-            requests: defaultdict[str | None, list[EpisodeRow]] = defaultdict(list)
-            for row, policies in zip(tables.episodes, tables.seatings, strict=True):
-                if version in policies and row.cause != "duplicate":
-                    requests[row.request_id].append(row)
-            for rows in requests.values():
-                self.note([version], self.recall([version], rows))
+            played = zip(tables.episodes, tables.seatings, strict=True)
+            rows = [row for row, policies in played if version in policies and row.cause != "duplicate"]
+            self.note([version], self.recall([version], rows))
 
     def to_store(self) -> list[Run]:
         """The runs that were noted, and then those of the earlier report that they do not take in."""
@@ -148,7 +148,22 @@ def as_seen(rows: Sequence[EpisodeRow]) -> Seen:
     seen["identity"] = _checksums(identities)
     seen["id"] = _checksums([row.id or identity for row, identity in zip(rows, identities, strict=True)])
     seen["hour"] = [max(row.created or 0, 0) // 3600 for row in rows]
+    pools = {pool: crc32(str(pool).encode()) & 0xFFFF for pool in {row.pool for row in rows}}
+    seen["pool"] = [pools[row.pool] for row in rows]
+    seen["clean"] = [row.cause is None for row in rows]
     return seen
+
+
+def _set_aside(seen: Seen, is_here: Mask, *, may_be_a_request: bool) -> Mask:
+    """Which of a run's episodes an arm may go without: all those of another day, or all of another request.
+
+    A request that mostly failed was lost and not set aside. Nor may a candidate drop one that it was judged on.
+    """
+    windows = time_windows(np.where(seen["hour"] > 0, seen["hour"], np.nan))
+    other_day = (windows >= 0) & ~np.isin(windows, windows[is_here]) & (windows[is_here] >= 0).any()
+    pools = np.unique(seen["pool"], return_inverse=True)[1]
+    is_sound = 2 * np.bincount(pools, seen["clean"]) > np.bincount(pools)
+    return np.asarray(other_day | (may_be_a_request & is_sound[pools] & ~np.isin(pools, pools[is_here])))
 
 
 def time_windows(hours: Floats) -> Indexes:
@@ -156,10 +171,6 @@ def time_windows(hours: Floats) -> Indexes:
     known = np.unique(hours[~np.isnan(hours)])
     starts = known[np.diff(known, prepend=-np.inf) > WINDOW_GAP_HOURS]
     return np.where(np.isnan(hours), -1, np.searchsorted(starts, hours, side="right") - 1)
-
-
-def _windows(seen: Seen) -> Indexes:
-    return time_windows(np.where(seen["hour"] > 0, seen["hour"], np.nan))
 
 
 def checksum(text: str | bytes) -> str:

@@ -22,10 +22,14 @@ ConditionName = Literal["complete", "measured", "alike", "decided_once"]
 MetricRole = tuple[str, Scope]
 """A metric's key and a role."""
 
+FEW_SHORT = 0.05
+"""The share of an arm that may be cancelled or deleted without consequence. It is too little to pick a result with."""
+
 WARNINGS: dict[str, tuple[ConditionName | None, str]] = {
     "interim": ("complete", "An arm is short of its planned size, or under half of that number are clean."),
     "unexplained": ("complete", "One arm lost far more episodes than the other, and nobody is to blame for most."),
     "overload": ("complete", "One arm lost far more episodes than the other, mostly through other seats' timeouts."),
+    "deleted": ("complete", "Over 5% of an arm are clean games that an earlier report saw, and that are gone now."),
     "partial": ("measured", "Results, events, logs or metrics.json are there for a far smaller share of one arm."),
     "stale": ("alike", "Over a tenth of an arm was played over 24 hours from any of the other, and the field drifts."),
     "unverified": ("alike", "Many opponents, or some settings, occur in one arm only, so the arms may differ."),
@@ -224,6 +228,10 @@ class Sample(Struct, frozen=True, kw_only=True):
     cancelled: int = 0
     deleted: int = 0
     """Episodes that a report has seen in this run, and that the arm no longer has."""
+    deleted_clean: int = 0
+    """Those of them that were clean games."""
+    waiting: list[str] = []
+    """The folders of the first few pending episodes."""
     planned: int | None
     """The size that a plan, an option or a request's file states."""
     requested: int = 0

@@ -176,18 +176,18 @@ def test_a_direction_lets_any_metric_be_a_primary(work):
 
 
 def test_check_annotates_each_faulty_plan(work):
-    declare(work, done={"sql": "tasks >= 7"}, shared={"sql": "random()"})
+    declare(work, done={"sql": "tasks >= 7"}, shared={"sql": "taks"})
     save(work, (PROJECT / "sample/plan.yml").read_bytes(), "good.yml")
     save(work, TEXT.replace("max_rise", "max_raise"), "misspelt.yaml")
-    save(work, "primary: kills_mean\nmetrics:\n  mine: {sql: (select 1)}\n", "subquery.yml")
+    save(work, "primary: kills_mean\nmetrics:\n  mine: {sql: tasks >}\n", "subquery.yml")
     save(work, "guards:\n  own: {at_most: 60}\nmetrics:\n  own: {sql: won}\n", "percent.yml")
     save(work, TEXT.encode("utf-16"), "utf16.yml")
     out = work.run("check", status=1, env={"GITHUB_ACTIONS": "true"}).out
     assert "::error file=plans/misspelt.yaml,line=5::There is no bound `max_raise`. Did you mean max_rise?" in out
-    assert "::error file=plans/subquery.yml,line=3::The metric mine is refused: its sql holds a subquery." in out
+    assert "::error file=plans/subquery.yml,line=3::The metric mine cannot be used: its sql failed. Parser Error" in out
     assert "::error file=plans/percent.yml,line=2::own has `at_most: 60`." in out
     assert "::error file=plans/utf16.yml,line=1::is not UTF-8" in out
-    assert "::error file=mkdocs.yml,line=1::The metric shared is refused: its sql calls random()" in out
+    assert "::error file=mkdocs.yml,line=1::The metric shared cannot be used: its sql failed. Binder Error" in out
     assert "Checked 0 reports and 5 plans: 5 errors" in out
 
 

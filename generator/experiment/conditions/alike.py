@@ -29,6 +29,8 @@ MOST_LEFT_OUT = 0.1
 _MOST_LOPSIDED = 10
 """A group is shared unless its share of one arm is over this many times its share of the other. A stray game is no
 counterpart for half of an arm."""
+_MOST_HOURS_APART = 48
+"""Between the arms' middle games in one window of time. A trickle of games must not join last week's run to today's."""
 _REASONS: dict[BalanceTopic, str] = {
     "time": "stale",
     "lone_settings": "unverified",
@@ -267,7 +269,14 @@ class Matching:
         )
         check = BalanceCheck("time", base, cand, bool(base and cand) or None)
         if base and cand:
-            check = self._split(check, self._with_unknowns_filled(time_windows(seconds / 3600)))
+            windows = self._with_unknowns_filled(time_windows(seconds / 3600))
+            for window in range(windows.max() + 1):
+                times = [
+                    seconds[arm & (windows == window) & ~np.isnan(seconds)] for arm in (~self._is_cand, self._is_cand)
+                ]
+                if all(map(len, times)) and abs(np.median(times[0]) - np.median(times[1])) > _MOST_HOURS_APART * 3600:
+                    windows[self._is_cand & (windows == window)] = windows.max() + 1
+            check = self._split(check, windows)
         self.checks.append(check)
 
     def _roles(self) -> BalanceCheck:

@@ -5,14 +5,12 @@ A run that stops while it is ahead looks better than it is, and so does an arm w
 
 from generator.experiment.arms import Arm
 from generator.experiment.memory import Recalled
-from generator.experiment.results import Condition, Sample
+from generator.experiment.results import FEW_SHORT, Condition, Sample
 from generator.model.episode import ROLES, UNKNOWN_POLICY, by_cause
 from generator.stats.comparisons import BALANCE_ALPHA
 from generator.stats.exact import fisher_p
 
-FEW_SHORT = 0.05
-"""A run may end this far short of its planned size through cancelled or deleted episodes: too little to pick a result.
-"""
+_MOST_NAMED = 3
 
 
 def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalled: Recalled) -> Sample:
@@ -32,7 +30,7 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
 
     pending = sum(row.finished is False for row in arm.rows)
     cancelled = sum(bool(row.cancelled) and row.finished is not False for row in arm.rows)
-    deleted, finished = recalled.deleted, present - pending - cancelled
+    deleted, finished = len(recalled.gone), present - pending - cancelled
     if 0 < needed - finished <= min(cancelled + deleted, FEW_SHORT * needed):
         finished = needed
     accounted = max(requested, present + deleted)
@@ -45,6 +43,8 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
         pending=pending,
         cancelled=cancelled,
         deleted=deleted,
+        deleted_clean=int(recalled.gone["clean"].sum()),
+        waiting=[row.dir for row in arm.rows if row.finished is False][:_MOST_NAMED],
         planned=planned or requested or None,
         requested=in_requests,
         needed=needed,
@@ -65,7 +65,9 @@ def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> Conditio
     """Whether the baseline and a candidate are complete."""
     reasons = ["interim"] if any(sample.is_interim for sample in samples) else []
     base, cand = (sample.lost_so_far for sample in samples)
-    if fisher_p(base, cand) < BALANCE_ALPHA:
+    if any(sample.deleted_clean > FEW_SHORT * sample.accounted for sample in samples):
+        reasons.append("deleted")  # somebody chose them, so it does not help that the other arm lost as many
+    elif fisher_p(base, cand) < BALANCE_ALPHA:
         worse = int(cand[0] * base[1] > base[0] * cand[1])
         reasons.append("overload" if 2 * _lost_through_others(arms[worse]) > samples[worse].lost else "unexplained")
     return Condition("complete", not reasons, reasons)

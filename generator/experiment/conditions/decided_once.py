@@ -6,15 +6,15 @@ Every further chance at 5% adds false gains, whether it comes from more episodes
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import eq
 
 from msgspec.structs import replace
 
-from generator.experiment.conditions.complete import FEW_SHORT
 from generator.experiment.conditions.measured import is_always_zero
 from generator.experiment.contrasts import Contrast
 from generator.experiment.looks import Failure, Look, Outcome
 from generator.experiment.memory import Recalled, checksum
-from generator.experiment.results import Candidate, Check, Condition, Sample, SecondLook
+from generator.experiment.results import FEW_SHORT, Candidate, Check, Condition, Sample, SecondLook
 from generator.experiment.rules import Rules, guard_name
 from generator.stats.comparisons import ALPHA, STRICT_ALPHA
 from generator.stats.stages import look_level, z_of
@@ -72,7 +72,7 @@ def standing_of(
         counted = [each for each in counted if each not in same and is_second]
         second_look = (_why_second(counted, look) or "no_gain") if is_second else None
     else:
-        has_only_grown = not any(len(arm.gone) for arm in recalled) and all(
+        has_only_grown = not any(arm.has_shrunk for arm in recalled) and all(
             each.episodes < min(look.episodes, look.up_to or 0) for each in stages
         )
         second_look = _why_second([each for each in counted if not (each in stages and has_only_grown)], look)
@@ -111,7 +111,10 @@ def _new_look(
         up_to=rules.up_to,
         candidates=tuple(sorted(candidates)),
         definitions=checksum("".join(_definition(rule.metric, rules) for rule in primaries)),
-        sample=checksum(recalled[0].sample + recalled[1].sample),
+        sample=(
+            checksum(recalled[0].sample + recalled[1].sample),
+            checksum(recalled[0].clean_sample + recalled[1].clean_sample),
+        ),
         measured=measured if deltas else (samples[0].clean, samples[1].clean),
         outcome="untested",
         failures=(),
@@ -147,7 +150,8 @@ def _is_same_experiment(earlier: Look, now: Look) -> bool:
 def _is_same_look(earlier: Look, now: Look) -> bool:
     """The same question of the same episodes, among as many candidates. Files that were missing may have come since."""
     has_no_less = all(then <= present for then, present in zip(earlier.measured, now.measured, strict=True))
-    is_same_run = earlier.finished and earlier.sample == now.sample and has_no_less
+    # The clean episodes stay the same when more are lost, and all of them do when missing results arrive.
+    is_same_run = earlier.finished and has_no_less and any(map(eq, earlier.sample, now.sample))
     return is_same_run and _is_same_experiment(earlier, now) and len(earlier.candidates) <= len(now.candidates)
 
 

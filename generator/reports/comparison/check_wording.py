@@ -141,6 +141,8 @@ def gap_in_words(gap: Gap | None) -> tuple[str, str]:
     if gap.cause == "zero":
         cure = "correct the name of its event or value, or declare it with may_be_zero: true if 0 is right"
         return "is 0 for all of the candidate's seats, as a misspelt or renamed event would be", cure
+    if gap.cause == "source" and not (base or cand):
+        return f"is unknown, since no episode has {sources} to give it a value", f"get {sources} for both arms"
     if gap.cause != "few":
         has = f"{base:,} of the baseline's {count(of_base, 'episode')} and {cand:,} of the candidate's {of_cand:,}"
         return f"needs {sources}, found for {has}", f"get {sources} for the rest of both arms"

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from generator.experiment.looks import Failure, Look
-from generator.experiment.results import WARNINGS, Candidate, Condition, ConditionName, MetricRole, Sample, SecondLook
+from generator.experiment.results import (
+    FEW_SHORT,
+    WARNINGS,
+    Candidate,
+    Condition,
+    ConditionName,
+    MetricRole,
+    Sample,
+    SecondLook,
+)
 from generator.model.episode import ROLES
 from generator.reports.comparison import check_wording
 from generator.reports.comparison.balance_wording import confounds, row_of
@@ -104,6 +113,12 @@ def _incomplete(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:
         withdrawn = sum(sample.cancelled + sample.deleted for sample in short)
         if withdrawn and not any(sample.pending for sample in short):
             yield Fault(f"{fact}, not counting {withdrawn:,} that were cancelled or deleted", "play replacements")
+        elif all(
+            0 < sample.expected - sample.finished <= min(sample.pending, FEW_SHORT * sample.expected)
+            for sample in short
+        ):
+            waiting = listing([folder for sample in short for folder in sample.waiting], most=3)
+            yield Fault(fact, f"download the results of {waiting}, or delete what is stuck for good and add --replace")
         else:
             yield Fault(fact, "let the rest finish or play replacements, and download them")
     elif "interim" in arm.warnings:
@@ -111,11 +126,12 @@ def _incomplete(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:
         base, cand = (f"{sample.clean:,}" for sample in both)
         fact = f"each arm needs {needed:,} clean episodes, half of its size, and they have {base} and {cand}"
         yield Fault(fact, "find out why so many fail, and play replacements")
-    if {"overload", "unexplained"} & set(arm.warnings):
-        why = "other seats' timeouts" if "overload" in arm.warnings else "causes that may be the subject's own"
-        is_deleted = any(2 * sample.deleted > sample.lost for sample in both)
-        cure = "bring those episodes back" if is_deleted else f"find out why (most were lost through {why})"
-        yield Fault(f"{_losses(both)}, which is too uneven for chance", f"{cure}, or run both arms afresh")
+    if "deleted" in arm.warnings:
+        yield Fault(_losses(both), "bring those episodes back, or run both arms afresh")
+    elif {"overload", "unexplained"} & set(arm.warnings):
+        how = "mostly through other seats' timeouts" if "overload" in arm.warnings else "mostly with nobody to blame"
+        fact = f"{_losses(both)}, {how}, which is too uneven for chance"
+        yield Fault(fact, "find out why they were lost, and run both arms afresh")
 
 
 def unmeasured(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:

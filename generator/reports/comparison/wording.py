@@ -15,7 +15,11 @@ from generator.text import count, listing, percent
 
 _MOST_MOVES = 3
 """Named in one sentence."""
-_OPENINGS = {"self_play": "Self-play", "earlier_harm": "Held back", "too_early": "Too early"}
+_OPENINGS = dict.fromkeys(("overload", "unexplained", "deleted"), "Not complete") | {
+    "self_play": "Self-play",
+    "earlier_harm": "Held back",
+    "too_early": "Too early",
+}
 """How a headline opens for a `better` that one of these keeps from winning."""
 
 
@@ -253,14 +257,14 @@ def gate_sentences(figures: ComparisonFigures) -> list[str]:
         for condition, fault in gate_wording.faults(figures, arm)
     ]
     decision = f"the decision{of} is {arm.decision}"
-    if faults and not arm.shows_harm:
+    if faults and (arm.decision not in ("mixed", "worse") or arm.action == "continue"):
         first = f"{decision}, {'but' if arm.decision == 'better' else 'and'} the run is {faults.pop(0)}"
     elif arm.decision == "better":  # in an older format
         first = f"{decision}, but {why_not(figures, arm)}"
     else:
-        needs = {"noise": f"a gain in {_aim(figures, arm)}", "untested": "every mechanism check to pass"}
+        needs = {"noise": "a gain that is beyond chance", "untested": "every mechanism check to pass"}
         need = needs.get(arm.decision, "a gain with no harm and no failed guard")
-        first = f"{decision}, and opening it needs {need}"
+        first = f"{decision}, because {why_not(figures, arm)}; opening it needs {need}"
     return [f"The gate is closed: {first}.", *(f"The run is also {fault}." for fault in faults)]
 
 
@@ -293,7 +297,7 @@ def _why_stop(figures: ComparisonFigures, arm: Candidate) -> str:
     if arm.decision == "worse":
         return "Do not ship. Watch the games that show what changed."
     if faults := gate_wording.faults(figures, arm):
-        return f"{gate_wording.capitalised(faults[0][1].cure)}."
+        return f"This run cannot win as it is: {faults[0][1].cure}."
     if arm.decision == "untested":
         return "Find out why the change did not take effect, before you judge the idea."
     if arm.chance is not None:

@@ -93,7 +93,7 @@ def test_a_target_without_a_role_shows_the_broken_role_and_no_penalty_is_invente
         play(arm, imposter, 50 - imposter, "imposter", policy=policy)
     record = work.report("ab", base, cand, "--target", "win_rate")
     assert verdicts(record) == {("win_rate", "imposter"): "regressed"}
-    assert "win rate as imposter regressed from 70% to 40%" in headline(work)
+    assert "win rate as imposter fell from 70% to 40%" in headline(work)
     imposter = delta(record, "win_rate", "imposter")
     assert (imposter["p"], delta(record, "win_rate")["target"]) == (pytest.approx(2 * imposter["p_raw"]), True)
     assert "penalty_mean" not in {d["metric"] for d in record["deltas"]}
@@ -148,7 +148,6 @@ def test_an_interim_run_needs_stronger_evidence_and_counts_no_running_game_as_fa
     assert (early["decision"], early["warnings"][0]) == ("noise", "interim")
     assert "30 of 34" in work.last.out
     assert (delta(early, "ops_fail_rate", "all")["cand"], early["arms"][0]["sample"]["dead_by_others"]) == (0, 0)
-    assert work.report(*run, 30, "--gate", status=1)["warnings"][0] == "interim"  # four may yet get results
 
 
 def test_a_fetched_request_plans_the_run_and_an_interim_better_fails_the_gate(work, base, cand):
@@ -186,26 +185,28 @@ def test_cancelling_a_run_while_it_is_ahead_does_not_finish_it(work, base, cand,
     assert (record["decision"], record["warnings"][0], record["winner"]) == ("noise", "interim", None)
     said = " ".join(work.last.out.split())
     assert "30 of 80 episodes have finished" in said
-    assert "Cancelled episodes (100 here) do not count" in said
-    assert "Next: Replace the cancelled episodes" in said
+    assert "not counting 100 that were cancelled or deleted; to meet that, play replacements" in said
+    assert "Next: Continue to 80 episodes per arm" in said
     assert work.query("SELECT count(*) AS n FROM episodes WHERE cancelled") == [{"n": 100}]
 
 
-def test_a_cancelled_run_is_finished_by_replacements_and_its_planned_size(work, base, cand):
+@pytest.mark.parametrize("options", [(), ("--planned", 40)])
+def test_a_cancelled_run_is_finished_by_replacements(work, base, cand, options):
     run = cut_short(base, cand, cancel, 10)
     work.report(*run, status=1)
     play(base, 3, 7)
     play(cand, 6, 4, policy=NEW)
-    assert work.report(*run, "--planned", 40)["winner"] == NEW
+    assert work.report(*run, *options)["winner"] == NEW
 
 
-def test_a_cancelled_run_stays_unfinished_once_its_empty_folders_are_deleted(work, base, cand):
+@pytest.mark.parametrize("options", [(), ("--replace",), ("--name", "other")])
+def test_a_cancelled_run_stays_unfinished_once_its_empty_folders_are_deleted(work, base, cand, options):
     run = cut_short(base, cand, cancel, 50)
     work.report(*run, status=1)
     for folder in [*base.iterdir(), *cand.iterdir()]:
         if not (folder / "results.json").exists():
             shutil.rmtree(folder)
-    assert work.report(*run, status=1)["warnings"][0] == "interim"
+    assert work.report(*run, *options, status=1)["warnings"][0] == "interim"
 
 
 @pytest.mark.parametrize(("cancelled", "planned"), [(1, 31), (50, 30)])
@@ -216,11 +217,11 @@ def test_cancelled_episodes_that_are_few_or_beyond_the_plan_hold_nothing_back(wo
 def test_what_a_run_could_detect_comes_from_its_clean_games(work, base, cand):
     for arm, policy in ((base, OLD), (cand, NEW)):
         play(arm, 10, 10, policy=policy)
-        for _ in range(37):
+        for _ in range(17):
             dead_game(arm, 3, policies=(policy, *RIVALS))
     record = work.report("ab", base, cand, "--target", "win_rate:crew")
     wins, detectable = delta(record, "win_rate"), 2.8 * (2 * 0.25 / 22) ** 0.5
-    assert (record["arms"][0]["sample"]["found"], record["arms"][0]["sample"]["clean"]) == (57, 20)
+    assert (record["arms"][0]["sample"]["found"], record["arms"][0]["sample"]["clean"]) == (37, 20)
     assert wins["detectable"] == pytest.approx(detectable, rel=1e-3)
     assert wins["episodes_for_smaller"] == pytest.approx(20 * (detectable / wins["smaller"]) ** 2, rel=0.05)
 
@@ -229,8 +230,8 @@ def test_what_a_run_could_detect_comes_from_its_clean_games(work, base, cand):
     ("options", "level"),
     [
         (("--target", "win_rate:crew", "--planned", 40), 0.001),
-        ((), 0.05 / 5),  # crew wins, tasks, low tasks, missed votes and own timeouts share the budget
-        (("--planned", 40), 0.001 / 5),
+        ((), 0.05 / 4),  # crew wins, tasks, low tasks and missed votes share the budget
+        (("--planned", 40), 0.001 / 4),
     ],
 )
 def test_what_a_run_could_detect_follows_the_level_that_it_was_tested_at(work, base, cand, options, level):
@@ -252,7 +253,7 @@ def test_a_target_that_no_episode_measures_does_not_ask_for_more_episodes(work, 
     play(base, 6, 6)
     play(cand, 6, 6, policy=NEW)
     assert work.report("ab", base, cand, "--target", "penalty_mean")["decision"] == "insufficient"
-    assert "no episode has a value for it" in headline(work)
+    assert "is unknown, since no episode has" in headline(work)
 
 
 def test_a_target_that_needs_events_is_refused_without_them(work, base, cand):

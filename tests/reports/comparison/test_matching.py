@@ -20,7 +20,7 @@ def die(into, times, culprit, policy=NEW):
     [
         ({"rivals": ["newcomer:v1", *RIVALS[1:]]}, "only the candidate met newcomer:v1"),
         ({"rivals": ["rival-a:v2", *RIVALS[1:]]}, "only the baseline met rival-a:v1"),
-        ({"rivals": [RIVALS[1], *RIVALS[1:]]}, "rival-b:v1's seats a game went from 1 to 2"),
+        ({"rivals": [RIVALS[1], *RIVALS[1:]]}, "rival-b:v1's seats per game went from 1 to 2"),
         ({"request": {"coworld_id": "cow_2"}}, "game version (cow_1 against cow_2)"),
         ({"request": {"game_config": {"killCooldownTicks": 200}}}, "killCooldownTicks (500 against 200)"),
         ({"imposters": (0,)}, "imposters (2 against 1)"),
@@ -85,6 +85,8 @@ def test_dead_games_that_others_caused_move_nothing_but_warn_of_overload(work, b
         play(arm, 6, 9, policy=policy)
         play(arm, 9, 6, "imposter", policy=policy, kills={0: 2})
         die(arm, 2, 0, policy)
+    play(cand, 2, 2, policy=NEW)
+    play(cand, 3, 2, "imposter", policy=NEW, kills={0: 2})
     calm = work.report("ab", base, cand, "--target", target)
     die(cand, 12, 3)
     play(cand, 0, 12, "imposter", policy=NEW, kills={0: 0}, results={"disconnect_timeout": column(0, 1)})
@@ -167,7 +169,7 @@ def test_failures_that_may_be_the_candidates_own_close_the_gate(work, base, cand
     play(cand, 18, 2, policy=NEW)
     fail(cand, 10)
     record = work.report("ab", base, cand, "--gate", status=1)
-    assert ("unexplained" in record["warnings"], record["winner"], headline(work)[:11]) == (True, None, "Unverified.")
+    assert ("unexplained" in record["warnings"], record["winner"], headline(work)[:13]) == (True, None, "Not complete.")
 
 
 def test_crashes_in_a_seat_that_no_file_names_close_the_gate(work, base, cand, tmp_path):
@@ -193,7 +195,7 @@ def test_a_setting_that_only_one_arm_gives_closes_the_gate(work, base, cand):
 def test_a_winner_is_not_to_be_shipped_before_its_other_role_is_checked(work, base, cand):
     play(base, 2, 18)
     play(cand, 18, 2, policy=NEW)
-    assert f"Next: Check {NEW} as imposter" in work.run("ab", base, cand, "--gate").out
+    assert f"Next: Ship {NEW} once you have checked it as imposter" in work.run("ab", base, cand, "--gate").out
 
 
 def test_results_known_only_in_part_in_one_arm_close_the_gate(work, base, cand):
@@ -201,7 +203,7 @@ def test_results_known_only_in_part_in_one_arm_close_the_gate(work, base, cand):
     play(cand, 18, 2, policy=NEW, results={"tasks": ...})
     record = work.report("ab", base, cand, "--gate", status=1)
     assert record["warnings"] == ["partial", "unchecked"]
-    assert "the candidate has full results for 0 of 20 games" in work.last.out
+    assert "found for 20 of the baseline's 20 episodes and 0 of the candidate's 20" in work.last.out
 
 
 def test_events_in_one_arm_only_close_the_gate(work, recordings, cand):

@@ -41,15 +41,9 @@ def test_with_no_guard_the_default_test_counts(judged):
         ("at_least: 5", True, False),
         ("at_least: 5.1", False, False),
         ("at_least: 6", False, True),
-        ("at_most: 6", True, True),
-        ("at_most: 4", False, True),
         ("max_drop: 2", True, True),
         ("max_drop: 1", True, False),
         ("max_drop: 0.2", False, True),
-        ("max_rise: 0", True, True),
-        ("max_ratio: 1", True, True),
-        ("max_ratio: 0.85", True, False),
-        ("max_ratio: 0.5", False, True),
     ],
 )
 def test_a_guard_replaces_the_default_test_and_is_judged_on_the_estimate(judged, bound, passed, firm):
@@ -59,19 +53,38 @@ def test_a_guard_replaces_the_default_test_and_is_judged_on_the_estimate(judged,
     assert (record["decision"], delta(record, "tasks_mean")["verdict"]) == ("better" if passed else "mixed", "n/a")
 
 
+@pytest.mark.parametrize(
+    ("bound", "passed", "firm"),
+    [
+        ("at_most: 6", True, True),
+        ("at_most: 4", False, True),
+        ("max_rise: 0", True, True),
+        ("max_ratio: 1", True, True),
+        ("max_ratio: 0.85", True, False),
+        ("max_ratio: 0.5", False, True),
+        ("moves: down", True, True),
+    ],
+)
+def test_a_guard_on_the_better_side_leaves_the_default_test_in_place(judged, bound, passed, firm):
+    record = judged(guarded(bound), "--gate", status=1)
+    guard = check(record, "tasks_mean", "guard")
+    assert (guard["passed"], guard["firm"]) == (passed, firm)
+    assert (record["decision"], delta(record, "tasks_mean")["verdict"]) == ("mixed", "regressed")
+
+
 def test_a_close_check_says_how_many_episodes_would_settle_it(work, judged):
     record = judged(guarded("max_drop: 1.2"))
     # With a deviation of 1 in each arm, 2.8 standard errors come to 0.2 at 2 × (2.8 / 0.2)² episodes.
     needed = check(record, "tasks_mean", "guard")["episodes_to_settle"]
     assert needed == pytest.approx(392, rel=0.1)
-    assert re.search(f"pass, close.*about {needed} episodes an arm", work.page(record))
+    assert re.search(f"narrowly passed.*about {needed} episodes per arm", work.page(record))
 
 
 def test_a_failed_guard_without_a_gain_is_worse(judged):
     assert judged("primary: [no_vote_rate:crew]\nguards:\n  win_rate:crew: {at_least: 90%}\n")["decision"] == "worse"
 
 
-def test_a_ratio_to_a_baseline_of_nothing_allows_no_rise(judged):
+def test_a_ratio_to_a_baseline_of_nothing_allows_no_large_rise(judged):
     record = judged(f"{WINS}guards:\n  crew_low_tasks_rate: {{max_ratio: 9}}\n  no_vote_rate: {{max_ratio: 1.5}}\n")
     assert [check(record, metric, "guard")["passed"] for metric in ("crew_low_tasks_rate", "no_vote_rate")] == [
         False,
@@ -79,11 +92,11 @@ def test_a_ratio_to_a_baseline_of_nothing_allows_no_rise(judged):
     ]
 
 
-@pytest.mark.parametrize("metric", ["vote_accuracy", "kills_mean"])
-def test_a_guard_that_cannot_be_measured_does_not_pass(work, judged, metric):
+@pytest.mark.parametrize(("metric", "why"), [("vote_accuracy", "no episode has events"), ("kills_mean", "needs 10")])
+def test_a_guard_that_cannot_be_measured_does_not_pass(work, judged, metric, why):
     record = judged(guarded("max_drop: 2") + f"  {metric}: {{at_least: 0.1}}\n", "--gate", status=1)
     assert (record["decision"], check(record, metric, "guard")["passed"]) == ("insufficient", False)
-    assert "could not be measured" in headline(work)
+    assert why in headline(work)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +106,7 @@ def test_a_guard_that_cannot_be_measured_does_not_pass(work, judged, metric):
         ("tasks_mean: {moves: up}", "untested"),
         ("skips_mean: {moves: up}", "untested"),
         ("skips_mean: {at_least: 0.5}", "untested"),
-        ("stall_share: {moves: down}", "untested"),
+        ("stall_share: {moves: down}", "insufficient"),
     ],
 )
 def test_a_change_that_did_not_take_effect_is_untested(judged, mechanism, decision):

@@ -118,7 +118,7 @@ def test_more_votes_at_a_lower_accuracy_win_only_under_a_plan_that_allows_it(wor
         vote(tmp_path / f"arm{number}", f"crewborg:v{number}", right, wrong, 150)
     folders = [tmp_path / f"arm{number}" for number in range(4)]
     for target in ((), ("--target", "net_votes_mean")):
-        unplanned = work.report("ab", *folders, *target, "--gate", status=1)
+        unplanned = work.report("ab", *folders, *target, "--gate", "--archive", tmp_path / str(len(target)), status=1)
         assert (decisions(unplanned)[2], unplanned["winner"]) == ("mixed", None)
     (tmp_path / "plan.yml").write_text("primary: [net_votes_mean]\nguards:\n  vote_accuracy: {at_least: 70%}\n")
     record = work.report("ab", *folders, "--plan", tmp_path / "plan.yml", "--gate")
