@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from generator.stats import comparisons
 from generator.stats import estimates as stats
+from tests.sources.helpers import row, save_rows, whole_game
 from tests.support.games import RIVALS, game
 
 
@@ -205,3 +206,19 @@ def test_a_perfect_fix_of_a_share_of_ticks_is_better(work, tmp_path):
     assert (
         work.report("ab", tmp_path / "base", tmp_path / "cand", "--plan", tmp_path / "plan.yml")["decision"] == "better"
     )
+
+
+def test_stalls_that_end_altogether_are_better(work, tmp_path):
+    for arm, version, last_task in (("base", 70, 500), ("cand", 71, 200)):
+        for number in range(20):
+            folder = game(tmp_path / arm, policies=(f"crewborg:v{version}", *RIVALS), tasks={0: 8})
+            save_rows(
+                folder,
+                whole_game(
+                    row(100, "entered_room", 0, room="Bridge"), row(last_task + 5 * number, "completed_task", 0)
+                ),
+            )
+    record = work.report("ab", tmp_path / "base", tmp_path / "cand", "--target", "stall_share")
+    [stalls] = [delta for delta in record["deltas"] if delta["target"]]
+    assert (record["decision"], stalls["cand"]) == ("better", 0)
+    assert stalls["base"] == pytest.approx(0.05, abs=0.005)

@@ -142,7 +142,7 @@ def test_a_backup_under_unrelated_names_does_not_make_a_gain(work, recordings, t
         played = [results for results in played if results["crew"][0]]
         for number, results in enumerate(played):
             results["names"] = [label, *"abcdefg"]
-            results["win"] = results["crew" if number < wins else "imposter"]
+            results["win"] = results["scores"] = results["crew" if number < wins else "imposter"]
         save_results(tmp_path / arm / "run", played)
         save_results(tmp_path / arm / "old", reversed(played))
     record = work.report("ab", tmp_path / "base", tmp_path / "cand", "--target", "win_rate:crew", "--gate", status=None)

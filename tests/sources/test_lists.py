@@ -211,6 +211,8 @@ def test_another_download_does_not_make_up_for_what_a_request_lacks(work, tmp_pa
     assert "interim" in work.report(*command, status=1)["warnings"]
     games(tmp_path / "cand/request", 10, **new)
     work.run(*command)
+    save(tmp_path / "cand/other/xreq_2.request.json", {"id": "xreq_2", "episode_count": 20})
+    work.run(*command)
 
 
 def test_neither_a_stray_replay_nor_a_size_kept_apart_holds_a_run_back(work, tmp_path):

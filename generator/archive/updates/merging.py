@@ -162,10 +162,13 @@ def _says_more(merged: EpisodeRow, now: EpisodeRow) -> bool:
 
 def _remembered(stored: list[Requests], now: list[Requests]) -> list[Requests]:
     """Each arm's requests. A request's size is not forgotten when the file that gave it is deleted."""
-    return [
-        {request: max(before.get(request, 0), after.get(request, 0)) for request in sorted(before | after)}
-        for before, after in zip(stored or now, now, strict=True)
-    ]
+    remembered = []
+    for before, after in zip(stored or now, now, strict=True):
+        sizes = {request: max(before.get(request, 0), after.get(request, 0)) for request in sorted(before | after)}
+        if after.keys() - before.keys() and "" not in after:  # those without an id may have been named since
+            sizes.pop("", None)
+        remembered.append(sizes)
+    return remembered
 
 
 def _lacking(earlier: Record, run: Dataset, stored_as: dict[int, int], own_metrics: Collection[str]) -> str | None:
