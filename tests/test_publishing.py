@@ -53,7 +53,7 @@ def test_a_reason_goes_from_a_branch_to_the_published_site(work, recordings, tmp
         page = visitor.open(address + first)
         assert SENTENCE in page.inner_text("article")
         assert page.locator("figure.chart svg").count() == 1  # the other two are folded away
-        assert page.locator(".replay .player").count() == 8
+        assert page.locator(".map .player").count() == 8
 
 
 def test_zensical_builds_a_working_site_from_the_rendered_pages(work, recordings, visit):

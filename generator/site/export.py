@@ -20,7 +20,7 @@ from generator.site.markup import locate, to_html
 
 _ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
 _LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
-_PLAYER = [f"replay/{name}.js" for name in ("time", "game", "map", "panel", "lanes", "player")]
+_PLAYER = [f"replay/{name}.js" for name in ("time", "game", "marks", "map", "panel", "lanes", "player")]
 _SCRIPTS = ("tables.js", "figures.js", *_PLAYER, "page.js")
 
 

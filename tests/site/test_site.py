@@ -107,7 +107,7 @@ def test_the_room_map_shows_who_was_alive_and_the_bodies(site, visit, recordings
         for tick, bodies in ((truth["playing_start_tick"], 0), (first_kill, 1)):
             player.go_to(tick)
             alive = [str(seat["slot"]) for seat in truth["seats"] if seat.get("tick", tick + 1) > tick]
-            assert sorted(player.figure.locator(".player:visible text").all_text_contents()) == alive
+            assert sorted(player.figure.locator(".map .player:visible").all_text_contents()) == alive
             assert player.figure.locator(".map .body").count() == bodies
         player.button("Previous moment").click()
         assert player.tick < first_kill

@@ -16,6 +16,7 @@ _PLACES = """(figure, selector) => {
 class Player:
     def __init__(self, page, within="article"):
         self.page, self.figure = page, page.locator(within).locator("figure.replay")
+        self._section = within if within.startswith("#") else ""  # of an exported page
         self.figure.locator(".stage").wait_for()
 
     @property
@@ -28,7 +29,7 @@ class Player:
 
     @property
     def chosen(self):
-        return int(self.figure.locator(".player.chosen").get_attribute("data-slot"))
+        return int(self.figure.locator(".player.chosen").inner_text())
 
     def wait_for_tick(self, comparison):
         """Such as `>= 1200`."""
@@ -37,13 +38,14 @@ class Player:
 
     def go_to(self, tick, seat=None):
         """By the page's address, as a link would."""
-        self.page.evaluate(f"location.hash = 't={tick + LEAD_IN}{'' if seat is None else f'&seat={seat}'}'")
+        moment = f"t={tick + LEAD_IN}" + ("" if seat is None else f"&seat={seat}")
+        self.page.evaluate("hash => location.hash = hash", f"{self._section}?{moment}" if self._section else moment)
         self.wait_for_tick(f"== {tick}")
 
     def button(self, name):
         return self.figure.get_by_role("button", name=name, exact=True)
 
-    def places(self, selector=".player .token"):
+    def places(self, selector=".map .player"):
         """By colour, where each such mark is drawn, in the game's own pixels."""
         return dict(self.figure.evaluate(_PLACES, selector))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from generator.measures.figures import Norms
+from generator.model.rows import SeatRow
 from generator.rendering.chart_data import Drawing, drawing, table
 from generator.reports.episode import story
 from generator.reports.episode.chronicle import SeatEvent, chronicle, plain_events
@@ -82,9 +83,7 @@ def _over_play(name: str, game: Game, params: dict[str, object], **tables: list[
 
 def lanes(game: Game) -> Drawing:
     """Each seat's life, tasks, kills, vents, votes and death, and the behaviours of the subject's seats."""
-    names = [
-        f"{seat.slot} {seat.color} {seat.policy}" if seat.color else f"{seat.slot} {seat.policy}" for seat in game.seats
-    ]
+    names = [_lane_title(seat) for seat in game.seats]
     seats, points = [], []
     spans: dict[str, list[tuple[int, int, int, str]]] = {}
     for seat in game.seats:
@@ -112,6 +111,11 @@ def lanes(game: Game) -> Drawing:
         events=table("slot at kind tip", points),
         spans=table("slot at until tip kind height", [(*row, k, heights[k]) for k in span_kinds for row in spans[k]]),
     )
+
+
+def _lane_title(seat: SeatRow) -> str:
+    """Such as `4 ◆ orange mybot:v3`. The policy comes last, since a narrow chart shortens a title from the end."""
+    return " ".join(filter(None, (str(seat.slot), "◆" if seat.role == "imposter" else "", seat.color, seat.policy)))
 
 
 def _lane_name(game: Game, event: SeatEvent) -> str:

@@ -18,6 +18,17 @@ Floor = Callable[[GameMap], list[list[int]]]
 
 _OF_ANY_SEAT = ("kill", "vent", "report", "button", "death")
 """The events that the player tells of a seat that is not the subject's. Its votes are in the transcripts."""
+_LABELLED = ("kill", "vent", "report", "button")
+"""The events whose name appears on the map as they happen."""
+_KEY = (("player", "crew"), ("player imposter", "imposter"), ("ring", "the subject"), ("body", "body"))
+"""The class of each mark in replay.css, and what it means."""
+_KEY_WITH_POSITIONS = (
+    ("player ghost", "ghost"),
+    ("working", "at a task"),
+    ("pending", "a task ahead of the chosen seat"),
+    ("vent", "vent"),
+    ("sight", "whom the chosen seat sees"),
+)
 _USUAL_TASK_TICKS = 3 * TICKS_A_SECOND
 
 
@@ -50,6 +61,7 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         "hasPositions": has_positions,
         "bounds": bounds(rooms, outlines) if any(paths) else None,
         "outlines": outlines,
+        "key": [*_KEY, *(_KEY_WITH_POSITIONS if has_positions else [])] if any(paths) else [],
         "taskTicks": max(median(task_lengths or [_USUAL_TASK_TICKS]), 1),
     }
     sightings = [(s.slot, s.target_slot, int(s.body), s.tick, s.end_tick - s.tick) for s in game.sightings]
@@ -61,7 +73,7 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         seats=table("name policy color role own death fate path", _seats(game, paths)),
         meetings=table("number tick end opening outcome", _meetings(game)),
         lines=table("meeting tick timed slot words target", _lines(game)),
-        moments=table("tick ticks slot kind major text", _moments(game, opening)),
+        moments=table("tick ticks slot label major text", _moments(game, opening)),
         bodies=table("slot tick cleared x y", _bodies(game, bodies)),
         attempts=table("slot tick ticks outcome x y", _attempts(game) if has_positions else []),
         sightings=table("slot target body tick ticks", sightings),
@@ -112,20 +124,21 @@ def _lines(game: Game) -> Rows:
 
 def _moments(game: Game, opening: SeatEvent | None) -> Rows:
     """A major moment is told whichever seat is chosen. Of a seat's moments on one tick, the player tells the last."""
-    events = []
-    for seat in game.seats:
-        if seat.slot in game.own_slots:
-            events += chronicle(game, seat.slot)
-        else:
-            events += [event for event in plain_events(game, seat.slot) if event.kind in _OF_ANY_SEAT]
+    events: list[SeatEvent] = []
+    labels: dict[tuple[int, int], str] = {}
+    for slot in range(len(game.seats)):
+        plain = [event for event in plain_events(game, slot) if event.kind in _OF_ANY_SEAT]
+        events += chronicle(game, slot) if slot in game.own_slots else plain
+        labels |= {(event.tick, slot): event.kind for event in plain if event.kind in _LABELLED}
     events.sort(key=lambda event: (event.tick, event == opening, not event.ticks))
     majors = {(kill.tick, kill.killer_slot) for kill in game.kills.values()}
     for meeting in game.meetings:
         majors |= {(meeting.tick, meeting.caller_slot), (meeting.end_tick, meeting.ejected_slot)}
     rows: Rows = []
     for event in events:
+        label = labels.pop((event.tick, event.slot), "")
         major = int((event.tick, event.slot) in majors and not event.ticks)
-        rows.append((event.tick, event.ticks, event.slot, event.kind, major, f"{game.name(event.slot)} {event.text}."))
+        rows.append((event.tick, event.ticks, event.slot, label, major, f"{game.name(event.slot)} {event.text}."))
     return rows
 
 

@@ -5,7 +5,7 @@
 
   /* Players */
 
-  const PLAYER_SCRIPTS = ["time", "game", "map", "panel", "lanes", "player"];
+  const PLAYER_SCRIPTS = ["time", "game", "marks", "map", "panel", "lanes", "player"];
   const players = new WeakMap();
   const playerOf = (figure) => players.get(figure);
 

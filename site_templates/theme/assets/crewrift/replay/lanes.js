@@ -7,13 +7,13 @@ crewrift.replay.lanes = (() => {
     const figure = episode.querySelector(".lanes figure");
     const cursor = element("div", { className: "cursor" });
     const band = element("div", { className: "band" });
-    let latest, x, y, left, top;
+    let latest, x, left, top, laneHeight;
 
     function show(played, chosen) {
       latest = [played, chosen];
       if (!x) return;
-      cursor.style.translate = `${left + x(played)}px ${top}px`;
-      band.style.translate = `${left}px ${top + (chosen * y.height) / game.seats.length}px`;
+      cursor.style.transform = `translate(${left + x(played)}px, ${top}px)`;
+      band.style.transform = `translate(${left}px, ${top + chosen * laneHeight}px)`;
     }
 
     /** Take the chart's measurements, each time that it has been drawn. */
@@ -22,13 +22,13 @@ crewrift.replay.lanes = (() => {
       const canvas = figure.querySelector(".canvas");
       [left, top] = view.origin().map((offset) => offset + view.padding().left);
       x = view.scale("x");
-      y = { height: view.height() };
-      cursor.style.height = `${y.height}px`;
-      Object.assign(band.style, { width: `${view.width()}px`, height: `${y.height / game.seats.length}px` });
+      laneHeight = view.height() / game.seats.length;
+      cursor.style.height = `${view.height()}px`;
+      Object.assign(band.style, { width: `${view.width()}px`, height: `${laneHeight}px` });
       canvas.append(band, cursor);
       canvas.onclick = ({ clientX, clientY }) => {
         const box = canvas.getBoundingClientRect();
-        const slot = Math.floor(((clientY - box.top - top) / y.height) * game.seats.length);
+        const slot = Math.floor((clientY - box.top - top) / laneHeight);
         if (game.seats[slot]) onPick(clientX - box.left < left ? latest[0] : x.invert(clientX - box.left - left), slot);
       };
       if (latest) show(...latest);

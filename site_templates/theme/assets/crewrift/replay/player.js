@@ -5,6 +5,7 @@ crewrift.replay.player = (() => {
   const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
   const LEAD_IN = 3 * SECOND; // how long before its moment a link opens
   const TOLD_FOR = 8 * SECOND; // of watching, after which a moment's sentence goes
+  const WORDS_EVERY = 250; // milliseconds of playing between two updates of the words and the slider
   const PHONE = 560; // pixels of the player's width, under which the map follows the chosen seat
   const prefersCalm = matchMedia("(prefers-reduced-motion: reduce)");
   const KEYS = "Keys: Space plays, ← → move 2 s, P and N step between moments, − + set the speed, F follows, 0 to 9 choose a seat.";
@@ -36,7 +37,8 @@ crewrift.replay.player = (() => {
     const steps = [button("‹ Moment", "P", () => step(-1), { ariaLabel: "Previous moment" }), button("Moment ›", "N", () => step(1), { ariaLabel: "Next moment" })];
     const controls = holding("div", { className: "controls" }, holding("div", { className: "scrubber" }, notches, slider), play, ...steps, speed, follow);
     figure.prepend(holding("div", { className: map ? "stage" : "stage no-map" }, panel.sentence, ...(map ? [map.element] : []), now, controls, panel.lower));
-    figure.querySelector("figcaption").prepend(...(map ? [crewrift.replay.map.legend(game)] : []), element("span", { className: "keys", textContent: KEYS }));
+    const key = game.key.map(([className, meaning]) => holding("span", {}, element("i", { className }), meaning));
+    figure.querySelector("figcaption").prepend(holding("div", { className: "key" }, ...key), element("span", { className: "keys", textContent: KEYS }));
 
     const transcripts = [...episode.querySelectorAll(".transcript")].map((place, index) => {
       const transcript = crewrift.replay.panel.transcript(game, game.meetings[index], (lineTick) => {
@@ -63,13 +65,15 @@ crewrift.replay.player = (() => {
       return past.findLast((moment) => moment.tick === past.at(-1).tick && moment.slot === chosen) ?? past.at(-1) ?? moments().find((moment) => moment.tick > tick);
     }
 
-    function show() {
-      const calm = prefersCalm.matches;
-      // With reduced motion, playing shows two still pictures a second.
-      const still = time.tickAt(time.positionAt(tick) - (time.positionAt(tick) % (speed.value * SECOND / 2)));
-      map?.show(calm && frameRequest ? still : tick, chosen, calm);
-      panel.show(tick, chosen, momentToTell(), Boolean(frameRequest));
+    /** What moves. With reduced motion it moves only as often as the words change. */
+    function showMotion() {
+      map?.show(tick, chosen, prefersCalm.matches);
       lanes.show(time.playedAt(tick), chosen);
+    }
+
+    function show() {
+      showMotion();
+      panel.show(tick, chosen, momentToTell(), Boolean(frameRequest));
       for (const transcript of transcripts) transcript.show(tick);
       slider.value = time.positionAt(tick);
       slider.ariaValueText = clock(tick);
@@ -119,6 +123,7 @@ crewrift.replay.player = (() => {
       cancelAnimationFrame(frameRequest);
       frameRequest = null;
       play.textContent = "Play";
+      figure.classList.remove("playing");
     }
 
     function toggle() {
@@ -128,14 +133,19 @@ crewrift.replay.player = (() => {
       }
       if (tick >= game.end) seek(game.start);
       play.textContent = "Pause";
+      figure.classList.add("playing");
       let before;
+      let lastShown = 0;
       frameRequest = requestAnimationFrame(function advance(milliseconds) {
         const seconds = Math.min((milliseconds - (before ?? milliseconds)) / 1000, 0.5); // a hidden tab gets no frames
         before = milliseconds;
         tick = time.tickAt(time.positionAt(tick) + seconds * SECOND * speed.value);
         if (tick < game.end && figure.isConnected) frameRequest = requestAnimationFrame(advance);
         else pause();
-        show();
+        if (!frameRequest || milliseconds - lastShown >= WORDS_EVERY * (prefersCalm.matches ? 2 : 1)) {
+          lastShown = milliseconds;
+          show();
+        } else if (!prefersCalm.matches) showMotion();
       });
     }
 
