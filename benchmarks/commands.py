@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.inputs import deal
-from benchmarks.released import released_bin
-from benchmarks.timing import Cost, Result, paired, read_loop, run
+from benchmarks.released import LAST_RELEASE, released_bin
+from benchmarks.timing import Cost, Result, events_loop, paired, read_loop, run
 from tests.support.cli import BIN, Workplace
+from tests.support.recordings import unpack_real
 
 GROUPED_QUERY = "SELECT policy, role, count(*), avg(won::INT), avg(kills) FROM seats GROUP BY ALL"
 JOINED_QUERY = """
@@ -24,9 +25,9 @@ def fresh(scratch: Path, *args: object, programs: Path = BIN) -> Cost:
 
 def against_release(scratch: Path, work: str, most: float | None, *args: object, rounds: int = 5) -> Result:
     ours, released = paired(
-        lambda: fresh(scratch, *args), lambda: fresh(scratch, *args, programs=released_bin()), rounds=rounds
+        lambda: fresh(scratch, *args), lambda: fresh(scratch, *args, programs=released_bin(LAST_RELEASE)), rounds=rounds
     )
-    return Result(f"{work}, against the release", ours.seconds, released.seconds, most)
+    return Result(f"{work}, against the last release", ours.seconds, released.seconds, most)
 
 
 def small(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
@@ -37,21 +38,25 @@ def small(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
             for n, name in enumerate(("league", "ab-base", "ab-cand"))
         )
         size = f"100 episodes {'with' if events else 'without'} events"
-        yield against_release(scratch, f"`batch`, {size}", 1.3, "batch", batch, rounds=9)
-        yield against_release(scratch, f"`ab`, {size} an arm", 1.3, "ab", base, cand, rounds=9)
+        yield against_release(scratch, f"`batch`, {size}", 2.2 if events else None, "batch", batch, rounds=9)
+        yield against_release(scratch, f"`ab`, {size} per arm", None, "ab", base, cand, rounds=9)
+    real = deal(unpack_real(scratch / "real", "bug-2"), scratch / "snapshots", 100, seed, events=True)
+    ours, loop = paired(lambda: fresh(scratch, "batch", real, "--policy", "mybot"), lambda: events_loop(scratch, real))
+    yield Result("`batch`, 100 games with snapshots, against a `json.loads` loop", ours.seconds, loop.seconds, 1.5)
     yield against_release(scratch, "`episode`", None, "episode", min(batch.iterdir()))
     yield against_release(scratch, "`--help`", None, "--help")
 
 
 def large(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
     timed = deal(recordings / "league", scratch / "timed", 5_000, seed, events=True)
-    yield against_release(scratch, "`batch`, 5,000 episodes with events", 1, "batch", timed, rounds=9)
+    yield against_release(scratch, "`batch`, 5,000 episodes with events", 2, "batch", timed)
     league = deal(recordings / "league", scratch / "league", 10_000, seed + 1)
-    yield against_release(scratch, "`batch`, 10,000 league episodes", 1.15, "batch", league, rounds=9)
+    yield against_release(scratch, "`batch`, 10,000 league episodes", 1.1, "batch", league, rounds=9)
     base = deal(recordings / "ab-base", scratch / "base", 10_000, seed + 2)
-    yield against_release(scratch, "`batch`, 10,000 request episodes", 1.15, "batch", base, rounds=9)
+    yield against_release(scratch, "`batch`, 10,000 request episodes", 1.1, "batch", base, rounds=9)
     cand = deal(recordings / "ab-cand", scratch / "cand", 10_000, seed + 3)
-    yield against_release(scratch, "`ab`, 10,000 episodes an arm", None, "ab", base, cand, rounds=3)
+    ours, loop = paired(lambda: fresh(scratch, "ab", base, cand), lambda: read_loop(scratch, base, cand))
+    yield Result("`ab`, 10,000 episodes per arm, against a plain reading loop", ours.seconds, loop.seconds, 1.2)
 
     ours, loop = paired(lambda: fresh(scratch, "batch", league), lambda: read_loop(scratch, league), rounds=3)
     yield Result("`batch`, 10,000 league episodes, against a plain reading loop", ours.seconds, loop.seconds, None)

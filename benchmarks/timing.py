@@ -15,9 +15,18 @@ ROUNDS = 5
 _READING_LOOP = """
 import json, sys
 from pathlib import Path
+for root in sys.argv[1:]:
+    for folder in Path(root).iterdir():
+        json.loads((folder / "episode.json").read_text())
+        json.loads((folder / "results.json").read_text())
+"""
+_EVENTS_LOOP = """
+import json, sys
+from pathlib import Path
 for folder in Path(sys.argv[1]).iterdir():
-    json.loads((folder / "episode.json").read_text())
-    json.loads((folder / "results.json").read_text())
+    with (folder / "events.jsonl").open() as lines:
+        for line in lines:
+            json.loads(line)
 """
 
 
@@ -64,6 +73,11 @@ def paired(*runs: Callable[[], Cost], rounds: int = ROUNDS) -> list[Cost]:
     return [Cost(statistics.median(c.seconds for c in own), max(c.megabytes for c in own)) for own in costs]
 
 
-def read_loop(scratch: Path, root: Path) -> Cost:
+def read_loop(scratch: Path, *roots: Path) -> Cost:
     """The least that a user's script does: parse each episode's two files."""
-    return run(scratch / "cwd", sys.executable, "-c", _READING_LOOP, root)
+    return run(scratch / "cwd", sys.executable, "-c", _READING_LOOP, *roots)
+
+
+def events_loop(scratch: Path, root: Path) -> Cost:
+    """The least that a user's script does with events: parse each of their lines."""
+    return run(scratch / "cwd", sys.executable, "-c", _EVENTS_LOOP, root)

@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
-from tests.archive.helpers import NO_ID, append, arm, fill, id_of, is_about, reports, retired
+from tests.archive.helpers import NO_ID, append, arm, fill, flagged, id_of, is_about, reports, retired
+from tests.sources.helpers import row, whole_game, write_rows
 from tests.support.games import game, games
 from tests.support.recordings import PROJECT, truths
+from tests.support.stored import lost_addresses, open_fixture, stored_record
 
 
 def copied(source, target, count):
@@ -176,3 +178,46 @@ def test_a_format_1_report_is_updated_though_it_declared_a_metric_that_no_episod
     assert "used the metrics.json of 3 episodes" in work.run("batch", download, status=2).err
     store_follows(episodes=0)
     assert "Updated the report batch" in work.run("batch", download).out
+
+
+def test_an_exclusion_that_only_the_events_showed_stays_without_them(work, download):
+    folder = game(download, tasks={1: 12}, request={"game_config": None})
+    write_rows(folder, whole_game(row(0, "episode_metadata", config={"tasks_per_player": 8}))[:-2])
+    first = work.report("batch", download)
+    assert [item["cause"] for item in first["episodes"]["excluded"]] == ["several_games"]
+    assert work.report("batch", download, "--no-events") == first
+
+
+def test_a_requests_size_is_not_forgotten_with_its_file(work, tmp_path):
+    arm(tmp_path / "base", 70), arm(tmp_path / "cand", 71)
+    (tmp_path / "cand" / "request.json").write_text(json.dumps({"id": "xreq_1", "episode_count": 5}))
+    first = work.report("ab", tmp_path / "base", tmp_path / "cand")
+    (tmp_path / "cand" / "request.json").unlink()
+    assert "interim" in first["warnings"]
+    assert work.report("ab", tmp_path / "base", tmp_path / "cand") == first
+
+
+@pytest.mark.parametrize("replace", [[], ["--replace"]])
+def test_an_episode_keeps_its_page_until_fewer_pages_are_asked_for(work, download, replace):
+    def pages():
+        return {page.stem for page in work.folder(record).glob("*.md")} - {"index"}
+
+    record = work.report("batch", download, "--max-pages", 2)
+    assert pages() == {"first", "second"}
+    for name in ("worse", "worst"):
+        flagged(download, name, winner="crew", results={"vote_timeout": [3] + [0] * 7})
+    work.run("batch", download, *replace)
+    assert pages() == {"first", "second", "worse", "worst"}
+    work.run("batch", download, "--max-pages", 1)
+    assert len(pages()) == 1
+
+
+@pytest.mark.parametrize(("fixture", "source"), [("format-1", "league"), ("format-2", "case-01")])
+def test_an_old_report_that_is_run_again_keeps_every_address(recordings, planted, tmp_path, fixture, source):
+    work = open_fixture(fixture, tmp_path)
+    download = tmp_path / stored_record(fixture, "batch")["card"]["folders"][0]
+    for episode in work.query("SELECT episode_dir FROM episodes", "--report", "batch"):
+        name = episode["episode_dir"]
+        shutil.copytree((recordings if source == "league" else planted) / source / name, download / name)
+    assert "Updated the report batch" in work.run("batch", download).out
+    assert lost_addresses(fixture, work) == []

@@ -108,11 +108,16 @@ def load_tables(path: Path, wanted: Collection[str] = ROW_TYPES, warn: Warn | No
     The side file is read only if one of its tables is wanted, and `warn` is told if it is missing or damaged.
     """
     version = load_head(path).format
-    if version < FORMAT:
+    if version == 1 or (version == 2 and not {"stays", "chats"}.isdisjoint(wanted)):
         return load(path).stored.tables
     with _reading(path) as data:
-        unwanted = ROW_TYPES.keys() - {"episodes", "settings", *wanted}
-        tables = msgspec.json.decode(_without_figures(data, unwanted), type=_Tables).decoded()
+        unwanted = ROW_TYPES.keys() - {"episodes", "settings", *wanted, *(["seats"] if version == 2 else [])}
+        file = msgspec.json.decode(_without_figures(data, {"details", *unwanted}), type=_Tables)
+        tables = replace(
+            file, tables={name: text for name, text in file.tables.items() if name not in unwanted}
+        ).decoded()
+        if version == 2:
+            tables = format_2.upgrade_episodes(tables)
     if not set(SNAPSHOT_TABLES).isdisjoint(wanted):
         tables, problem = side_file.with_side_file(tables, path)
         if problem and warn:

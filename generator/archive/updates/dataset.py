@@ -1,5 +1,6 @@
 """The episodes that a report is made from, and how those of several arms come together."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -109,7 +110,10 @@ def regroup(dataset: Dataset, groups: Sequence[Sequence[int]]) -> Dataset:
             if holders[ids[number]][1] == arm or not (rows[number].id or rows[number].results_from)
         ]
         arms.append(sorted(dict.fromkeys(kept), key=lambda number: rows[number].time_order))
-        requests.append(_pooled([dataset.requests[arm] for arm in group]))
+        # Where one folder states its size, the others' episodes are counted too, or they could hide what it lacks.
+        is_sized = any(dataset.requests[arm] for arm in group)
+        counted = Counter(holder for _, holder in holders.values())
+        requests.append(_pooled([dataset.requests[arm] or {"": counted[arm]} for arm in group]) if is_sized else {})
     return dataset.with_arms(arms, requests)
 
 
