@@ -235,6 +235,7 @@ def unpack_settings(packed: str) -> Mapping[str, Setting]:
     return json.decode(packed or "{}", type=dict[str, Setting])
 
 
+@lru_cache(maxsize=256)
 def settings_checksum(packed: str) -> int:
     """A number by which the tables refer to these settings."""
     return crc32(packed.encode())
