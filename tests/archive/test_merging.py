@@ -219,5 +219,6 @@ def test_an_old_report_that_is_run_again_keeps_every_address(recordings, planted
     for episode in work.query("SELECT episode_dir FROM episodes", "--report", "batch"):
         name = episode["episode_dir"]
         shutil.copytree((recordings if source == "league" else planted) / source / name, download / name)
-    assert "Updated the report batch" in work.run("batch", download).out
+    said = work.run("batch", download).out
+    assert ("Updated the report batch" in said, "Kept from" in said) == (True, False)
     assert lost_addresses(fixture, work) == []

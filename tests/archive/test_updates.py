@@ -2,12 +2,11 @@
 
 import json
 import shutil
-from datetime import timedelta
 
 import pytest
 
 from tests.archive.helpers import NO_ID, append, arm, fill, flagged, id_of, is_about, reports, written
-from tests.support.games import START, game, games
+from tests.support.games import game, games
 
 
 def test_a_growing_download_updates_its_report_and_keeps_its_reasons(work, record, reasons, download):
@@ -234,7 +233,7 @@ def test_a_sweep_with_other_candidates_names_the_one_that_it_shares_some_with(wo
 
 
 @pytest.mark.parametrize("lines", [slice(0, 1), slice(3, 4), slice(None)], ids=["head", "body", "whole"])
-def test_a_record_in_a_merge_conflict_stops_its_update_and_no_other_run(work, record, download, tmp_path, lines):
+def test_a_record_in_a_merge_conflict_stops_its_update(work, record, download, lines):
     path = work.root / "content" / "records" / "daily.json"
     text = path.read_text(encoding="utf-8").splitlines(keepends=True)
     text[lines] = ["<<<<<<< HEAD\n", *text[lines], "=======\n", *text[lines], ">>>>>>> other\n"]
@@ -242,5 +241,10 @@ def test_a_record_in_a_merge_conflict_stops_its_update_and_no_other_run(work, re
     game(download)
     assert "records/daily.json" in work.run("batch", download, status=2).err
     assert reports(work) == ["daily"]
-    games(tmp_path / "other", 2, when=START + timedelta(days=1))
+
+
+def test_a_broken_record_of_other_episodes_stops_no_run(work, record, tmp_path):
+    path = work.root / "content" / "records" / "daily.json"
+    path.write_bytes(b"<<<<<<< HEAD\n" + path.read_bytes())
+    games(tmp_path / "other", 2)
     assert "Created" in work.run("batch", tmp_path / "other").out

@@ -57,7 +57,9 @@ def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequenc
         map_index = kept.map if kept else 0 if row.timeline and maps else None
         checksum = None if map_index is None else map_checksum(maps[map_index])
         episodes.append(
-            structs.replace(row, map=checksum, detail="page" if kept else None, page=True if kept else None)
+            structs.replace(
+                row, map=checksum, detail="page" if kept else None, page=bool(kept and not row.cause) or None
+            )
         )
         if kept is None:
             continue

@@ -122,7 +122,8 @@ def _merged(old: Tables, stored: int, new: Tables, number: int) -> _Merge:
         values["identity"] = before.identity
     # Events tell only some of the settings that a config did.
     has_config = now.settings is not None and not now.settings_from_events
-    lost_config = before.settings is not None and not has_config and (lost_id or not before.settings_from_events)
+    had_config = before.settings in old.settings and not before.settings_from_events
+    lost_config = not has_config and (had_config or (lost_id and before.settings is not None))
     settings = before if lost_config or now.settings is None else now
     values |= {"settings": settings.settings, "settings_from_events": settings.settings_from_events}
     values |= {"pool": values["request_id"] or values["pool"], "own_key": None}
