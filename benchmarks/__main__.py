@@ -6,7 +6,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks import commands, fetch, site
+from benchmarks import commands, fetch, player, site
 from tests.support.recordings import unpack
 
 PARTS = {
@@ -14,6 +14,7 @@ PARTS = {
     "small": commands.small,
     "archive": commands.archive,
     "site": site.site,
+    "player": player.player,
     "fetch": fetch.downloads,
 }
 

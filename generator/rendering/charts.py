@@ -39,10 +39,10 @@ def role_shape(legend: bool = True) -> Any:
     return shape if legend else shape.legend(None)
 
 
-def names() -> Any:
-    """Rows in the order given. The page's `own` names are bold."""
+def names(label: str = SHORT_LABEL) -> Any:
+    """Rows in the order given, each labelled by a Vega expression. The page's `own` names are bold."""
     bold = alt.ExprRef(expr="indexof(own, datum.value) >= 0 ? 700 : 400")
-    axis = alt.Axis(labelFontWeight=bold, labelExpr=SHORT_LABEL, labelLimit=0, grid=False)
+    axis = alt.Axis(labelFontWeight=bold, labelExpr=label, labelLimit=0, grid=False)
     return alt.Y("name:N", sort=None, title=None, axis=axis)
 
 

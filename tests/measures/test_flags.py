@@ -59,7 +59,8 @@ def test_a_draft_tells_the_seats_of_one_policy_apart(work, batch):
     play(batch, 1, 0, held=6, rivals=["twin:v1"] * 2, results={"vote_timeout": column(1)})
     drafts = " ".join(item["draft"] for item in work.report("batch", batch)["flagged"])
     assert "made no kill while its other seat made 2." in drafts
-    assert "The crew beat 2 seats of twin:v1 either by ejecting every imposter or on the time limit" in drafts
+    assert "The crew won either by ejecting every imposter or on the time limit" in drafts
+    assert "Both imposters were twin:v1." in drafts
 
 
 def test_only_the_subjects_missed_votes_are_flagged(work, batch):

@@ -114,8 +114,9 @@ def lanes(game: Game) -> Drawing:
 
 
 def _lane_title(seat: SeatRow) -> str:
-    """Such as `4 ◆ orange mybot:v3`. The policy comes last, since a narrow chart shortens a title from the end."""
-    return " ".join(filter(None, (str(seat.slot), "◆" if seat.role == "imposter" else "", seat.color, seat.policy)))
+    """Such as `4 ◆ orange · mybot:v3`. A narrow chart shows only the part before the dot."""
+    words = str(seat.slot), "◆" if seat.role == "imposter" else "", seat.color
+    return f"{' '.join(filter(None, words))} · {seat.policy}"
 
 
 def _lane_name(game: Game, event: SeatEvent) -> str:

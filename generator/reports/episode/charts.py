@@ -12,6 +12,7 @@ from generator.rendering.charts import (
     INK,
     MUTED,
     RULE,
+    SHORT_LABEL,
     Chart,
     clock,
     data,
@@ -42,7 +43,11 @@ def norms() -> Chart:
 
 def _play_time() -> Any:
     axis = alt.Axis(
-        labelExpr="clocks[indexof(marks, datum.value)]", values=alt.ExprRef(expr="marks"), grid=False, labelOverlap=True
+        labelExpr="clocks[indexof(marks, datum.value)]",
+        values=alt.ExprRef(expr="marks"),
+        grid=False,
+        labelOverlap=True,
+        labelSeparation=8,
     )
     scale = alt.Scale(domain=alt.ExprRef(expr="[0, length]"), nice=False)
     return alt.X("at:Q", title=None, axis=axis, scale=scale)
@@ -60,27 +65,28 @@ def _over_play(*layers: Chart) -> Chart:
 def lanes() -> Chart:
     """The kinds of mark are open-ended, so their names, colours and shapes are parameters."""
     lane = alt.LookupData(alt.NamedData(name="seats"), "slot", ["name"])
+    y = names(f"narrow ? split(datum.value, ' · ')[0] : {SHORT_LABEL}")
     side = alt.when("datum.role == 'imposter'").then(alt.value(IMPOSTER)).otherwise(alt.value(CREW))
     lives = data("seats").mark_rule(strokeWidth=5, opacity=0.3)
-    lives = lives.encode(y=names(), x=_play_time(), x2=alt.datum(0), stroke=side, tooltip="tip:N")
+    lives = lives.encode(y=y, x=_play_time(), x2=alt.datum(0), stroke=side, tooltip="tip:N")
     tasks = (
         data("tasks")
         .transform_lookup("slot", lane)
         .transform_calculate(tip=f"'Finished a task at ' + {clock('datum.tick')}")
         .mark_tick(color=CREW, size=12, thickness=1.5)
-        .encode(y=names(), x=_play_time(), tooltip="tip:N")
+        .encode(y=y, x=_play_time(), tooltip="tip:N")
     )
     kinds = alt.ExprRef(expr="kinds")
     # Vega-Lite takes an expression for each item of a scale's range, but not for the whole of it.
     colors, shapes = ([alt.ExprRef(expr=f"{name}[{n}]") for n in range(_MOST_KINDS)] for name in ("colors", "shapes"))
-    columns = alt.ExprRef(expr="narrow ? 2 : 5")
-    legend = alt.Legend(title=None, columns=columns, orient="bottom", offset=8, labelOffset=12, symbolStrokeWidth=0)
+    columns = alt.ExprRef(expr="narrow ? (longest_kind > 16 ? 1 : 2) : longest_kind > 16 ? 3 : 4")
+    legend = alt.Legend(title=None, columns=columns, orient="bottom", offset=8, labelOffset=10, symbolStrokeWidth=0)
     fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors)
     points = (
         data("events")
         .transform_lookup("slot", lane)
         .mark_point(size=130, opacity=1, strokeWidth=0)
-        .encode(y=names(), x=_play_time(), tooltip="tip:N", fill=fill)
+        .encode(y=y, x=_play_time(), tooltip="tip:N", fill=fill)
         .encode(shape=alt.Shape("kind:N", legend=legend).scale(domain=kinds, range=shapes))
     )
     spans = (
@@ -89,10 +95,11 @@ def lanes() -> Chart:
         .mark_rule(
             stroke=alt.ExprRef(expr="colors[indexof(kinds, datum.kind)]"), strokeWidth=alt.ExprRef(expr="datum.height")
         )
-        .encode(y=names(), x=_play_time(), x2="until:Q", tooltip="tip:N")
+        .encode(y=y, x=_play_time(), x2="until:Q", tooltip="tip:N")
     )
     chart = _over_play(lives, spans, tasks, points).properties(height=alt.Step(22))
-    return chart.add_params(*(alt.param(name, value=[]) for name in ("kinds", "colors", "shapes")))
+    lists = [alt.param(name, value=[]) for name in ("kinds", "colors", "shapes")]
+    return chart.add_params(*lists, alt.param("longest_kind", value=1))
 
 
 def race() -> Chart:

@@ -21,8 +21,8 @@ _CREW_ONLY = ("right_votes", "wrong_votes", "converted_votes")
 _MOST_OF_A_KIND = 3
 """Of one behaviour's moments, those that get log lines. A policy may do the same thing fifty times in a game."""
 
-Log = tuple[LogExcerpt, list[tuple[int, str]]]
-"""A seat's log lines, and the moments that they are for: the tick under which each has its lines, and what it did."""
+Log = tuple[LogExcerpt, list[tuple[int, str, list[str]]]]
+"""A seat's log, and for each moment its tick, what the seat did, and the lines to print."""
 
 
 def _read_log(game: Game, slot: int, source: Source) -> Log:
@@ -40,16 +40,23 @@ def _read_log(game: Game, slot: int, source: Source) -> Log:
             tick = meeting.end_tick - 1 if tick == meeting.tick else tick
             since[tick] = meeting.tick
         moments[tick] = f"{moments[tick]}, and {event.text}" if tick in moments else event.text
-    return read_excerpt(source, slot, list(moments), since), sorted(moments.items())
+    excerpt, told = read_excerpt(source, slot, list(moments), since), []
+    before: list[str] = []
+    for tick, text in sorted(moments.items()):
+        lines = excerpt.lines.get(tick, [])
+        fresh = [line for line in lines if line not in before]  # two moments may be only a second apart
+        told.append((tick, text, fresh or ["(see the lines above)" if lines else "(no lines near this tick)"]))
+        before = lines
+    return excerpt, told
 
 
 def _features(game: Game, slot: int) -> dict[str, int | None] | None:
-    """The game's totals and then the seat's own counts. None without events."""
-    if game.row.timeline is None:
+    """The game's totals and then the seat's own counts. None without events, or if the game never began."""
+    if not game.played:
         return None
     seat = game.seats[slot]
     features: dict[str, int | None] = {
-        "length": game.time_played(game.end) if game.played else 0,
+        "length": game.time_played(game.end),
         "bodies": len(game.kills),
         "meetings": len(game.meetings),
         "kills": sum(kill.killer_slot == slot for kill in game.kills.values()),

@@ -37,8 +37,8 @@ _POINTS = (
 _SPAN_COLORS = ("heat-bad", "imposter", "gold", "ink", "muted")
 
 
-def styles(point_kinds: Iterable[str], span_heights: Mapping[str, int]) -> dict[str, list[str]]:
-    """The lanes chart's `kinds`, `colors` and `shapes`.
+def styles(point_kinds: Iterable[str], span_heights: Mapping[str, int]) -> dict[str, object]:
+    """The lanes chart's `kinds`, their `colors` and `shapes`, and the length of the longest name.
 
     Plain events always look the same. Any behaviour can be on a lane, so each takes the next style that is free.
     """
@@ -49,6 +49,7 @@ def styles(point_kinds: Iterable[str], span_heights: Mapping[str, int]) -> dict[
         chosen[kind] = color, _bar(height / SPAN_HEIGHTS[0])
     return {
         "kinds": list(chosen),
+        "longest_kind": max(map(len, chosen)),
         "colors": [f"var(--{color})" for color, _ in chosen.values()],
         "shapes": [shape for _, shape in chosen.values()],
     }

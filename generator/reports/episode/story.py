@@ -102,24 +102,35 @@ def own_tasks(game: Game, seat: SeatRow) -> str:
 
 
 def ending(game: Game, *, name_imposters: bool = False, tell_tasks: bool = True) -> str:
-    """A sentence on who won a clean game and how. Without events it says only what the results allow."""
+    """Who won a clean game and how. Without events it says only what the results allow."""
+    return _win(game, tell_tasks) + (f" {_imposters_were(game)}" if name_imposters and game.imposters else "")
+
+
+def _win(game: Game, tell_tasks: bool) -> str:
     winner, endings = game.row.winner, game.possible_endings()
-    imposters = policies(game.imposters) if name_imposters else ""
     done = game.tasks_done if tell_tasks else None
     tasks = "" if done is None else f", with {crew_tasks(game, by_the_crew=winner == 'crew')} done"
     if winner == "imposter":
-        who = f"The imposter{'s' * (len(game.imposters) > 1)}{f' ({imposters})' if imposters else ''}"
-        return f"{who} won{_crew_losses(game)}{tasks}."
+        return f"The imposter{'s' * (len(game.imposters) > 1)} won{_crew_losses(game)}{tasks}."
     if winner == "draw":
         return f"The game was drawn{' on the time limit' if endings else ''}{tasks}."
     if winner is None:
         return "The results name no winner."
-    won = f"The crew beat {imposters}" if imposters else "The crew won"
     if endings == ["tasks_done"]:
-        return f"{won} by finishing all {f'{game.tasks_done} of ' if game.tasks_done else ''}its tasks."
+        return f"The crew won by finishing all {f'{game.tasks_done} of ' if game.tasks_done else ''}its tasks."
     if len(endings) == len(_CREW_WON_BY):
-        return f"{won}{tasks}."
-    return f"{won} {'either ' * (len(endings) > 1)}{' or '.join(_CREW_WON_BY[way] for way in endings)}{tasks}."
+        return f"The crew won{tasks}."
+    return f"The crew won {'either ' * (len(endings) > 1)}{' or '.join(_CREW_WON_BY[way] for way in endings)}{tasks}."
+
+
+def _imposters_were(game: Game) -> str:
+    """A sentence that names the imposters' policies, such as `Both imposters were a:v1.`"""
+    labels = [seat.policy for seat in game.imposters]
+    if len(labels) == 1:
+        return f"The imposter was {labels[0]}."
+    if len(set(labels)) == 1:
+        return f"{'Both' if len(labels) == 2 else 'All the'} imposters were {labels[0]}."
+    return f"The imposters were {listing(labels, most=3)}."
 
 
 def _crew_losses(game: Game) -> str:

@@ -1,10 +1,11 @@
 """What `episode` prints."""
 
 import json
+import re
 
 import pytest
 
-from tests.sources.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, save_rows, whole_game
+from tests.sources.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, row, save_rows, whole_game
 from tests.support.games import game
 
 LOG = "[0:20] far from any moment\n[6:04] fleeing \x1b]0;title\x07\x1b[2Jto wss://host.invalid/?token=FAKE\n    up\n"
@@ -96,3 +97,49 @@ def test_what_is_not_one_episode_is_an_error_with_a_cure(work, recordings, tmp_p
     assert "crewborg:v70" in work.run("episode", game(tmp_path), "--policy", "nobody", status=2).err
     (work.root / "replay").write_bytes(b"CREWRIFT")
     assert "--expand-replay" in work.run("episode", ".", status=2).err
+
+
+def told(work, planted, name):
+    return work.run("episode", planted / name, "--policy", "crewborg").out
+
+
+def test_a_vote_is_told_when_it_was_cast(work, planted):
+    name = "case-13/20260820T1807_95ef11ff"
+    cast = next(row["ts"] for row in read_rows(planted / name) if (row["key"], row["player"]) == ("vote_cast", 0))
+    assert f"(tick {cast}): voted for steady-eddie:v19 (purple), a crewmate, in meeting 1." in told(work, planted, name)
+
+
+def test_a_seat_whose_death_ended_the_game_was_never_a_ghost(work, planted):
+    out = told(work, planted, "case-13/20260820T1807_95ef11ff")
+    assert "It died with 3 tasks left, as the game ended." in out
+    assert "as a ghost" not in out
+
+
+def test_a_kill_is_in_one_place_and_an_imposter_casts_no_right_votes(work, planted):
+    out = told(work, planted, "case-09/20260820T1419_3f791e16")
+    places = re.findall(r"(?:killed|the body of) wallflower:v8 \(yellow\) in (a corridor|\w+)", out)
+    assert len(places) >= 2
+    assert set(places) == {"a corridor"}
+    assert "right_votes" not in out
+
+
+def test_a_meeting_is_one_transcript_in_order_of_time(work, recordings):
+    rows = [row for row in read_rows(recordings / LOST_AS_CREW) if row["key"] in ("chat", "vote_cast")]
+    truth = sorted((row["ts"], row["key"], row["player"]) for row in rows)
+    seats = (row for row in read_rows(recordings / LOST_AS_CREW) if row["key"] == "player_manifest")
+    slots = {row["value"]["color"]: row["player"] for row in seats}
+    out = work.run("episode", recordings / LOST_AS_CREW, "--policy", "crewborg").out.partition("## Meetings")[2]
+    lines = re.findall(r"^- \S+ \(tick (\d+)\): \S+ \((\w+)[^)]*\) (said|voted|skipped)", out, re.MULTILINE)
+    assert len({key for _, key, _ in truth}) == 2
+    assert [(int(t), "chat" if verb == "said" else "vote_cast", slots[c]) for t, c, verb in lines] == truth
+
+
+def test_log_lines_that_two_moments_share_are_printed_once(work, tmp_path):
+    kills = [row(tick, "kill", 6, victim_slot=victim) for tick, victim in ((2400, 0), (2424, 1))]
+    folder = save_rows(
+        game(tmp_path, imposters=(6, 7), policies=[f"p{slot}:v1" for slot in range(8)]), whole_game(*kills)
+    )
+    (folder / "logs").mkdir()
+    (folder / "logs/policy_agent_6.log").write_text("[1:40] pouncing\n")
+    out = work.run("episode", folder, "--policy", "p6").out
+    assert (out.count("pouncing"), out.count("(see the lines above)")) == (1, 1)

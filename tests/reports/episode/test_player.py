@@ -263,3 +263,31 @@ def test_chat_and_names_stay_text_in_the_player(work, tmp_path, visit):
     page.wait_for_function(CHARTS_DRAWN)
     assert said in player.figure.locator(".lines").inner_text()
     assert page.locator("article img").count() == 0
+
+
+def test_the_heat_map_keeps_its_row_names_and_its_role_on_a_phone(site, visit):
+    visitor = visit(**PHONE)
+    page = visitor.open(f"{site.address}batches/league/")
+    page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
+    page.wait_for_function(CHARTS_DRAWN)
+    figure = page.locator("figure.chart", has=page.locator("input[type=radio]"))
+    figure.get_by_label("As imposter").check()
+    figure.locator(".canvas").evaluate("canvas => (canvas.scrollIntoView(), canvas.scrollTo(9999, 0))")
+    assert figure.locator(".canvas").evaluate("canvas => canvas.scrollLeft") > 100
+    assert in_view(figure.locator(".row-names text", has_text="crewborg:v70").last)
+
+    page.set_viewport_size({"width": 720, "height": 375})
+    figure.locator(".row-names").wait_for(state="detached")
+    assert figure.get_by_label("As imposter").is_checked()
+    page.locator("a[href*='?t=']").first.click()
+    Player(page)
+    page.go_back()
+    assert figure.get_by_label("As imposter").is_checked()
+
+
+def test_the_glossarys_meanings_can_be_read_whole_on_a_phone(site, visit):
+    page = visit(**PHONE).open(f"{site.address}report-assets/glossary/")
+    page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
+    cut = "all => all.filter(cell => cell.getBoundingClientRect().right > 361).map(cell => cell.textContent)"
+    assert page.locator("td:nth-child(2)").count() > 50
+    assert page.locator("td:nth-child(2)").evaluate_all(cut) == []

@@ -76,6 +76,9 @@ crewrift.tables = (() => {
       if (isNumeric(headings[cell.cellIndex] ?? cell)) cell.classList.add("amount");
       else if (cell.textContent.length > LONG_CELL) cell.classList.add("long");
     }
+    // On a narrow screen, one short cell that could not wrap would set the width of a whole column of sentences.
+    const ofSentences = new Set([...table.querySelectorAll("td.long")].map((cell) => cell.cellIndex));
+    for (const row of rows) for (const column of ofSentences) row.cells[column]?.classList.add("wraps");
     if (rows.length > 1) headings.forEach(makeSortable);
     return makeScrollable(table, headings);
   }
