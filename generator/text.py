@@ -6,7 +6,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Collection, Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
 
 TICKS_A_SECOND = 24
@@ -33,9 +33,14 @@ def slug(text: str, length: int = 60) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "-", plain)[:length].strip("-_")
 
 
-def count(number: float, noun: str, plural: str | None = None) -> str:
+def count(number: float, noun: str, several: str | None = None) -> str:
     """Such as `1 episode` or `1,200 episodes`."""
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+    return f"{number:,.0f} {noun if number == 1 else several or noun + 's'}"
+
+
+def plural(noun: str) -> str:
+    """Of a regular noun, such as `kills`, `bodies` or `button presses`."""
+    return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"s$", "se", noun)) + "s"
 
 
 def listing(items: Sequence[str], most: int = 30) -> str:
@@ -71,21 +76,25 @@ def moment(tick: int) -> str:
 
 
 def decimals(value: float, places: int, sign: str = "") -> str:
-    """The value to this many decimal places, or to more if it would otherwise read as zero. `sign="+"` shows a plus."""
+    """The value to this many decimal places, or to more if it would otherwise read as zero. `sign="+"` shows a plus.
+
+    A half rounds away from zero, as people expect: 0.825 is 0.83, though its nearest float is a little less.
+    """
     value = _without_float_error(value)
-    if value and abs(value) <= 10**-places / 2:
+    if value and abs(value) < 10**-places / 2:
         places = -math.floor(math.log10(abs(value)))
-    return f"{value:{sign if value else ''},.{places}f}".replace("-", "−")
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(str(value)):{sign if value else ''},.{places}f}".replace("-", "−")
 
 
 def percent(rate: float) -> str:
     """Whole percents, except near the ends, where a rare event must not read as never, nor a common one as always."""
     share = _without_float_error(100 * rate)
-    if 0 < abs(share) < 1:
+    if 0 < abs(share) < 0.95:
         return f"{decimals(share, 1)}%"
-    if 99 < share < 100:
+    if 99.05 < share < 100:
         return f"{100 - Decimal(decimals(100 - share, 1)):f}%"
-    return f"{decimals(math.floor(share + 0.5), 0)}%"
+    return f"{decimals(share, 0)}%"
 
 
 def number(value: float, sign: str = "") -> str:

@@ -287,6 +287,15 @@ class BehaviourChange(Struct, frozen=True):
     role: Scope
     base: Example | None
     cand: Example | None
+    before: float | None = None
+    """The baseline's figure. Format 2 has this and the next two only in the candidate's deltas."""
+    after: float | None = None
+    ci: Interval | None = None
+    """Of the change."""
+    p: float | None = None
+    related: list[str] = []
+    also: dict[str, bool] = {}
+    """As in the scan's `Cause`."""
 
 
 SecondLook = Literal["no_gain", "primary_changed", "cut_short", "rules_loosened"]

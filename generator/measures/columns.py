@@ -1,10 +1,14 @@
-"""A metric's values for every seat, ready to be estimated over any of them."""
+"""A measure's values for every seat, ready to be estimated over any of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from generator.measures.metrics import METRICS, Formula, Metric
+from generator.measures.declaration import Metric
+from generator.measures.format_2 import stored_totals
+from generator.measures.metrics import BUILT_IN, built_in
+from generator.measures.needs import DETAIL
 from generator.measures.seats import Seats
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Floats, Indexes, Mask
@@ -12,36 +16,58 @@ from generator.stats.types import Estimate
 
 
 class Column:
-    """One metric's numerator and denominator for every seat."""
+    """One measure's numerator and denominator for every seat: the sums of the seat's rows."""
 
     def __init__(self, metric: Metric, seats: Seats) -> None:
-        self.metric = metric
-        self._episode = seats.episode
-        # Most metrics need events. Without any, working them out would only fill memory with NaN.
-        measurable = not metric.events or seats.has_events.any()
-        self.num = _evaluate(metric.value, seats) if measurable else seats.unknown
-        self.den = _evaluate(metric.per, seats) if measurable and metric.per is not None else None
+        self.metric, self.seats = metric, seats
+        self.sources: tuple[str, ...] = metric.sources
+        """The plain names of what it reads, for messages."""
+        self.sourced: Mask = seats.having(metric.needs)
+        """The seats that have every source. One whose value is unknown because of how it played is still sourced."""
+        self.num: Floats = seats.unknown
+        self.den: Floats | None = None
+        if self.sourced.any():
+            rows = metric.rows(seats)
+            self.num = np.where(self.sourced, seats.play.total(rows.seat, rows.value), np.nan)
+            self.den = None if rows.per is None else seats.play.total(rows.seat, rows.per)
+        if not metric.own and (stored := stored_totals(seats, metric.key)):
+            self._fill_in(*stored)
+        if not metric.needs:
+            self.sourced = ~np.isnan(self.num)
         if metric.rate and self.den is not None:
             # An episode's files can contradict each other, with more of something than its total. That tells nothing.
             self.num = np.where(self.num > self.den, np.nan, self.num)
         self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
-        self.sources: tuple[str, ...] = metric.sources or (("events",) if metric.events else ("results",))
-        """The plain names of what it reads, for messages."""
-        self.sourced: Mask = seats.has_events if metric.events else ~np.isnan(self.num)
-        """The seats that have every source. One whose value is unknown because of how it played is still sourced."""
-        if metric.sourced:
-            self.sourced = metric.sourced(seats)
-        self.unasked: Mask = np.zeros(len(seats), bool)
-        """The seats that lack snapshots only because their episodes were not among those chosen for them."""
         self.empty = not self.known.any()
-        self._least = -np.inf if metric.signed or (self.num < 0).any() else 0.0
-        self._most = None if metric.most is None else _evaluate(metric.most, seats)
-        if metric.rate:
-            self._step = 1.0
-        elif metric.any_scale:
-            self._step = estimates.common_step(self.num[self.known])
-        else:
-            self._step = float(is_whole(self.num[self.known]))
+
+    def _fill_in(self, num: Floats, den: Floats | None) -> None:
+        """Take these values for the seats whose episodes came from an older format."""
+        older = self.seats.has_events & ~self.seats.having(DETAIL) & ~np.isnan(num)
+        self.num, self.sourced = np.where(older, num, self.num), self.sourced | older
+        if den is not None:
+            self.den = np.where(older, den, 0 if self.den is None else self.den)
+
+    @cached_property
+    def unasked(self) -> Mask:
+        """The seats that lack snapshots only because their episodes were not among those chosen for them."""
+        if not self.metric.snapshots:
+            return np.zeros(len(self.seats), bool)
+        return np.asarray(self.seats.of_episode("snapshots", object) == "skipped")
+
+    @cached_property
+    def _least(self) -> float:
+        return -np.inf if self.metric.signed or (self.num < 0).any() else 0.0
+
+    @cached_property
+    def _most(self) -> Floats | None:
+        return None if self.metric.most is None else self.metric.most(self.seats)
+
+    @cached_property
+    def _step(self) -> float:
+        values = self.num[self.known]
+        if self.metric.rate:
+            return 1.0 if is_whole(values) else min(estimates.common_step(values), 1.0)
+        return estimates.common_step(values) if self.metric.any_scale else float(is_whole(values))
 
     def fit(self, chosen: Indexes, weights: Floats | None = None) -> Fit | None:
         """The metric over the chosen seats, each with its weight if given, or None if none of them has a value."""
@@ -51,7 +77,7 @@ class Column:
         if weights is not None:
             num, den = weights * num, weights if den is None else weights * den
         most = np.inf if self._most is None else self._most[chosen].max(initial=0, where=self.known[chosen])
-        episode, bounds = self._episode[chosen], (self._least, float(most))
+        episode, bounds = self.seats.episode[chosen], (self._least, float(most))
         return estimates.fit(episode, num, den, rate=self.metric.rate, step=self._step, bounds=bounds)
 
     def estimate(self, chosen: Indexes) -> Estimate:
@@ -64,15 +90,49 @@ class Column:
         return chosen, self.num[chosen] if self.den is None else self.num[chosen] / self.den[chosen]
 
 
-def _evaluate(formula: Formula, seats: Seats) -> Floats:
-    return seats[formula] if isinstance(formula, str) else formula(seats)
-
-
 def is_whole(values: Floats) -> bool:
     """Whether every value is a whole number."""
     return bool((values == np.rint(values)).all())
 
 
-def measure(seats: Seats, own: Sequence[Metric] = ()) -> dict[str, Column]:
-    """Every built-in metric and these of the user's own, by key."""
-    return {metric.key: Column(metric, seats) for metric in (*METRICS, *own)}
+class Measured(Mapping[str, Column]):
+    """A report's measures by key. Each is worked out when it is first asked for.
+
+    It lists the declared measures, the user's own, and those generated ones that `include` has named. Any other
+    generated measure can be looked up too.
+    """
+
+    def __init__(self, seats: Seats, own: Sequence[Metric]) -> None:
+        self.seats = seats
+        self._listed = BUILT_IN | {metric.key: metric for metric in own}
+        self._columns: dict[str, Column] = {}
+
+    def __getitem__(self, key: str) -> Column:
+        if key not in self._columns:
+            if (metric := self._metric(key)) is None:
+                raise KeyError(key)
+            self._columns[key] = Column(metric, self.seats)
+        return self._columns[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._listed)
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """The declarations of those that it lists."""
+        return list(self._listed.values())
+
+    def include(self, keys: Iterable[str]) -> None:
+        """List the generated measures among these keys, so that the report stores their figures."""
+        self._listed |= {key: metric for key in keys if (metric := self._metric(key))}
+
+    def _metric(self, key: str) -> Metric | None:
+        return self._listed.get(key) or built_in(key, self.seats.play.rooms)
+
+
+def measure(seats: Seats, own: Sequence[Metric] = ()) -> Measured:
+    """Every built-in measure and these of the user's own, by key."""
+    return Measured(seats, own)

@@ -9,13 +9,13 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 from generator.model.episode import Cause
-from generator.model.seat_events import EventKind
 from generator.model.timeline import Role
 from generator.stats.types import Estimate, Interval
 
 Scope = Literal["crew", "imposter", "all"]
 Family = Literal["core", "shown", "exploratory", "behaviour"]
 """How a metric is tested when it is not the target: towards the decision, not at all, or in a family of its own."""
+Unit = Literal["ticks", "seconds", "px", "px/s", "per minute"]
 ScoreScheme = Literal["win_points", "reward"]
 Pick = Literal["best", "typical", "worst", "changed", "rarest_flag", "own_timeout"]
 
@@ -26,7 +26,7 @@ HOLDS = ("interim", "stale", "unverified", "reseated", "partial", "unexplained")
 """The warnings that keep even a `better` from passing the gate."""
 
 
-class MetricInfo(Struct, frozen=True):
+class MetricInfo(Struct, frozen=True, omit_defaults=True):
     """A metric's declaration less its formula, so that a record explains itself."""
 
     label: str
@@ -34,6 +34,12 @@ class MetricInfo(Struct, frozen=True):
     better: Literal["higher", "lower"] | None
     rate: bool
     family: Family
+    unit: Unit | None = None
+    """Of its values. Pages show ticks as seconds."""
+    room: str | None = None
+    """For a generated measure of one room, that room."""
+    own: bool = False
+    """Whether a user declared it."""
 
 
 class Wins(Struct, frozen=True, array_like=True):
@@ -119,6 +125,21 @@ class Norms(Struct, frozen=True):
     arm: int = 0
 
 
+class Occurrence(Struct, frozen=True, array_like=True, gc=False):
+    """One row of a measure: a moment in one seat's game."""
+
+    metric: str
+    tick: int
+    ticks: int
+    """How long it lasted."""
+    value: float
+    high: bool
+    """Whether it raises the measure, or lowers it."""
+    room: str | None
+    """Where the seat was, with CORRIDORS for a corridor. None where that is not known."""
+    other_slot: int | None
+
+
 class Example(Struct, frozen=True, gc=False):
     """One seat of one game that shows a metric well."""
 
@@ -130,9 +151,19 @@ class Example(Struct, frozen=True, gc=False):
     """The seat's own value of the metric."""
     par: float | None = None
     """The figure that the value is set against, such as the field's."""
-    moment: EventKind | None = None
-    """What there is to see at `tick`. Both are None for a game without events."""
+    moment: str | None = None
+    """Only from format 2, in place of `shown`: the kind of event at `tick`."""
     tick: int | None = None
+    """From when to watch. None for a game without events."""
+    per: float | None = None
+    """The denominator of `value`, where it has one."""
+    shown: Occurrence | None = None
+    """What there is to see at `tick`. It may be a row of another measure, such as a stall for a game with few tasks."""
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether `tick` is a moment that shows it, and not merely the start of play."""
+        return bool(self.shown or self.moment)
 
 
 class Mark(Struct, frozen=True, omit_defaults=True, gc=False):

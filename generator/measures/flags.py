@@ -7,11 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from generator.measures import metrics
-from generator.measures.examples import FEW_TASKS, NO_KILL, WRONG_VOTE, Kinds
+from generator.measures import outcomes
 from generator.measures.outliers import Measured, Outliers
 from generator.measures.seats import Seats
 from generator.stats.estimates import Mask
+
+Kinds = tuple[str, ...]
+"""Kinds of moment, or of the plain events that reports/episode/chronicle.py tells."""
+NO_KILL: Kinds = ("passed_up", "kill_ready", "death")
+FEW_TASKS: Kinds = ("stall", "death")
+WRONG_VOTE: Kinds = ("misejection", "wrong_vote")
 
 
 @dataclass(frozen=True)
@@ -37,16 +42,16 @@ def _odd_reward(_: Seats, outliers: Outliers, seat: int) -> Measured:
 # fmt: off
 FLAGS = (
     Flag("crew_lost_nearly_won", "The crew lost with at least 85% of the team's tasks done.",
-         lambda s, _: metrics.nearly_won(s) == 1,
+         lambda s, _: outcomes.nearly_won(s) == 1,
          FEW_TASKS, reads=("won", "team_tasks")),
     Flag("imposter_no_kills", "An imposter made no kill.",
-         lambda s, _: metrics.no_kills(s) == 1,
+         lambda s, _: outcomes.no_kills(s) == 1,
          NO_KILL, reads=("kills",)),
     Flag("imposter_won_no_kills", "The imposters won and none of them killed.",
          lambda s, _: s.imposter & (s["won"] == 1) & (s["team_kills"] == 0),
          NO_KILL, reads=("won", "kills")),
     Flag("no_vote_penalty", "A vote timed out.",
-         lambda s, _: metrics.missed_a_vote(s) == 1,
+         lambda s, _: outcomes.missed_a_vote(s) == 1,
          ("missed_vote",), reads=("missed_votes",)),
     Flag("penalty_leak", "2 or more points were lost beyond missed votes, which means standing still.",
          lambda s, _: s["penalty"] - 10 * s["missed_votes"] >= 2,
@@ -69,7 +74,7 @@ FLAGS = (
          lambda s, _: s.imposter & (s["lost"] == 1),
          reads=("won",), common=True),
     Flag("crew_low_tasks", "A crew seat did half of its tasks or fewer.",
-         lambda s, _: metrics.low_tasks(s) == 1,
+         lambda s, _: outcomes.low_tasks(s) == 1,
          FEW_TASKS, reads=("tasks",), common=True),
 )
 # fmt: on

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from generator import limits
 from generator.errors import BadMetric, Warn
 from generator.measures.columns import is_whole
+from generator.measures.declaration import BOTH, NO_TICK, Metric, Rows
 from generator.measures.declared import Declared
 from generator.measures.figures import Family, MetricInfo
 from generator.measures.kept_values import KeptValues
-from generator.measures.metrics import BOTH, BUILT_IN, OPS_KEY, Metric
+from generator.measures.metrics import OPS_KEY, built_in, may_be_replaced
+from generator.measures.needs import Recorded, Source
 from generator.measures.seats import Seats
 from generator.measures.sql.running import WHOLE_LOG, SeatValues, run_queries
 from generator.model.episode import Episode
@@ -27,15 +30,29 @@ class OwnMetrics:
     """The table `own_metrics`: the values that came from files, which a record could not work out again."""
 
 
+def given_a_side(key: str, declared: Declared, rooms: Sequence[str] = ()) -> Metric | None:
+    """The built-in metric to which this declaration only gives a better side. None if it declares one of its own.
+
+    Raises BadMetric if it would change what a decision rests on.
+    """
+    metric = built_in(key, rooms)
+    if metric and not metric.better and declared == Declared(declared.direction):
+        return replace(metric, better=declared.direction)
+    if key == OPS_KEY or (metric and not may_be_replaced(metric)):
+        raise BadMetric(key, "is built in. Give your metric another key.")
+    return None
+
+
 def declared_info(key: str, declared: Declared) -> MetricInfo:
-    """What a declaration says of its metric. A built-in metric with no better side may be given one, and no more."""
-    if key in BUILT_IN or key == OPS_KEY:
-        if key == OPS_KEY or BUILT_IN[key].better or declared != Declared(declared.direction):
-            raise BadMetric(key, "is built in. Give your metric another key.")
-        return replace(BUILT_IN[key], better=declared.direction).info
+    """What a declaration says of its metric."""
+    metric = given_a_side(key, declared)
+    return metric.info if metric else _own_info(key, declared)
+
+
+def _own_info(key: str, declared: Declared) -> MetricInfo:
     roles = (declared.only_role,) if declared.only_role else BOTH
     family: Family = "exploratory" if declared.direction else "shown"
-    return MetricInfo(declared.label or key, roles, declared.direction, declared.kind == "rate", family)
+    return MetricInfo(declared.label or key, roles, declared.direction, declared.kind == "rate", family, own=True)
 
 
 def own_metrics(
@@ -46,16 +63,19 @@ def own_metrics(
     `episodes` has, by number, each episode that was just read from its folder. Where a folder or a log is gone, the
     rows that the seats' table `own_metrics` already holds stand in for it.
     """
-    infos = {key: declared_info(key, each) for key, each in declared.items()}
-    own = {key: each for key, each in declared.items() if key not in BUILT_IN}
+    in_metrics_json = _keys_in_metrics_json(episodes, seats)
+    from_files = {*in_metrics_json, *seats.tables.column("own_metrics", "metric")}
+    sided = {key: given_a_side(key, each, seats.play.rooms) for key, each in declared.items()}
+    metrics = [
+        metric for key, metric in sided.items() if metric and not (key in from_files and may_be_replaced(metric))
+    ]
+    own = {key: each for key, each in declared.items() if key not in {metric.key for metric in metrics}}
     if len(own) > limits.OWN_METRICS:
         raise BadMetric(list(own)[limits.OWN_METRICS], f"is past the limit of {limits.OWN_METRICS} metrics.")
     queried = run_queries(own, seats, [episode.source if episode else None for episode in episodes], warn)
-    in_metrics_json = _keys_in_metrics_json(episodes, seats)
     if undeclared := sorted(in_metrics_json.keys() - own.keys()):
         warn(f"metrics.json holds {listing(undeclared)}, not declared under extra.crewrift.metrics in mkdocs.yml")
 
-    metrics = [replace(BUILT_IN[key], better=infos[key].better) for key in declared if key in BUILT_IN]
     kept, has_log, everyone = KeptValues(seats), np.zeros(len(seats), bool), np.ones(len(seats), bool)
     for key, each in own.items():
         applies = seats.playing(each.only_role) if each.only_role else everyone
@@ -68,7 +88,7 @@ def own_metrics(
             values = _over(key, values, queried[key]["per"])
         values = replace(values, value=np.where(applies, values.value, np.nan))
         _warn_of_nothing(key, each, values, applies, kept, warn)
-        metrics.append(_metric(key, each, infos[key], values))
+        metrics.append(_metric(key, each, _own_info(key, each), values))
     return OwnMetrics(metrics, kept.table(has_log, in_metrics_json))
 
 
@@ -133,13 +153,24 @@ def _metric(key: str, declared: Declared, info: MetricInfo, values: SeatValues) 
     if declared.kind == "rate" and not are_counts:
         raise BadMetric(key, "is declared a rate, but is not all whole counts from 0 to the denominator.")
     rate = declared.kind == "rate" if declared.kind else are_counts and (values.is_condition or values.per is not None)
-    value = np.where(known, values.value, np.nan)
-    metric = Metric(key, info.label, info.roles, info.better, info.family, "", lambda _: value, lambda _: per, rate)
-    return replace(
-        metric,
+    tick = np.nan_to_num(values.tick, nan=NO_TICK).clip(NO_TICK, 2**31 - 1).astype(np.intp)
+    rows = Rows(np.arange(len(per)), np.where(known, values.value, np.nan), per, tick)
+    sources = values.sources or {"results": values.sourced}
+    return Metric(
+        key,
+        info.label,
+        info.roles,
+        info.better,
+        info.family,
+        "",
+        lambda _: rows,
+        needs=tuple(Source(name, partial(_given, having)) for name, having in sources.items()),
+        rate=rate,
         any_scale=True,
         own=True,
         may_be_zero=declared.may_be_zero,
-        sources=tuple(values.sources) or ("results",),
-        sourced=lambda _: values.sourced,
     )
+
+
+def _given(having: Mask, _: Recorded) -> Mask:
+    return having

@@ -1,119 +1,57 @@
-"""The seats of clean episodes, as NumPy arrays. Metrics and flags are formulas over these columns."""
+"""The seats of clean episodes with all that is known of them. Measures and flags are formulas over this."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from generator import limits
+from generator.measures.counts import COUNTS, count_column
 from generator.measures.figures import ScoreScheme
+from generator.measures.needs import Recorded
 from generator.model.counts import SeatCounts
 from generator.model.rows import SeatRow
 from generator.model.tables import Tables, columns_of
 from generator.model.timeline import Role
-from generator.stats.estimates import Floats, Indexes, Mask
+from generator.stats.estimates import Floats, Mask
 
 
-class Seats:
+class Seats(Recorded):
     """`seats["tasks"]` is a column of floats, in which NaN means unknown.
 
-    The columns are those of `SeatRow` and `SeatCounts`, and those that `DERIVED` works out from them.
+    The columns are those of `SeatRow`, those that `DERIVED` works out from them, and the counts from events that
+    `SeatCounts` describes.
     """
 
-    def __init__(self, tables: Tables) -> None:
-        self.tables = tables
-        self._stored = tables.others["seats"]
+    def __init__(self, tables: Tables, only: Collection[int] | None = None) -> None:
+        super().__init__(tables, only)
         self._columns: dict[str, Floats] = {}
-        is_clean = np.array([row.cause is None for row in tables.episodes], bool)
-        episode = np.array(self._stored["episode"], np.intp)
-        self._kept: Mask = is_clean[episode]
-        self.clean: Indexes = is_clean.nonzero()[0]
-        """The numbers of the clean episodes."""
-        self.episode: Indexes = episode[self._kept]
-        """Each seat's episode, by its number in the tables."""
-        self.slot: Indexes = self.stored("slot", np.intp)
-        policies = self.stored("policy", object).tolist()
-        self.labels: list[str] = sorted(set(policies))
-        self._codes = {label: code for code, label in enumerate(self.labels)}
-        self.policy: Indexes = np.fromiter(map(self._codes.__getitem__, policies), np.intp, len(policies))
-        """Each seat's policy, as an index into `labels`."""
-        self.imposter: Mask = self.stored("role", object) == "imposter"
-        self.crew: Mask = ~self.imposter
-
-    def __len__(self) -> int:
-        return len(self.episode)
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._columns:
-            self._columns[name] = DERIVED[name].formula(self) if name in DERIVED else self.stored(name, float)
+            if name in DERIVED:
+                self._columns[name] = DERIVED[name].formula(self)
+            elif name in COUNTS:
+                self._columns[name] = count_column(self, name)
+            elif name in columns_of(SeatRow):
+                self._columns[name] = self.stored(name, float)
+            else:
+                raise KeyError(name)
         return self._columns[name]
 
-    def stored(self, name: str, dtype: type) -> Any:
-        """A column as the record has it."""
-        if name not in self._stored:
-            if name not in columns_of(SeatRow) and name not in columns_of(SeatCounts):
-                raise KeyError(name)
-            return np.full(len(self), None, dtype)
-        return np.fromiter(self._stored[name], dtype, len(self._kept))[self._kept]
-
-    def of_episode(self, field: str, dtype: type = float) -> Any:
-        """For each seat, a field of its episode's row."""
-        return np.array([getattr(row, field) for row in self.tables.episodes], dtype)[self.episode]
-
-    def named_in(self, table: str, slot_column: str = "slot") -> Indexes:
-        """Joins another table to the seats: for each of its rows, the seat that this column names, or -1 for none."""
-        episodes, slots = (np.array(self.tables.column(table, name), float) for name in ("episode", slot_column))
-        # The seats are in order of episode and slot, so their keys are sorted. The NaN catches rows that match no seat.
-        wanted, keys = episodes * limits.SEATS + slots, np.append(self.episode * limits.SEATS + self.slot, np.nan)
-        found = keys.searchsorted(wanted)
-        return np.where(keys[found] == wanted, found, -1)
-
-    def of(self, labels: Iterable[str]) -> Mask:
-        """The seats of these policies."""
-        return np.isin(self.policy, [self._codes[label] for label in labels if label in self._codes])
-
-    def playing(self, role: Role) -> Mask:
-        return self.crew if role == "crew" else self.imposter
-
-    def per_episode(self, column: Floats | Mask) -> Floats:
-        """The column's sum in each episode, by the episode's number."""
-        return np.bincount(self.episode, column, len(self.tables.episodes)).astype(float)
-
-    def episode_total(self, column: Floats | Mask) -> Floats:
-        """For each seat, the column's sum over its episode."""
-        return self.per_episode(column)[self.episode]
-
-    def groups(self, keys: Indexes, among: Mask) -> dict[int, Indexes]:
-        """The chosen seats, split by key."""
-        chosen = among.nonzero()[0]
-        chosen = chosen[np.argsort(keys[chosen], kind="stable")]
-        values, firsts = np.unique(keys[chosen], return_index=True)
-        return dict(zip(values.tolist(), np.split(chosen, firsts[1:]), strict=False))
+    def counts(self, number: int) -> list[SeatCounts]:
+        """One episode's counts, by slot. All are None unless its timeline is complete."""
+        rows = self._all_counts[self.first_seat[number] : self.first_seat[number + 1]].tolist()
+        return [SeatCounts(*[None if math.isnan(value) else int(value) for value in row]) for row in rows]
 
     @cached_property
-    def by_policy(self) -> dict[str, Indexes]:
-        return {self.labels[code]: group for code, group in self.groups(self.policy, np.ones(len(self), bool)).items()}
-
-    def games(self, chosen: Indexes) -> Indexes:
-        """The numbers of the episodes that these seats were in. The seats must be in order."""
-        episodes = self.episode[chosen]
-        return episodes.compress(np.diff(episodes, prepend=-1) != 0)
+    def _all_counts(self) -> Floats:
+        return np.column_stack([count_column(self, name) for name in columns_of(SeatCounts)])
 
     def won_by(self, role: Role) -> Mask:
         """Whether that side won each episode, by the episode's number."""
         return self.per_episode(self.playing(role) & (self["won"] == 1)) > 0
-
-    @cached_property
-    def unknown(self) -> Floats:
-        """A column in which no value is known."""
-        return np.full(len(self), np.nan)
-
-    @cached_property
-    def has_events(self) -> Mask:
-        """Whether the seat's episode has a complete timeline."""
-        return np.asarray(self.of_episode("timeline", object) == "complete")
 
     @cached_property
     def in_win_points(self) -> Mask:
@@ -164,7 +102,7 @@ DERIVED: dict[str, Derived] = {
     "killed": Derived(bool, "Whether it was killed", _fate_is("killed")),
     "ejected": Derived(bool, "Whether it was voted out", _fate_is("ejected")),
     "reward": Derived(float, "100 a win, 1 a task and 10 a kill, less penalties",
-                      lambda s: np.where(s.in_win_points, s.stored("reward", float), s["score"])),
+                      lambda s: np.where(s.in_win_points, count_column(s, "reward"), s["score"])),
     "penalty": Derived(float, "Reward points lost for missed votes and for standing still",
                        lambda s: 100 * s["won"] + s["tasks"] + 10 * s["kills"] - s["reward"]),
     "quota": Derived(int, "The tasks for each crewmate, as in episodes.quota", lambda s: s.of_episode("quota")),

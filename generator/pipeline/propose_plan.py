@@ -2,35 +2,28 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from generator import limits
 from generator.archive.layout import Archive
+from generator.errors import CrewriftError
 from generator.experiment.plans.schema import Bounds, Plan
+from generator.measures.declared import Declared
+from generator.measures.metrics import built_in
 from generator.model.timeline import Role
+from generator.rendering import numbers, telling
 from generator.reports.batch.schema import BatchFigures, Finding, by_importance
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.kinds import load_figures
 from generator.stats.comparisons import ALPHA, detectable
 from generator.stats.estimates import Z
 from generator.stats.types import UNKNOWN, Estimate
-from generator.text import number, percent
+from generator.text import count
 
-OUTCOME_OF = {
-    "passed_up_share": "kills_mean",
-    "lone_crew_share": "kills_mean",
-    "witnessed_kill_rate": "ejected_rate",
-    "linger_ticks_mean": "ejected_rate",
-    "ghost_task_rate": "tasks_mean",
-    "stall_share": "tasks_mean",
-    "wrong_vote_rate": "net_votes_mean",
-    "right_vote_rate": "net_votes_mean",
-    "missed_vote_rate": "no_vote_rate",
-}
-"""The outcome that each behaviour bears on most directly. For any other, it is the win rate."""
 _GUARDED = {"crew": ("win_rate", "vote_accuracy"), "imposter": ("win_rate", "ejected_rate")}
 """The rates that a change in each role most often harms."""
 _FEWEST_EPISODES, _MOST_EPISODES = 80, 400
+"""Per arm: at the first look, and at the last."""
 _ONE_IN_TWENTY = 1.645
 """Standard errors, on one side."""
 
@@ -44,18 +37,26 @@ class Proposal(NamedTuple):
 GENERAL = Plan(name="", episodes=100, primary=["win_rate"])
 
 
-def propose_plan(archive: Archive, report: str | None) -> Proposal:
-    """The start of a plan that follows this report up. Without a report, it asks for more wins."""
+def propose_plan(archive: Archive, report: str | None, finding: int | None = None) -> Proposal:
+    """The start of a plan that follows this report up. Without a report, it asks for more wins.
+
+    For a batch it tests the finding with this number, or else the one that its page opens with.
+    """
     if report is None:
         return Proposal(GENERAL, "")
     path = archive.find_record(report)
     figures = load_figures(path)
+    found = figures.findings if isinstance(figures, BatchFigures) else []
+    if finding is not None and not 1 <= finding <= len(found):
+        has = f"has {count(len(found), 'finding')}" if found else "has no findings"
+        raise CrewriftError(f"The report {path.stem} {has}, so --finding cannot be {finding}.")
     if isinstance(figures, ComparisonFigures):
         return _repeat(figures, path.stem)
     assert isinstance(figures, BatchFigures)
     if not figures.findings:
         return Proposal(GENERAL, f"The batch {path.stem} has no finding to test, so this is a general plan.")
-    return _test_of(figures.findings[by_importance(figures.findings)[0]], figures, path.stem)
+    chosen = by_importance(found)[0] if finding is None else found[finding - 1]
+    return _test_of(chosen, figures.in_game(chosen.game), path.stem)
 
 
 def _repeat(figures: ComparisonFigures, report: str) -> Proposal:
@@ -79,38 +80,55 @@ def _test_of(finding: Finding, figures: BatchFigures, report: str) -> Proposal:
         return Proposal(
             GENERAL, f"In the batch {report}, {policy} differs only in its wins, so this is a general plan."
         )
-    batch = _InRole(figures, policy, role)
-    shown = percent if figures.metrics[metric].rate else number
+    batch, info = _InRole(figures, policy, role), figures.metrics[metric]
     origin = (
-        f"In the batch {report}, {policy} as {role} has {metric} at {shown(finding.value)}, "
-        f"and the field has {shown(finding.field)}."
+        f"In the batch {report}, {policy} as {role} {telling.figure(metric, info, finding.value)}. "
+        f"{telling.field_figure(metric, info, finding.field)}"
     )
-    room = f", above all in {finding.room}" if finding.room else ""
-    hypothesis = f"A change to {policy} as {role} will {batch.aim(metric)}{room}"
+    # With no better side of its own, a behaviour is to move towards the field.
+    direction: Literal["higher", "lower"] = info.better or ("lower" if finding.is_higher else "higher")
+    is_behind = finding.is_higher == (direction == "lower")
+    room = f", above all in {finding.room}" if finding.room and not info.room else ""
+    hypothesis = f"A change to {policy} as {role} will {_aim(metric, direction)}{room}"
     primary, mechanism = metric, {}
+    needed = batch.episodes_to_show(metric, abs(finding.value - finding.field)) if is_behind else math.inf
     if finding.kind == "behaviour":
-        outcome = OUTCOME_OF.get(metric, "win_rate")
-        if batch.episodes_to_catch_up(outcome) <= _MOST_EPISODES:
-            primary, hypothesis = outcome, f"{hypothesis}, and so {batch.aim(outcome)}"
-            mechanism = {batch.name(metric): Bounds(moves="up" if batch.is_higher_better(metric) else "down")}
-        elif not finding.good:
-            origin += f" An effect on {outcome} would take over {_MOST_EPISODES} episodes an arm to show."
+        declaration = built_in(metric)
+        outcome = declaration.bears_on if declaration else "win_rate"
+        if (by_outcome := batch.episodes_to_catch_up(outcome)) <= _MOST_EPISODES:
+            primary, needed = outcome, by_outcome
+            hypothesis += f", and so {_aim(outcome, figures.metrics[outcome].better)}"
+            mechanism = {batch.name(metric): Bounds(moves="up" if direction == "higher" else "down")}
+        elif is_behind:
+            origin += f" An effect on {outcome} would take over {_MOST_EPISODES} episodes per arm to show."
 
-    needed = min(max(batch.episodes_to_catch_up(primary) if not finding.good else 0, _FEWEST_EPISODES), _MOST_EPISODES)
-    episodes = 20 * math.ceil(needed / 20)
-    if change := detectable(batch.error_of_a_change(primary, episodes), ALPHA):
-        size = f"{100 * change:.0f} points" if figures.metrics[primary].rate else number(change)
-        origin += f" With {episodes} episodes an arm, expect to detect a change of about {size} in {primary}."
+    # A fix seldom closes the whole gap, so the run may go on to the size that would show half of it.
+    up_to = _in_twenties(min(max(4 * needed, 2 * _FEWEST_EPISODES), _MOST_EPISODES))
+    episodes = _in_twenties(max(up_to / 4, _FEWEST_EPISODES))
+    if change := detectable(batch.error_of_a_change(primary, up_to), ALPHA):
+        size = numbers.size(figures.metrics[primary], change)
+        origin += f" With {up_to} episodes per arm, expect to detect a change of about {size} in {primary}."
     guarded = [key for key in _GUARDED[role] if key != primary and batch.own(key).ci]
     plan = Plan(
         name="",
         hypothesis=f"{hypothesis}.",
         episodes=episodes,
+        up_to=up_to,
         primary=[batch.name(primary)],
         guards={batch.name(key): batch.guard(key, episodes) for key in guarded},
         mechanism=mechanism,
+        metrics={metric: Declared(direction)} if primary == metric and not info.better else {},
     )
     return Proposal(plan, origin)
+
+
+def _aim(key: str, direction: str | None) -> str:
+    """Such as `lower its stall_share`."""
+    return f"{'raise' if direction == 'higher' else 'lower'} its {key}"
+
+
+def _in_twenties(episodes: float) -> int:
+    return 20 * math.ceil(episodes / 20)
 
 
 @dataclass(frozen=True)
@@ -131,10 +149,6 @@ class _InRole:
         """As a plan names the metric in this role."""
         return key if len(self.figures.metrics[key].roles) == 1 else f"{key}:{self.role}"
 
-    def aim(self, key: str) -> str:
-        """Such as `lower its stall_share`."""
-        return f"{'raise' if self.is_higher_better(key) else 'lower'} its {key}"
-
     def error_of_a_change(self, key: str, episodes: int) -> float:
         """The standard error of the difference between two arms of this size, if they vary as the batch did."""
         low, high = self.own(key).ci or (0, 0)
@@ -142,12 +156,15 @@ class _InRole:
         return (high - low) / (2 * Z) * math.sqrt(2 * played / episodes)
 
     def episodes_to_catch_up(self, key: str) -> float:
-        """The episodes an arm that would show the policy catching up with the field. Infinite if it is not behind."""
+        """The episodes per arm that would show the policy catching up with the field. Infinite if it is not behind."""
         own, field = self.own(key).value, self.figures.field[self.role].metrics.get(key, UNKNOWN).value
         if own is None or field is None:
             return math.inf
-        behind = field - own if self.is_higher_better(key) else own - field
-        return (detectable(self.error_of_a_change(key, 1), ALPHA) / behind) ** 2 if behind > 0 else math.inf
+        return self.episodes_to_show(key, field - own if self.is_higher_better(key) else own - field)
+
+    def episodes_to_show(self, key: str, gain: float) -> float:
+        """The episodes per arm that would show this gain four times in five."""
+        return (detectable(self.error_of_a_change(key, 1), ALPHA) / gain) ** 2 if gain > 0 else math.inf
 
     def guard(self, key: str, episodes: int) -> Bounds:
         """A bound on a rate, in steps of 5 points, that chance alone fails in about one run in twenty or fewer."""

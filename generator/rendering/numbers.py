@@ -2,17 +2,35 @@
 
 from decimal import ROUND_DOWN, Decimal
 
-from generator.measures.figures import MetricInfo, Scope
+from generator.measures.figures import MetricInfo, Scope, Unit
 from generator.stats.types import Interval
-from generator.text import decimals, number, percent
+from generator.text import TICKS_A_SECOND, decimals, number, percent
 
 NONE = "–"
 """In a table, in place of a figure that is unknown."""
+_UNITS: dict[Unit | None, str] = {
+    None: "",
+    "ticks": " s",
+    "seconds": " s",
+    "px": " px",
+    "px/s": " px/s",
+    "per minute": " times per minute",
+}
 
 
 def value(info: MetricInfo, amount: float | None) -> str:
-    """A rate as a percentage, and any other figure to about three digits."""
-    return NONE if amount is None else percent(amount) if info.rate else number(amount)
+    """A rate as a percentage, and any other figure to about three digits, with its unit."""
+    return NONE if amount is None else percent(amount) if info.rate else _with_unit(info, amount)
+
+
+def in_shown_unit(info: MetricInfo, amount: float) -> float:
+    """Pages give every length of time in seconds."""
+    return amount / TICKS_A_SECOND if info.unit == "ticks" else amount
+
+
+def _with_unit(info: MetricInfo, amount: float, sign: str = "") -> str:
+    shown = in_shown_unit(info, amount)
+    return (decimals(shown, 1, sign) if info.unit and 1 <= abs(shown) < 10 else number(shown, sign)) + _UNITS[info.unit]
 
 
 def interval(info: MetricInfo, ci: Interval | None) -> str:
@@ -31,7 +49,7 @@ def size(info: MetricInfo, amount: float | None, sign: str = "") -> str:
     """A difference, which for a rate is in percentage points."""
     if amount is None:
         return NONE
-    return f"{decimals(100 * amount, 1, sign)} points" if info.rate else number(amount, sign)
+    return f"{decimals(100 * amount, 1, sign)} points" if info.rate else _with_unit(info, amount, sign)
 
 
 def change(info: MetricInfo, amount: float | None) -> str:
@@ -41,7 +59,8 @@ def change(info: MetricInfo, amount: float | None) -> str:
 
 def change_interval(info: MetricInfo, ci: Interval | None) -> str:
     """The interval of a difference, without its unit, such as `−4.6 to +33.1`."""
-    return NONE if ci is None else " to ".join(change(info, end).removesuffix(" points") for end in ci)
+    unit = " points" if info.rate else _UNITS[info.unit]
+    return NONE if ci is None else " to ".join(change(info, end).removesuffix(unit) for end in ci)
 
 
 def p_value(p: float | None) -> str:
@@ -61,6 +80,6 @@ def tone(ci: Interval | None, par: float | None, better: str | None = "higher") 
 
 
 def name(info: MetricInfo, role: Scope) -> str:
-    """Such as `kills a game as imposter`."""
+    """Such as `kills per game as imposter`."""
     label = info.label if info.label[1:2].isupper() else info.label[:1].lower() + info.label[1:]
     return label if role == "all" else f"{label} as {role}"

@@ -25,9 +25,9 @@ class Size:
 
 
 SIZES = (
-    Size(headlines=4, notes=6, policies=16, episodes=6, sentence=600, name_length=60),
-    Size(headlines=4, notes=4, policies=12, episodes=5, sentence=600, name_length=40),
-    Size(headlines=4, notes=3, policies=8, episodes=3, sentence=500, name_length=40),
+    Size(headlines=8, notes=6, policies=16, episodes=6, sentence=600, name_length=60),
+    Size(headlines=8, notes=4, policies=12, episodes=5, sentence=600, name_length=40),
+    Size(headlines=6, notes=3, policies=8, episodes=3, sentence=500, name_length=40),
     Size(headlines=2, notes=2, policies=6, episodes=3, sentence=300, name_length=30),
     Size(headlines=1, notes=1, policies=4, episodes=2, sentence=200, name_length=24),
     # Escaping can make a character take five bytes, and even then this fits.

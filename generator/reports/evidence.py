@@ -11,8 +11,8 @@ from generator.archive.updates.dataset import Dataset, share_episodes
 from generator.errors import BadMetric, Warn
 from generator.experiment.memory import Memory
 from generator.experiment.plans.schema import Plan
-from generator.measures.columns import Column, measure
-from generator.measures.metrics import Metric
+from generator.measures.columns import Measured, measure
+from generator.measures.declaration import Metric
 from generator.measures.own_metrics import own_metrics
 from generator.measures.seats import Seats
 from generator.model.episode import Cause, Episode
@@ -62,5 +62,5 @@ class Evidence:
         self.tables.others["own_metrics"] = own.table
 
     @cached_property
-    def columns(self) -> dict[str, Column]:
+    def columns(self) -> Measured:
         return measure(self.seats, self._own)

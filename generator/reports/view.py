@@ -11,6 +11,7 @@ from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
 from generator.measures.figures import Figures, Flagged, Norms, Scope
+from generator.measures.seats import Seats
 from generator.model.timeline import GameMap, Role
 from generator.rendering import paths
 from generator.rendering.floor import trace_floor
@@ -79,8 +80,13 @@ class Report(ABC):
                 prose=self.prose,
                 edit_url=self.edit_url,
                 has_fresh_draft=self.just_made,
+                paged_seats=lambda: self._paged_seats,
             )
         return self._entries[index]
+
+    @cached_property
+    def _paged_seats(self) -> Seats:
+        return Seats(self.record.stored.tables, self.paged)
 
     @cached_property
     def _entries(self) -> dict[int, Entry]:
@@ -108,7 +114,7 @@ class Report(ABC):
         shortlist = self._shortlisted
         if self.single_file or self.trimmed:
             return dict.fromkeys([*shortlist, *self.prose.linked_episodes])
-        published = [index for index, row in enumerate(self.record.stored.rows) if row.page and not row.cause]
+        published = [index for index, row in enumerate(self.record.stored.rows) if row.page]
         flagged = [index for index, item in self.flagged.items() if item.page]
         return dict.fromkeys([*shortlist, *flagged, *published, *self.prose.linked_episodes])
 

@@ -20,7 +20,7 @@ from generator.experiment.plans.schema import Bounds, Plan
 from generator.files import read_text
 from generator.measures.declared import Declared
 from generator.measures.figures import Scope
-from generator.measures.metrics import BUILT_IN, METRICS, OPS, OPS_KEY
+from generator.measures.metrics import METRICS, OPS, OPS_KEY, generated_among
 from generator.measures.own_metrics import declared_info
 from generator.text import one_line
 
@@ -109,7 +109,7 @@ class _Metrics:
 
     def _add(self, key: str, declaration: Declared) -> None:
         self.info[key] = declared_info(key, declaration)
-        is_settled = key in BUILT_IN or declaration.kind or (declaration.log_event and not declaration.per)
+        is_settled = not self.info[key].own or declaration.kind or (declaration.log_event and not declaration.per)
         self.rates[key] = self.info[key].rate if is_settled else None
 
     def declare(self, field: Field) -> Declared:
@@ -130,6 +130,9 @@ class _Metrics:
 
     def resolve(self, written: str, field: Field) -> tuple[str, str, tuple[Scope, ...]]:
         """A metric's name as a plan stores it, its key, and the roles that it covers."""
+        for key, info in generated_among([written]).items():
+            self.info.setdefault(key, info)
+            self.rates.setdefault(key, info.rate)
         try:
             key, roles = resolve_metric(written, self.info)
         except CrewriftError as error:

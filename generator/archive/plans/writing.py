@@ -45,7 +45,7 @@ mechanism:
 {mechanism}
 
 # Metrics of your own, for use above: SQL over one seat, or the count of an event in its log.
-metrics:
+metrics:{directions}
   # nearly_done: {{sql: "tasks >= 7", role: crew, direction: higher}}
   # flees: {{log_event: domain.post_kill_flee, role: imposter}}
 """
@@ -84,6 +84,7 @@ def write_plan(archive: Archive, path: Path, start: Plan, origin: str) -> None:
             primary=", ".join(map(_as_yaml, start.primary)),
             guards="\n".join(_check_lines(start.guards)) or _GUARD_EXAMPLES,
             mechanism="\n".join(_check_lines(start.mechanism)) or _MECHANISM_EXAMPLE,
+            directions="".join(f"\n  {key}: {{direction: {each.direction}}}" for key, each in start.metrics.items()),
         )
     try:
         parse_plan(text, path, archive.config.settings.metrics)

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from generator.measures.counts import COUNTED_FROM, COUNTS, moments_table
 from generator.measures.seats import DERIVED, Seats
 from generator.model.tables import ROW_TYPES, SNAPSHOT_TABLES, Tables, columns_of
 from generator.stats.estimates import Mask
@@ -62,6 +63,8 @@ _SEATS_FROM_RESULTS = {
     *("episode", "slot", "policy", "role", "won", "lost", "score", "reward", "penalty", "tasks", "kills"),
     *("player_votes", "skips", "missed_votes", "quota", "team_tasks", "team_quota", "team_kills"),
 }
+_WORKED_OUT = {*COUNTS, "penalty"}
+"""The columns of `seats` that come from other tables."""
 _EPISODES_FROM_EVENTS = {"ended_by", "start_tick", "end_tick"}
 _COMES_WITH = {
     ("votes", "tick"): "task_attempts",  # records before format 3 have neither
@@ -109,7 +112,8 @@ def source_of(tables: Tables, table: str, columns: Collection[str]) -> tuple[str
 
 def stored_tables_for(reads: Reads) -> set[str]:
     """The tables of a record from which `table_arrays` makes what is read."""
-    return {"seats", *reads.columns}
+    is_worked_out = "moments" in reads.columns or not _WORKED_OUT.isdisjoint(reads.columns.get("seats", ()))
+    return {"seats", *reads.columns, *(COUNTED_FROM if is_worked_out else ())}
 
 
 def table_arrays(seats: Seats, table: str, columns: Collection[str]) -> Arrays:
@@ -125,6 +129,11 @@ def table_arrays(seats: Seats, table: str, columns: Collection[str]) -> Arrays:
         if "fate" in arrays:
             arrays["fate"] = np.where(seats.has_events, arrays["fate"], np.array(None))
         return arrays | {"episode": seats.episode}
+
+    if table == "moments":
+        moments = moments_table(seats)
+        arrays = {name: np.array(moments[name], object if text else float) for name, text in is_text.items()}
+        return arrays | {"episode": np.array(moments["episode"], np.intp)}
 
     if table == "episodes":
         numbers = np.arange(len(tables.episodes))

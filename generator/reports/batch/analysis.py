@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from generator.measures.census import census
-from generator.measures.field import Field
+from generator.measures.needs import SNAPSHOTS
 from generator.measures.subject import seated, versions
 from generator.measures.watchlist import watchlist
 from generator.model.episode import ROLES
+from generator.model.timeline import Role
 from generator.reports.batch.breakdowns import Breakdowns, endings
-from generator.reports.batch.findings import FieldTests
+from generator.reports.batch.findings import FieldTests, Part, behaviour_findings, parts_by_game
 from generator.reports.batch.illustrations import illustrate
 from generator.reports.batch.matchups import matchups
 from generator.reports.batch.policies import field_figures, policy_figures
-from generator.reports.batch.schema import BatchFigures, SubjectFigures, by_importance
+from generator.reports.batch.schema import BatchFigures, GameFigures, SubjectFigures, by_importance
 from generator.reports.evidence import Evidence
+from generator.stats.comparisons import ALPHA
 
 
 def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchFigures:
@@ -23,11 +26,20 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     seats, columns = evidence.seats, evidence.columns
     labels = seated(evidence.tables)
     own_labels = versions(subject, labels) if subject else []
-    field = Field(seats, subject or "")
-    tests = FieldTests(seats, columns, field, own_labels)
-    findings, illustrations = illustrate(evidence, field, tests.findings(), pages)
-    examples = [example for index in by_importance(findings) for example in illustrations[index].examples]
+    whole, games = Part(columns, subject or "", np.ones(len(seats), bool)), parts_by_game(columns, subject or "")
+    parts = games or [whole]
+    tests = {part: FieldTests(part, own_labels, ALPHA / len(parts)) for part in parts}
+    behaviours = behaviour_findings(parts, own_labels)
+    outcomes = [finding for each in tests.values() for finding in each.outcome_findings()]
+    findings, illustrations = illustrate(parts, [*(finding for finding, _ in behaviours), *outcomes], pages)
+    for index, (_, also) in enumerate(behaviours):
+        illustrations[index] = replace(illustrations[index], also=also)
+    columns.include(finding.metric for finding in findings)
+
+    shown = (illustrations[findings.index(finding)] for finding in by_importance(findings))
+    examples = [example for illustration in shown for example in illustration.examples]
     watch = watchlist(seats, seats.of(own_labels or labels), own_labels, pages, examples)
+    breakdowns = Breakdowns(evidence, own_labels)
     clean = [row for row in evidence.tables.episodes if row.cause is None]
     return BatchFigures(
         subject=subject,
@@ -39,28 +51,40 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
         metrics={key: column.metric.info for key, column in columns.items()},
         findings=findings,
         illustrations=illustrations,
-        field={role: field_figures(columns, role, field) for role in ROLES} if subject else {},
-        versions=_versions(evidence, field, tests, own_labels),
-        policies=policy_figures(evidence, labels),
+        field=field_figures(whole) if subject else {},
+        versions=[_as_tested(breakdowns.of(label), whole, tests.get(whole)) for label in own_labels],
+        policies=policy_figures(whole, labels),
         matchups=matchups(seats),
-        games_won={role: int(seats.won_by(role).sum()) for role in ROLES},
+        games_won=_games_won(whole),
         endings=endings(evidence, own_labels),
         flag_counts=watch.counts,
         flagged=watch.flagged,
         unflagged=watch.unflagged,
         max_pages=pages,
+        with_snapshots=len(seats.games(seats.having(SNAPSHOTS).nonzero()[0])),
+        games=tuple(_game_figures(game, tests[game], labels, own_labels) for game in games),
     )
 
 
-def _versions(evidence: Evidence, field: Field, tests: FieldTests, labels: Sequence[str]) -> list[SubjectFigures]:
-    """Each version's cuts, and what its tests could and could not tell."""
-    seats, breakdowns = evidence.seats, Breakdowns(evidence, labels)
-    figures = []
-    for label in labels:
-        own = seats.of([label])
-        opposed = {
-            role: int((own & seats.playing(role)).sum()) - len(field.comparable_seats(label, role)) for role in ROLES
-        }
-        detectable, win_sum = tests.detectable(label), tests.win_sums.get(label)
-        figures.append(replace(breakdowns.of(label), against_itself=opposed, detectable=detectable, win_sum=win_sum))
-    return figures
+def _as_tested(version: SubjectFigures, part: Part, tests: FieldTests | None) -> SubjectFigures:
+    """A version's figures, with what its tests could and could not tell."""
+    policy = version.policy
+    opposed = {role: len(part.own(policy, role)) - len(part.field.comparable_seats(policy, role)) for role in ROLES}
+    if tests is None:
+        return replace(version, against_itself=opposed)
+    return replace(
+        version, against_itself=opposed, detectable=tests.detectable(policy), win_sum=tests.win_sums.get(policy)
+    )
+
+
+def _games_won(part: Part) -> dict[Role, int]:
+    return {role: int(part.seats.won_by(role)[part.games].sum()) for role in ROLES}
+
+
+def _game_figures(game: Part, tests: FieldTests, labels: Sequence[str], own_labels: Sequence[str]) -> GameFigures:
+    seated_here = [label for label in labels if (game.seats.of([label]) & game.among).any()]
+    own = [
+        _as_tested(SubjectFigures(label, [], [], [], []), game, tests) for label in own_labels if label in seated_here
+    ]
+    policies = policy_figures(game, seated_here)
+    return GameFigures(game.game or "", len(game.games), field_figures(game), own, policies, _games_won(game))

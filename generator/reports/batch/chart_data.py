@@ -28,12 +28,14 @@ def among_policies(figures: BatchFigures, finding: Finding, estimates: Mapping[s
     """`estimates` holds the finding's metric for each policy, in the order of the rows."""
     info, rows = figures.metrics[finding.metric], []
     for label, estimate in estimates.items():
-        tone = "" if label != finding.policy else "good" if finding.good else "bad"
-        ends = (float(f"{end:.4g}") for end in (estimate.value, *(estimate.ci or [estimate.value] * 2)))
+        tone = finding.tone if label == finding.policy else ""
+        value = estimate.value or 0
+        ends = (float(f"{numbers.in_shown_unit(info, end):.4g}") for end in (value, *(estimate.ci or [value] * 2)))
         rows.append((label, *ends, tone, _tip(label, info, estimate)))
     field = []
     if finding.role != "all":
-        field.append((finding.field, _tip("The field", info, figures.field[finding.role].metrics[finding.metric])))
+        tip = _tip("The field", info, figures.field[finding.role].metrics[finding.metric])
+        field.append((numbers.in_shown_unit(info, finding.field), tip))
     params = {"own": [finding.policy], "is_rate": info.rate}
     return drawing(
         "among_policies", params, rows=table("name value low high tone tip", rows), field=table("value tip", field)

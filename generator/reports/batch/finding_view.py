@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from generator.measures.declaration import Metric
 from generator.measures.figures import Example, MetricInfo
-from generator.measures.metrics import BUILT_IN
+from generator.measures.metrics import built_in
 from generator.model.episode import policy_name
 from generator.model.timeline import GameMap
-from generator.rendering import numbers
+from generator.rendering import numbers, telling
 from generator.rendering.chart_data import Drawing
 from generator.reports.batch import chart_data, wording
 from generator.reports.batch.schema import BatchFigures, Finding
@@ -27,11 +28,10 @@ class RoomMap:
 @dataclass(frozen=True)
 class FindingView:
     figures: BatchFigures
-    index: int
-
-    @property
-    def finding(self) -> Finding:
-        return self.figures.findings[self.index]
+    """Of the game that it was found in."""
+    finding: Finding
+    number: int
+    """Its place in the JSON's `findings`, from 1. `plan --finding` takes it."""
 
     @property
     def info(self) -> MetricInfo:
@@ -39,39 +39,59 @@ class FindingView:
 
     @property
     def examples(self) -> list[Example]:
-        return self.figures.illustrations[self.index].examples
+        return self.figures.illustration(self.finding).examples
 
     @property
     def worth_watching(self) -> list[Example]:
         """The examples that a headline links to. A game shows little of a win rate, or of a fault that is absent."""
         if self.finding.metric == "win_rate":
             return []
-        return [example for example in self.examples if example.moment or not self.finding.good]
+        return [example for example in self.examples if example.is_timed or not self.finding.good]
 
     @property
     def tone(self) -> str:
-        return "good" if self.finding.good else "bad"
+        return self.finding.tone
+
+    @property
+    def sign(self) -> str:
+        return wording.SIGNS[self.tone]
 
     @property
     def title(self) -> str:
-        """Such as `As crew: time stalled`, with the version if the subject has several."""
+        """Such as `As crew: time stalled`, with the version and the game if the batch has several."""
         finding = self.finding
         name = numbers.name(self.info, "all")
-        title = "Its two win rates added up" if finding.role == "all" else f"As {finding.role}: {name}"
-        return f"{title} ({finding.policy})" if len(self.figures.versions) > 1 else title
+        title = "Wins over both roles" if finding.role == "all" else f"As {finding.role}: {name}"
+        which = ", ".join(filter(None, [finding.policy * (len(self.figures.versions) > 1), finding.game]))
+        return f"{title} ({which})" if which else title
 
     @property
     def sentence(self) -> str:
-        return wording.sentence(self.figures, self.index, self.finding.policy)
+        told = wording.told(self.figures, self.finding, self.finding.policy)
+        return told.opening + told.stressed + told.rest
+
+    @property
+    def related(self) -> list[str]:
+        """The behaviours that move with it, by their labels."""
+        return [numbers.name(telling.info_of(key, self.figures.metrics), "all") for key in self.finding.related]
+
+    @property
+    def _metric(self) -> Metric | None:
+        return None if self.info.own else built_in(self.finding.metric, [self.info.room])
 
     @property
     def contested(self) -> bool:
         """Whether teammates, who are part of the field, compete for the metric."""
-        return self.finding.metric in BUILT_IN and BUILT_IN[self.finding.metric].contested
+        return bool(self._metric and self._metric.contested)
+
+    @property
+    def about_place(self) -> bool:
+        """Whether a map of where the subject goes helps to show it."""
+        return bool(self._metric and self._metric.about_place)
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        """The metric for each policy that has a value, the best first."""
+        """The metric for each policy that has a value: the best first, or else the highest."""
         finding, policies = self.finding, self.figures.policies
         found = {label: policy.role(finding.role).metrics[finding.metric] for label, policy in policies.items()}
         known = [(label, estimate) for label, estimate in found.items() if estimate.episodes]
@@ -81,6 +101,8 @@ class FindingView:
     @cached_property
     def best_rival(self) -> str | None:
         """The other policy that does best on the metric, leaving out those with far too few games."""
+        if self.info.better is None:
+            return None
         name = policy_name(self.finding.policy)
         games = {label: found.episodes for label, found in self.estimates.items() if policy_name(label) != name}
         enough = min(FEWEST_TO_TEST, max(games.values(), default=0) / 2)
@@ -98,19 +120,21 @@ class FindingView:
     def caption(self) -> str:
         total = len(self.estimates)
         which = "each policy" if total <= MOST_CHARTED else f"{MOST_CHARTED} of {total:,} policies"
-        return f"{self.info.label} for {which}, the best first, with 95% intervals."
+        unit = ", in seconds," if self.info.unit in ("ticks", "seconds") else ""
+        first = "best" if self.info.better else "highest"
+        return f"{self.info.label}{unit} for {which}, the {first} first, with 95% intervals."
 
     def room_map(self, game_map: GameMap | None) -> RoomMap | None:
         """Where it happens, for the metrics in which place matters."""
         finding = self.finding
-        if rooms := self.figures.illustrations[self.index].rooms:
+        if rooms := self.figures.illustration(finding).rooms:
             rows = [
                 (r.room, r.own, percent(r.own), f"{percent(r.own)} of its life, against the field's {percent(r.field)}")
                 for r in rooms
             ]
             top = listing([f"{r.room} {percent(r.own)} (the field {percent(r.field)})" for r in rooms[:2]])
-            return RoomMap(chart_data.rooms(game_map, rows), f"The share of its life stalled in each room: {top}.")
-        if finding.metric == "killed_rate" and not finding.good:
+            return RoomMap(chart_data.rooms(game_map, rows), f"{self.info.label}, by room: {top}.")
+        if finding.metric == "killed_rate" and not finding.good and not finding.game:
             return places_map(self.figures, finding.policy, "deaths", game_map)
         return None
 

@@ -1,26 +1,70 @@
-"""Tests of the subject against the field. Behaviours are one Holm family, and outcomes another."""
+"""The subject against the field: its outcomes are tested as one Holm family, and its behaviours are scanned."""
 
+import dataclasses
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from generator.measures.columns import Column
+from msgspec.structs import replace
+
+from generator.measures.columns import Measured
+from generator.measures.declaration import Metric
 from generator.measures.field import Field
-from generator.measures.figures import Family, Scope
-from generator.measures.metrics import Metric
-from generator.measures.seats import Seats
+from generator.measures.figures import Scope
+from generator.measures.scan import SHARES_OF_ALPHA, Sides, figures_of, in_order, scan
 from generator.model.episode import ROLES
 from generator.model.timeline import Role
-from generator.reports.batch.schema import Finding, FindingKind, WinSum
+from generator.reports.batch.schema import Finding, WinSum
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, Difference, detectable, difference, holm
+from generator.stats.estimates import Indexes, Mask
 from generator.stats.types import FEWEST_TO_TEST
 
-KINDS: dict[Family, FindingKind] = {"behaviour": "behaviour", "core": "outcome", "exploratory": "outcome"}
-"""The families of metric that are tested, and the kind of finding that each gives."""
+UNNAMED_GAME = "an unnamed game"
 
 
-@dataclass(frozen=True)
+class Part:
+    """The seats of a batch that are compared with each other: all of them, or those of one game or variant."""
+
+    def __init__(self, columns: Measured, subject: str, among: Mask, game: str | None = None) -> None:
+        self.columns, self.seats, self.among, self.game = columns, columns.seats, among, game
+        self.field = Field(self.seats, subject, among)
+        self.games: Indexes = self.seats.games(among.nonzero()[0])
+        """The numbers of its episodes."""
+
+    def own(self, policy: str, role: Role) -> Indexes:
+        """A version's seats in a role, with any that played against the subject."""
+        return (self.seats.of([policy]) & self.seats.playing(role) & self.among).nonzero()[0]
+
+
+def parts_by_game(columns: Measured, subject: str) -> list[Part]:
+    """A part for each game or variant, the commonest first. There are none unless two games have names."""
+    names = columns.seats.of_episode("game", object)
+    sizes = Counter(names[columns.seats.slot == 0].tolist())
+    if len(sizes.keys() - {None}) < 2:
+        return []
+    return [Part(columns, subject, names == name, name or UNNAMED_GAME) for name, _ in sizes.most_common()]
+
+
+def behaviour_findings(parts: Sequence[Part], versions: Sequence[str]) -> list[tuple[Finding, dict[str, bool]]]:
+    """What the scan finds, the largest effect first. With each is what its sentence also tells, as in `Cause.also`."""
+    cases = [(part, policy, role) for part in parts for policy in versions for role in ROLES]
+    pairs = [
+        Sides(role, part.field.comparable_seats(policy, role), part.field.seats(role)) for part, policy, role in cases
+    ]
+    found = []
+    for number, cause in in_order(scan(parts[0].columns, pairs)):
+        part, policy, role = cases[number]
+        if gap := figures_of(part.columns, cause, Sides(role, part.own(policy, role), part.field.seats(role))):
+            metric = part.columns[cause.key].metric
+            good = False if metric.better == ("lower" if cause.higher else "higher") else None
+            finding = Finding(policy, role, cause.key, "behaviour", good, gap.ours, gap.theirs, gap.ci, cause.p)
+            finding = replace(finding, room=metric.room, label=metric.label, related=cause.related, game=part.game)
+            found.append((finding, cause.also))
+    return found
+
+
+@dataclasses.dataclass(frozen=True)
 class _Test:
     policy: str
     role: Scope
@@ -36,50 +80,52 @@ class _Test:
 
 
 class FieldTests:
-    """Every version of the subject, tested against the field on every metric that has a better side.
+    """Every version of the subject, tested against the field on every declared metric that has a better side.
 
-    The versions share their Holm families, so that a batch with many of them has no more false findings than any other.
+    The versions share one Holm family of outcomes, so that a batch with many of them has no more false findings than
+    any other. The tests of behaviours only say what gaps the scan could have found.
     """
 
-    def __init__(self, seats: Seats, columns: Mapping[str, Column], field: Field, versions: Sequence[str]) -> None:
-        self._seats, self._columns, self._field = seats, columns, field
+    def __init__(self, part: Part, versions: Sequence[str], alpha: float = ALPHA) -> None:
+        self._part, self._seats, self._field, self._alpha = part, part.seats, part.field, alpha
         self.win_sums: dict[str, WinSum] = {}
         """The versions whose wins could not be tested by role, but whose two win rates could be added up."""
         tests = [test for role in ROLES for test in self._tests_in_role(role, versions)]
-        if len(seats.games(field.seats("crew", team=True))) < FEWEST_TO_TEST:
+        if len(self._seats.games(self._field.seats("crew", team=True))) < FEWEST_TO_TEST:
             tests += filter(None, map(self._test_win_sum, versions))
-        self._families = {kind: [t for t in tests if KINDS[t.metric.family] == kind] for kind in KINDS.values()}
+        self._outcomes = [test for test in tests if test.metric.family != "behaviour"]
+        self._behaviours = [test for test in tests if test.metric.family == "behaviour"]
 
-    def findings(self) -> list[Finding]:
-        """The behaviours that differ and then the outcomes, each with the largest effect first."""
+    def outcome_findings(self) -> list[Finding]:
+        """The outcomes that differ, the largest effect first."""
         findings = []
-        for kind, tests in self._families.items():
-            adjusted = zip(tests, holm([test.gap.p for test in tests]), strict=True)
-            for test, p in sorted(adjusted, key=lambda pair: -pair[0].effect):
-                # A small sample's shrunken centre can lie on the other side of the field from the figure shown.
-                if p < ALPHA and (test.value - test.field) * test.gap.direction > 0:
-                    key, good = test.metric.key, test.gap.direction == test.metric.sign
-                    findings.append(
-                        Finding(test.policy, test.role, key, kind, good, test.value, test.field, test.gap.ci, p)
-                    )
+        adjusted = zip(self._outcomes, holm([test.gap.p for test in self._outcomes]), strict=True)
+        for test, p in sorted(adjusted, key=lambda pair: -pair[0].effect):
+            # A small sample's shrunken centre can lie on the other side of the field from the figure shown.
+            if p < self._alpha and (test.value - test.field) * test.gap.direction > 0:
+                metric, figures = test.metric, (test.value, test.field, test.gap.ci, p)
+                finding = Finding(
+                    test.policy, test.role, metric.key, "outcome", test.gap.direction == metric.sign, *figures
+                )
+                findings.append(replace(finding, label=metric.label, game=self._part.game))
         return findings
 
     def detectable(self, policy: str) -> dict[Role, dict[str, float]]:
         """By role and metric, the gap that would be found four times in five if it were its family's only one."""
         gaps: dict[Role, dict[str, float]] = {}
-        for tests in self._families.values():
+        # A behaviour's bad side is tested on that side alone, which is as a two-sided test at twice the level.
+        for tests, alpha in ((self._behaviours, 2 * SHARES_OF_ALPHA[0] * self._alpha), (self._outcomes, self._alpha)):
             for test in tests:
                 if test.policy == policy and test.role != "all":
-                    gap = detectable(test.gap.se, ALPHA / len(tests))
+                    gap = detectable(test.gap.se, alpha / len(tests))
                     gaps.setdefault(test.role, {})[test.metric.key] = min(gap, 1.0) if test.metric.rate else gap
         return gaps
 
     def _tests_in_role(self, role: Role, versions: Sequence[str]) -> Iterator[_Test]:
-        columns = [column for column in self._columns.values() if _is_tested(column.metric, role)]
+        columns = [self._part.columns[metric.key] for metric in self._part.columns.metrics if _is_tested(metric, role)]
         field_fits = [self._field.fit(column, role) for column in columns]
         for policy in versions:
-            own = (self._seats.of([policy]) & self._seats.playing(role)).nonzero()[0]
-            comparable = self._field.comparable_seats(policy, role)
+            own, comparable = self._part.own(policy, role), self._field.comparable_seats(policy, role)
             for column, field in zip(columns, field_fits, strict=True):
                 fitted = column.fit(own)
                 gap = difference(field, fitted, paired=True)
@@ -102,13 +148,13 @@ class FieldTests:
         if not (wins and losses and (gap := difference(losses, wins))):
             return None
         total = 1 + wins.value - losses.value
-        left_out = len(seats.games(seats.by_policy[policy])) - wins.n - losses.n
+        left_out = len(seats.games((seats.of([policy]) & self._part.among).nonzero()[0])) - wins.n - losses.n
         self.win_sums[policy] = WinSum(total, (1 + gap.ci[0], 1 + gap.ci[1]), left_out)
-        return _Test(policy, "all", self._columns["win_rate"].metric, total, 1.0, gap)
+        return _Test(policy, "all", self._part.columns["win_rate"].metric, total, 1.0, gap)
 
 
 def _is_tested(metric: Metric, role: Role) -> bool:
-    return role in metric.roles and metric.better is not None and metric.family in KINDS
+    return role in metric.roles and metric.better is not None and metric.family != "shown"
 
 
 def _confirmed(gap: Difference, comparable: Difference | None) -> Difference | None:
@@ -119,4 +165,4 @@ def _confirmed(gap: Difference, comparable: Difference | None) -> Difference | N
     if comparable is None:
         return None
     p = max(gap.p, comparable.p) if comparable.direction == gap.direction else 1.0
-    return replace(gap, p=p, se=max(gap.se, comparable.se))
+    return dataclasses.replace(gap, p=p, se=max(gap.se, comparable.se))

@@ -3,26 +3,29 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import compress
 
 import numpy as np
 from msgspec.structs import replace
 
+from generator.measures.columns import Column
 from generator.measures.examples import Side, find_examples
-from generator.measures.field import Field
 from generator.measures.figures import Example
+from generator.measures.needs import DETAIL
+from generator.measures.occurrences import timed
 from generator.model.episode import ROLES
 from generator.model.timeline import CORRIDORS
+from generator.reports.batch.findings import Part
 from generator.reports.batch.schema import Finding, Illustration, RoomShare, by_importance
-from generator.reports.evidence import Evidence
 from generator.stats.estimates import Indexes, Mask
 
 EXAMPLES = 3
-"""For a bad finding. A good one gets one, which leaves the shortlist to what needs work."""
+"""A strength gets only one, which leaves the shortlist to what needs work."""
+MOST_WITH_OWN_GAMES = 8
+"""Later findings are first shown in games that already have pages, so that flags get some pages too."""
 
 
 def illustrate(
-    evidence: Evidence, field: Field, findings: Sequence[Finding], pages: int
+    parts: Sequence[Part], findings: Sequence[Finding], pages: int
 ) -> tuple[list[Finding], list[Illustration]]:
     """The findings with their rooms and examples filled in, and an illustration for each.
 
@@ -30,54 +33,61 @@ def illustrate(
     """
     illustrated, illustrations = list(findings), [Illustration([])] * len(findings)
     taken: set[int] = set()
-    for index in by_importance(illustrated):
-        finding = findings[index]
-        stalls = finding.metric == "stall_share" and not finding.good
-        rooms = _stall_rooms(evidence, field, finding.policy) if stalls else []
-        place = rooms[0].room if rooms else None
-        examples = _examples(evidence, field, finding, place, taken, (pages or math.inf) - len(taken))
+    for place, finding in enumerate(by_importance(list(findings))):
+        part = next(part for part in parts if part.game == finding.game)
+        column = part.columns[finding.metric]
+        rooms = _rooms(part, column, finding) if column.metric.by_room and finding.is_higher else []
+        room = rooms[0].room if rooms else None
+        spare_pages = (pages or math.inf) - len(taken)
+        examples = _examples(part, finding, room, taken, spare_pages, fresh_first=place < MOST_WITH_OWN_GAMES)
         taken.update(example.row for example in examples)
-        folders = [evidence.tables.episodes[example.row].dir for example in examples]
-        illustrated[index] = replace(finding, room=None if place == CORRIDORS else place, examples=folders)
+        folders = [part.seats.tables.episodes[example.row].dir for example in examples]
+        index = findings.index(finding)
+        illustrated[index] = replace(
+            finding, room=finding.room if room in (None, CORRIDORS) else room, examples=folders
+        )
         illustrations[index] = Illustration(examples, rooms)
     return illustrated, illustrations
 
 
 def _examples(
-    evidence: Evidence, field: Field, finding: Finding, room: str | None, taken: Collection[int], spare_pages: float
+    part: Part, finding: Finding, room: str | None, taken: Collection[int], spare_pages: float, *, fresh_first: bool
 ) -> list[Example]:
-    """Games that show no other finding, so that a page is about one thing. If those are too few, others too."""
-    seats, column = evidence.seats, evidence.columns[finding.metric]
-    own = np.zeros(len(seats), bool)
+    """Games that show no other finding, so that a page is about one thing, or else games that are `taken` already."""
+    column, own = part.columns[finding.metric], np.zeros(len(part.seats), bool)
     for role in ROLES if finding.role == "all" else (finding.role,):
-        own[field.comparable_seats(finding.policy, role)] = True
+        own[part.field.comparable_seats(finding.policy, role)] = True
     par = finding.field / 2 if finding.role == "all" else finding.field
 
-    def best(among: Mask, most: int) -> list[Example]:
-        side: Side = "high" if finding.value > finding.field else "low"
-        return find_examples(seats, column, among, side, par=par, room=room, most=most) if most else []
+    def best(among: Mask, most: float) -> list[Example]:
+        side: Side = "high" if finding.is_higher else "low"
+        return find_examples(column, among, side, par=par, room=room, most=int(most)) if most else []
 
-    in_taken = np.isin(seats.episode, list(taken))
+    in_taken = np.isin(part.seats.episode, list(taken))
     wanted = 1 if finding.good else EXAMPLES
-    fresh = best(own & ~in_taken, int(min(wanted, spare_pages)))
-    return fresh + best(own & in_taken, wanted - len(fresh))
+    if fresh_first:
+        found = best(own & ~in_taken, min(wanted, spare_pages))
+        return found + best(own & in_taken, wanted - len(found))
+    found = best(own & in_taken, wanted)
+    return found + best(own & ~in_taken, min(wanted - len(found), spare_pages))
 
 
-def _stall_rooms(evidence: Evidence, field: Field, policy: str) -> list[RoomShare]:
-    """Where a policy stalls, with the room in which it exceeds the field the most first."""
-    own = _stall_shares(evidence, (evidence.seats.of([policy]) & evidence.seats.crew).nonzero()[0])
-    others = _stall_shares(evidence, field.seats("crew"))
+def _rooms(part: Part, column: Column, finding: Finding) -> list[RoomShare]:
+    """Where a behaviour happens, with the room in which the subject exceeds the field the most first."""
+    assert finding.role != "all"
+    own = _shares_by_room(column, part.own(finding.policy, finding.role))
+    others = _shares_by_room(column, part.field.seats(finding.role))
     rooms = [RoomShare(room, share, others.get(room, 0.0)) for room, share in own.items()]
     return sorted(rooms, key=lambda room: room.field - room.own)
 
 
-def _stall_shares(evidence: Evidence, chosen: Indexes) -> dict[str, float]:
-    """The share of these seats' lives that they spent stalled in each room."""
-    chosen, _ = evidence.columns["stall_share"].values(chosen)
-    ticks = Counter[str]()
-    moments = zip(*(evidence.tables.column("moments", name) for name in ("kind", "room", "ticks")), strict=True)
-    for kind, room, length in compress(moments, np.isin(evidence.seats.named_in("moments"), chosen).tolist()):
-        if kind == "stall":
-            ticks[room or CORRIDORS] += length
-    alive = float(evidence.seats["ticks_alive"][chosen].sum())
-    return {room: stalled / alive for room, stalled in ticks.items()}
+def _shares_by_room(column: Column, chosen: Indexes) -> dict[str, float]:
+    """The part of these seats' figure that comes from each room."""
+    chosen, _ = column.values(chosen[column.seats.having(DETAIL)[chosen]])
+    rows, totals = timed(column.seats, column.metric), Counter[str]()
+    counted = (np.isin(rows.seat, chosen) & (rows.value > 0)).nonzero()[0]
+    for room, value in zip(rows.rooms(counted).tolist(), rows.value[counted].tolist(), strict=True):
+        if room:
+            totals[room] += value
+    whole = len(chosen) if column.den is None else float(column.den[chosen].sum())
+    return {room: total / whole for room, total in totals.items()}

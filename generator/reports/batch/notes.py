@@ -14,14 +14,33 @@ MOST_NAMED = 3
 
 def notes(figures: BatchFigures) -> list[str]:
     """Cautions, each a sentence or two."""
+    found = list(_several_games(figures))
     kinds = (_earlier_release, _failures, _rewards_only, _small_samples, _other_versions, _two_schemes, _uneven_seating)
-    found = []
     for kind in kinds:
         of_kind = list(kind(figures))
         found += of_kind[:MOST_NAMED]
         if more := len(of_kind[MOST_NAMED:]):
             found[-1] += f" The policy table shows {count(more, 'more such policy', 'more such policies')}."
     return found
+
+
+def lacks_snapshots(figures: BatchFigures) -> str:
+    """What snapshots would add to a batch that has events without them. Empty for any other."""
+    if figures.with_snapshots != 0 or not figures.episodes.timelines or not figures.subject:
+        return ""
+    return (
+        "Snapshots would add how it moves, whom it stays near, who sees it and its use of vents: "
+        "write the events with --snapshot-every 12."
+    )
+
+
+def _several_games(figures: BatchFigures) -> Iterator[str]:
+    if figures.games:
+        names = listing([f"{game.name} ({count(game.clean, 'episode')})" for game in figures.games], 6)
+        yield (
+            f"Different games: this batch holds {names}. The findings and the policy tables keep them apart, "
+            "and every other figure adds them together."
+        )
 
 
 def _earlier_release(figures: BatchFigures) -> Iterator[str]:

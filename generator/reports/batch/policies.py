@@ -7,14 +7,14 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from generator.measures.columns import Column
+from generator.measures.declaration import BOTH, Metric
 from generator.measures.field import NO_SEATS, Field
 from generator.measures.figures import Scope
-from generator.measures.metrics import BOTH, Metric
 from generator.measures.ratings import ratings
-from generator.model.episode import policy_name
+from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import Role
+from generator.reports.batch.findings import UNNAMED_GAME, Part
 from generator.reports.batch.schema import PolicyFigures, RoleFigures
-from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes
 from generator.stats.types import FEWEST_TO_TEST, UNKNOWN
@@ -25,9 +25,10 @@ def role_figures(columns: Mapping[str, Column], role: Scope, chosen: Indexes) ->
     return _figures(columns, role, len(chosen), lambda column: column.fit(chosen))
 
 
-def field_figures(columns: Mapping[str, Column], role: Role, field: Field) -> RoleFigures:
-    """The metrics of a role over the field, which is smaller for the metrics that a side shares."""
-    return _figures(columns, role, len(field.seats(role)), lambda column: field.fit(column, role))
+def field_figures(part: Part) -> dict[Role, RoleFigures]:
+    """The metrics of each role over the field, which is smaller for the metrics that a side shares."""
+    field = part.field
+    return {role: _figures(part.columns, role, len(field.seats(role)), partial(field.fit, role=role)) for role in ROLES}
 
 
 def _figures(
@@ -43,15 +44,16 @@ def _applies(metric: Metric, role: Scope) -> bool:
     return role in metric.roles or (role == "all" and metric.roles == BOTH and metric.family in ("core", "shown"))
 
 
-def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, PolicyFigures]:
+def policy_figures(part: Part, labels: Sequence[str]) -> dict[str, PolicyFigures]:
     """The figures of each of these policies, whether or not it played in a clean episode."""
-    seats, columns = evidence.seats, evidence.columns
-    tables, seatings = evidence.tables, evidence.tables.seatings
+    seats, columns = part.seats, part.columns
+    tables, seatings = seats.tables, seats.tables.seatings
     broken = [number for number, row in enumerate(tables.episodes) if row.cause and tables.ran(number)]
+    broken = [number for number in broken if part.game in (None, tables.episodes[number].game or UNNAMED_GAME)]
     broken_games = Counter(label for number in broken for label in set(seatings[number]))
     failures = Counter(label for n in broken for label in {seatings[n][slot] for slot in tables.at_fault[n]})
     only_rewards = all(row.results_from == "rewards" for row in tables.episodes if not row.cause)
-    rated, field_of = ratings(seats), cache(partial(Field, seats))
+    rated, field_of = {} if part.game else ratings(seats), cache(partial(Field, seats, among=part.among))
 
     def in_role(label: str, role: Role, own: Indexes) -> RoleFigures:
         figures = replace(role_figures(columns, role, own[seats.playing(role)[own]]), rating=rated.get((label, role)))
@@ -63,6 +65,7 @@ def policy_figures(evidence: Evidence, labels: Sequence[str]) -> dict[str, Polic
     figures = {}
     for label in labels:
         own = seats.by_policy.get(label, NO_SEATS)
+        own = own[part.among[own]]
         ops = estimates.estimate(estimates.share(failures[label], broken_games[label] + len(seats.games(own))))
         if only_rewards and not failures[label]:
             ops = UNKNOWN  # rewards seldom say whose seat broke a game

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.figures import Example, Figures, Rating, Scope, StoredEstimate, Topic
 from generator.model.episode import ROLES
@@ -49,14 +50,16 @@ class Matchup(Struct, frozen=True, gc=False):
 
 
 class Finding(Struct, frozen=True):
-    """A difference between the subject and the field that holds under Holm's correction. Its keys are public."""
+    """A difference between the subject and the field that holds among all the tests. Its keys are public."""
 
     policy: str
     role: Scope
     """`all` only for the test of whether its two win rates add up to 100%."""
     metric: str
     kind: FindingKind
-    good: bool
+    good: bool | None
+    """For an outcome, whether the subject is on the better side. A behaviour is never called a strength: it is False
+    on a declared bad side, and otherwise None."""
     value: float
     field: float
     ci: Interval
@@ -66,6 +69,20 @@ class Finding(Struct, frozen=True):
     room: str | None = None
     examples: list[str] = []
     """The names of episodes' folders."""
+    label: str = ""
+    related: list[str] = []
+    """The keys of the other behaviours that move with it."""
+    game: str | None = None
+    """The game or variant that it was found in, where a batch has several."""
+
+    @property
+    def is_higher(self) -> bool:
+        return self.value > self.field
+
+    @property
+    def tone(self) -> str:
+        """`good`, `bad` or empty."""
+        return {True: "good", False: "bad", None: ""}[self.good]
 
 
 class RoomShare(Struct, frozen=True, gc=False):
@@ -82,6 +99,8 @@ class Illustration(Struct, frozen=True):
     examples: list[Example]
     rooms: list[RoomShare] = []
     """The room in which the subject exceeds the field the most comes first."""
+    also: dict[str, bool] = {}
+    """The related behaviours that its sentence tells, and whether each is higher than the field's."""
 
 
 class WinSum(Struct, frozen=True):
@@ -149,6 +168,18 @@ class SubjectFigures(Struct, frozen=True):
     claims: list[EarlierClaim] = []
 
 
+class GameFigures(Struct, frozen=True):
+    """One game or variant's part of a batch that has several. Each field is as in `BatchFigures`."""
+
+    name: str
+    clean: int
+    field: dict[Role, RoleFigures]
+    versions: list[SubjectFigures]
+    """With no cuts."""
+    policies: dict[str, PolicyFigures]
+    games_won: dict[Role, int]
+
+
 class BatchFigures(Figures, frozen=True, kw_only=True):
     subject: str | None
     findings: list[Finding]
@@ -171,6 +202,32 @@ class BatchFigures(Figures, frozen=True, kw_only=True):
     flag_counts: dict[str, int | None]
     """Episodes with each flag; None where this batch lacks what the flag needs."""
     max_pages: int = DEFAULT_PAGES
+    with_snapshots: int | None = None
+    """Clean episodes with positions and line of sight. None in formats 1 and 2, which never read them."""
+    games: tuple[GameFigures, ...] = ()
+    """Where its episodes are of several games or variants, each one's figures, the commonest first. Findings are then
+    made within a game, and only the fields above add the games together."""
+
+    def in_game(self, name: str | None) -> "BatchFigures":
+        """The figures and findings of one of its `games`, as if that were the whole batch. None is the whole batch."""
+        if name is None:
+            return self
+        game = next(game for game in self.games if game.name == name)
+        kept = [index for index, finding in enumerate(self.findings) if finding.game == name]
+        return replace(
+            self,
+            episodes=replace(self.episodes, clean=game.clean),
+            findings=[self.findings[index] for index in kept],
+            illustrations=[self.illustrations[index] for index in kept],
+            field=game.field,
+            versions=game.versions,
+            policies=game.policies,
+            games_won=game.games_won,
+            games=(),
+        )
+
+    def illustration(self, finding: Finding) -> Illustration:
+        return self.illustrations[self.findings.index(finding)]
 
     @property
     def topic(self) -> Topic:
@@ -191,13 +248,13 @@ class BatchFigures(Figures, frozen=True, kw_only=True):
         return super().upgrade_format_1(record | format_1.added_facts(record))
 
 
-def by_importance(findings: list[Finding]) -> list[int]:
-    """The findings' indexes in the order in which they are told, and get pages for their examples.
+def by_importance(findings: list[Finding]) -> list[Finding]:
+    """The findings in the order in which they are told, and get pages for their examples.
 
-    Bad ones come before good ones, and the leading one of each version and role before any second one.
+    Strengths come last, and the leading one of each version and role comes before any second one.
     """
-    leaders: dict[tuple[str, Scope, bool], int] = {}
-    for index, finding in enumerate(findings):
-        leaders.setdefault((finding.policy, finding.role, finding.good), index)
-    leading = set(leaders.values())
-    return sorted(range(len(findings)), key=lambda index: (findings[index].good, index not in leading))
+    leaders: dict[object, Finding] = {}
+    for finding in findings:
+        leaders.setdefault((finding.game, finding.policy, finding.role, bool(finding.good)), finding)
+    leading = list(leaders.values())
+    return sorted(findings, key=lambda finding: (bool(finding.good), finding not in leading))

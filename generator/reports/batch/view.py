@@ -13,7 +13,7 @@ from generator.rendering.spreadsheet import Cells
 from generator.reports.batch import chart_data, notes, wording
 from generator.reports.batch.finding_view import FindingView, RoomMap, places_map
 from generator.reports.batch.par import Par
-from generator.reports.batch.schema import BatchFigures, SubjectFigures, by_importance
+from generator.reports.batch.schema import BatchFigures, Finding, SubjectFigures, by_importance
 from generator.reports.episode.entry import Entry
 from generator.reports.view import Report
 from generator.text import slug
@@ -22,7 +22,9 @@ MOST_POLICIES = 24
 """In a chart, or in a table that is not folded."""
 MOST_POLICIES_IN_SMALL_BATCH = 14
 """With under RATING_GAMES games, in which the rarer policies have too few games to be worth the room."""
-OPEN_ON_SHORTLIST = 6
+OPEN_ON_SHORTLIST = 3
+FINDINGS_IN_DETAIL = 8
+"""The rest are only rows of a table."""
 
 _IN_POLICY_TABLE = (
     "win_rate",
@@ -48,6 +50,7 @@ class EndingsRow:
 class BatchReport(Report):
     templates: ClassVar[str] = "batch"
     charts = chart_data
+    findings_in_detail = FINDINGS_IN_DETAIL
 
     @property
     def figures(self) -> BatchFigures:
@@ -68,8 +71,8 @@ class BatchReport(Report):
     def notes(self) -> list[str]:
         return notes.notes(self.figures)
 
-    def finding(self, index: int) -> FindingView:
-        return FindingView(self.figures, index)
+    def finding(self, finding: Finding) -> FindingView:
+        return FindingView(self.figures.in_game(finding.game), finding, self.figures.findings.index(finding) + 1)
 
     @cached_property
     def findings(self) -> list[FindingView]:
@@ -79,7 +82,7 @@ class BatchReport(Report):
     @cached_property
     def finding_tones(self) -> dict[tuple[str, str, str], str]:
         """`good` or `bad`, by policy, role and metric."""
-        return {(view.finding.policy, view.finding.role, view.finding.metric): view.tone for view in self.findings}
+        return {(f.policy, f.role, f.metric): f.tone for f in self.figures.findings if not f.game}
 
     @cached_property
     def versions(self) -> list[SubjectFigures]:
@@ -107,9 +110,24 @@ class BatchReport(Report):
 
     @property
     def shortlist_in_two(self) -> tuple[list[Entry], list[Entry]]:
-        """The shortlist's first episodes with every one that has a written reason, and the rest, which are folded."""
-        first = [entry for place, entry in enumerate(self.shortlist) if place < OPEN_ON_SHORTLIST or entry.reason]
-        return first, [entry for entry in self.shortlist[OPEN_ON_SHORTLIST:] if not entry.reason]
+        """The shortlist's first episodes with every one that has a written reason, and the rest, which are folded.
+
+        One that a finding lists is not listed again, unless somebody has written about it.
+        """
+        under_findings = {example.row for view in self.findings[:FINDINGS_IN_DETAIL] for example in view.examples}
+        entries = [entry for entry in self.shortlist if entry.reason or entry.index not in under_findings]
+        first = [entry for place, entry in enumerate(entries) if place < OPEN_ON_SHORTLIST or entry.reason]
+        return first, [entry for entry in entries[OPEN_ON_SHORTLIST:] if not entry.reason]
+
+    @cached_property
+    def by_game(self) -> list[tuple[str, BatchFigures, Par]]:
+        """The name, figures and par of each game or variant. A batch of one game has one part, with no name."""
+        parts = [(game.name, self.figures.in_game(game.name)) for game in self.figures.games] or [("", self.figures)]
+        return [(name, figures, Par(figures)) for name, figures in parts]
+
+    @property
+    def lacks_snapshots(self) -> str:
+        return notes.lacks_snapshots(self.figures)
 
     def measured(self, role: Role) -> list[dict[str, MetricInfo]]:
         """A role's behaviours and then its outcomes, less those without a value and those in the policy table."""
@@ -154,7 +172,7 @@ class BatchReport(Report):
     @property
     def plan_command(self) -> str:
         """The command that starts a plan to test the first finding."""
-        name = slug(self.findings[0].finding.metric).replace("_", "-")
+        name = slug(self.findings[0].finding.metric).replace("_", "-") or "finding"
         return f"crewrift-gen plan {name} --from {self.record.head.name}"
 
     def spreadsheet(self) -> Iterator[Cells]:

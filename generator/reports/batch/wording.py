@@ -1,77 +1,94 @@
 """A batch's findings in sentences. They are made from the figures alone, each time that a page is rendered."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from generator.measures.metrics import BUILT_IN
 from generator.measures.subject import versions
 from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import CORRIDORS, Role
-from generator.rendering import numbers
+from generator.rendering import numbers, telling
 from generator.reports.batch.schema import BatchFigures, Finding, RoomShare, SubjectFigures, by_importance
 from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, listing, percent
 
-MOST_VERSIONS = 3
+MOST_VERSIONS = MOST_GAMES = 3
 """In the headlines."""
-MOST_OUTCOMES = 2
-"""In one role's headline."""
+MOST_BEHAVIOURS = MOST_OUTCOMES = 2
+"""In the headlines, for each role."""
+SIGNS = {"good": "✓", "bad": "✗", "": "◆"}
+"""By a finding's tone: a strength, a fault, and a difference that is neither."""
 _YARDSTICKS = ("win_rate", "tasks_mean", "kills_mean", "stall_share", "passed_up_share")
 """The metrics by which a headline says what the batch could have found."""
 
 
 @dataclass(frozen=True)
 class Headline:
-    text: str
-    finding: int | None = None
-    """The index of the finding that it opens with."""
+    """A paragraph. It never holds both a strength and a fault, so one sign tells the reader which it is."""
+
+    opening: str
+    stressed: str = ""
+    rest: str = ""
+    finding: Finding | None = None
+    """The one that it opens with."""
+
+    @property
+    def sign(self) -> str:
+        return SIGNS[self.finding.tone] if self.finding else ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.sign} {self.opening}{self.stressed}{self.rest}".strip()
 
 
 def headlines(figures: BatchFigures) -> list[Headline]:
     """What the batch found, the most important first. The first headline makes sense by itself."""
     if not figures.versions:
         return [Headline(_without_subject(figures))]
+    if figures.games:
+        return _by_game(figures)
     if len(figures.versions) == 1:
         return _about(figures, figures.versions[0])
-    told, untold = (ranked := versions_by_importance(figures))[:MOST_VERSIONS], ranked[MOST_VERSIONS:]
-    lines = []
-    for version in told:
-        paragraphs = _about(figures, version, briefly=True)
-        lines.append(Headline(" ".join(paragraph.text for paragraph in paragraphs), paragraphs[0].finding))
+    leading, untold = (ranked := versions_by_importance(figures))[:MOST_VERSIONS], ranked[MOST_VERSIONS:]
+    lines = [line for version in leading for line in _about(figures, version, briefly=True)]
     closing = _no_field_for_wins(figures)
     if untold:
-        differing = len({finding.policy for finding in figures.findings} - {version.policy for version in told})
+        differing = len({finding.policy for finding in figures.findings} - {version.policy for version in leading})
         found = f", and {differing:,} of them {'differs' if differing == 1 else 'differ'} from the field"
         closing.insert(0, f"{count(len(untold), 'more version')} played{found if differing else ''}.")
     return [*lines, Headline(" ".join(closing))] if closing else lines
 
 
+def _by_game(figures: BatchFigures) -> list[Headline]:
+    """The leading version in each game or variant that the subject played."""
+    lines = []
+    for game in [game for game in figures.games if game.versions][:MOST_GAMES]:
+        part = figures.in_game(game.name)
+        for line in _about(part, versions_by_importance(part)[0], briefly=True):
+            opening = re.sub(r"^(As|It|Its|The)\b", lambda word: word[0].lower(), line.opening)
+            lines.append(replace(line, opening=f"In {game.name}, {opening}"))
+    return lines or [Headline(f"{figures.subject} played in no clean episode.")]
+
+
 def versions_by_importance(figures: BatchFigures) -> list[SubjectFigures]:
     """The subject's versions: those with findings in the order of their findings, then the others by their games."""
-    with_findings = dict.fromkeys(figures.findings[index].policy for index in by_importance(figures.findings))
+    with_findings = dict.fromkeys(finding.policy for finding in by_importance(figures.findings))
     others = [version for version in figures.versions if version.policy not in with_findings]
     return [*map(figures.version, with_findings), *sorted(others, key=lambda v: -figures.policies[v.policy].both.seats)]
 
 
-def sentence(figures: BatchFigures, index: int, who: str) -> str:
-    """One finding, said of `who`: a policy's name, or `it`."""
-    finding = figures.findings[index]
+def told(figures: BatchFigures, finding: Finding, who: str) -> Headline:
+    """One finding beside the field's figure, said of `who`: a policy's name, or `it`."""
     if finding.role == "all":
-        rates = "Its two win rates" if who == "it" else f"The two win rates of {who}"
-        return f"{rates} add up to {percent(finding.value)}, against an average policy's 100%."
-    place = _place(figures.illustrations[index].rooms)
-    clause = _clause(figures, finding, "the field's ")
-    return f"As {finding.role}, {who} {clause}{place}."
+        return Headline(f"{_capital(who)} ", _against_average(finding), f". {_sum_of_wins(finding.value)}", finding)
+    info, shown = figures.metrics[finding.metric], figures.illustration(finding)
+    rest = f"{_place(shown.rooms)}. {telling.field_figure(finding.metric, info, finding.field)}"
+    return Headline(f"As {finding.role}, {who} ", telling.figure(finding.metric, info, finding.value), rest, finding)
 
 
-def _clause(figures: BatchFigures, finding: Finding, whose: str = "") -> str:
-    """Such as `is killed in 82% of its games, against 58%`."""
-    info = figures.metrics[finding.metric]
-    own, field = numbers.value(info, finding.value), numbers.value(info, finding.field)
-    metric = BUILT_IN.get(finding.metric)
-    does = metric.wording.format(own) if metric and metric.wording else f"scores {own} on {info.label}"
-    return f"{does}, against {whose}{field}"
+def _capital(who: str) -> str:
+    return "It" if who == "it" else who
 
 
 def _place(rooms: Sequence[RoomShare]) -> str:
@@ -82,51 +99,83 @@ def _place(rooms: Sequence[RoomShare]) -> str:
 
 
 def _about(figures: BatchFigures, version: SubjectFigures, *, briefly: bool = False) -> list[Headline]:
-    """A paragraph for each role with findings, one for its wins, and one for the roles with nothing to say."""
+    """Its leading behaviours, its outcomes, its wins, and the roles with nothing to say. Strengths come last."""
     policy = version.policy
     if not figures.policies[policy].both.seats:
         return [Headline(f"{policy} played in no clean episode.")]
-    topics: dict[str, list[int]] = {}
-    for index in by_importance(figures.findings):
-        if (finding := figures.findings[index]).policy == policy:
-            topics.setdefault("wins" if finding.metric == "win_rate" else finding.role, []).append(index)
-    topics.setdefault("wins", [])
+    found = [finding for finding in by_importance(figures.findings) if finding.policy == policy]
+    groups = _paragraphs([finding for finding in found if finding.metric != "win_rate"])[: 1 if briefly else None]
+    lost = [finding for finding in found if finding.metric == "win_rate" and not finding.good]
+    # Its wins follow the faults, and otherwise close the findings.
+    wins_at = len([group for group in groups if not group[0].good]) if lost else len(groups)
     paragraphs: list[Headline] = []
-    for topic, indexes in topics.items():
+    for group in [*groups[:wins_at], [], *groups[wins_at:]]:
         who = "it" if paragraphs else policy
-        if topic == "wins":
-            text = " ".join([_wins(figures, version, who), *([] if briefly else _no_field_for_wins(figures))])
-        else:
-            text = _role_findings(figures, indexes, who, briefly)
-        paragraphs.append(Headline(text, indexes[0] if indexes else None))
-    quiet = [role for role in ROLES if role not in topics and figures.policies[policy].role(role).seats]
-    if quiet and not figures.from_format_1 and not (briefly and paragraphs[0].finding is not None):
-        paragraphs.append(Headline(" ".join(_nothing_found(figures, version, quiet, briefly))))
-    return paragraphs
+        paragraphs += [_paragraph(figures, group, who)] if group else _wins(figures, version, who)
+    differing = {finding.role for finding in found if finding.metric != "win_rate"}
+    quiet = [role for role in ROLES if role not in differing and figures.policies[policy].role(role).seats]
+    closing = [] if briefly else _no_field_for_wins(figures)
+    if quiet and not figures.from_format_1 and not (briefly and found):
+        closing += _nothing_found(figures, version, quiet, briefly)
+    if closing and paragraphs[-1].finding is None:
+        return [*paragraphs[:-1], Headline(" ".join([paragraphs[-1].text, *closing]))]
+    return [*paragraphs, Headline(" ".join(closing))] if closing else paragraphs
 
 
-def _role_findings(figures: BatchFigures, indexes: list[int], who: str, briefly: bool) -> str:
-    """The leading finding, then the behaviour that differs most if that is another, then the outcomes."""
-    others = [figures.findings[index] for index in indexes[1:]]
-    largest = figures.findings[min(indexes)]
-    behaviours = [finding for finding in others if finding is largest and finding.kind == "behaviour"]
-    outcomes = [finding for finding in others if finding.kind == "outcome"][: 1 if briefly else MOST_OUTCOMES]
-    sentences = [sentence(figures, indexes[0], who)]
-    for group in filter(None, (behaviours, outcomes)):
-        sentences.append(f"It {', and '.join(_clause(figures, finding) for finding in group)}.")
-    return " ".join(sentences)
+def _paragraphs(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """The findings that the headlines tell: each behaviour alone, then the bad outcomes, then the good ones."""
+    behaviours: list[list[Finding]] = []
+    outcomes: dict[bool | None, list[Finding]] = {False: [], True: []}
+    for finding in findings:
+        if finding.kind == "outcome":
+            if [each.role for each in outcomes[finding.good]].count(finding.role) < MOST_OUTCOMES:
+                outcomes[finding.good].append(finding)
+        elif [each.role for (each,) in behaviours].count(finding.role) < MOST_BEHAVIOURS:
+            behaviours.append([finding])
+    return sorted(filter(None, [*behaviours, *outcomes.values()]), key=lambda group: bool(group[0].good))
 
 
-def _wins(figures: BatchFigures, version: SubjectFigures, who: str) -> str:
+def _paragraph(figures: BatchFigures, group: Sequence[Finding], who: str) -> Headline:
+    first = told(figures, group[0], who)
+    also = figures.illustration(group[0]).also
+    changes = [telling.change(key, telling.info_of(key, figures.metrics), higher) for key, higher in also.items()]
+    sentences = [f"It also {', and '.join(changes)}."] if changes else []
+    for role in sorted(ROLES, key=lambda role: role != group[0].role):
+        if clauses := [_clause(figures, finding) for finding in group[1:] if finding.role == role]:
+            sentences.append(f"{'It also' if role == group[0].role else f'As {role}, it'} {', and '.join(clauses)}.")
+    return replace(first, rest=" ".join([first.rest, *sentences]))
+
+
+def _clause(figures: BatchFigures, finding: Finding) -> str:
+    """Such as `is killed in 82% of its games (the field 58%)`."""
+    info = figures.metrics[finding.metric]
+    return f"{telling.figure(finding.metric, info, finding.value)} (the field {numbers.value(info, finding.field)})"
+
+
+def _wins(figures: BatchFigures, version: SubjectFigures, who: str) -> list[Headline]:
     """Its wins in each role, against the field's if enough games were without it."""
+    found = {f.role: f for f in figures.findings if (f.policy, f.metric) == (version.policy, "win_rate")}
     by_role = _games_without_subject(figures) >= FEWEST_TO_TEST and not figures.from_format_1
-    crew, imposter = (_wins_in_role(figures, version, role, by_role) for role in ROLES)
-    text = f"{'It' if who == 'it' else who} {crew}{'. It' if by_role else ', and'} {imposter}."
+    wins = {role: _wins_in_role(figures, version, role, by_role) for role in ROLES}
+    if by_role and found:
+        roles = sorted(ROLES, key=lambda role: bool(found[role].good) if role in found else 2)
+        named = zip(roles, (_capital(who), "It"), strict=True)
+        return [Headline(f"{name} {wins[role]}.", finding=found.get(role)) for role, name in named]
+    text = f"{_capital(who)} {wins['crew']}{'. It' if by_role else ', and'} {wins['imposter']}."
     if not version.win_sum:
-        return text
-    those = "Without draws and games against itself, those" if version.win_sum.left_out else "Those"
-    side = _side(figures, version.policy, "all")
-    return f"{text} {those} add up to {percent(version.win_sum.value)}, {side} an average policy's 100%."
+        return [Headline(text)]
+    if (finding := found.get("all")) is None:
+        return [Headline(f"{text} Over both roles, an average policy could well have done the same.")]
+    apart = ", without draws and games against itself" if version.win_sum.left_out else ""
+    return [Headline(f"{text} So it ", _against_average(finding), f". {_sum_of_wins(finding.value, apart)}", finding)]
+
+
+def _against_average(finding: Finding) -> str:
+    return f"wins {'more' if finding.good else 'less'} often than an average policy would"
+
+
+def _sum_of_wins(total: float, apart: str = "") -> str:
+    return f"An average policy's two win rates add up to 100%, and its own add up to {percent(total)}{apart}."
 
 
 def _games_without_subject(figures: BatchFigures) -> int:
@@ -157,14 +206,15 @@ def _wins_in_role(figures: BatchFigures, version: SubjectFigures, role: Role, ag
     text = f"won {wins.total:,.0f} of {wins.over:,.0f} as {role} ({percent(wins.value)})"
     if not against_field or field.value is None:
         return text
-    tested = "win_rate" in version.detectable.get(role, {})
-    side = _side(figures, version.policy, role) if tested else "in too few games to compare with"
-    return f"{text}, {side} the field's {percent(field.value)}"
+    if "win_rate" not in version.detectable.get(role, {}):
+        return f"{text}, in too few games to compare with the field's {percent(field.value)}"
+    if finding := _finding_on_wins(figures, version.policy, role):
+        return f"{text}, {'above' if finding.good else 'below'} the field's {percent(field.value)}"
+    return f"{text}, which may differ from the field's {percent(field.value)} only by chance"
 
 
-def _side(figures: BatchFigures, policy: str, role: str) -> str:
-    found = [f.good for f in figures.findings if (f.policy, f.role, f.metric) == (policy, role, "win_rate")]
-    return "within noise of" if not found else "above" if found[0] else "below"
+def _finding_on_wins(figures: BatchFigures, policy: str, role: str) -> Finding | None:
+    return next((f for f in figures.findings if (f.policy, f.role, f.metric) == (policy, role, "win_rate")), None)
 
 
 def _nothing_found(figures: BatchFigures, version: SubjectFigures, roles: list[Role], briefly: bool) -> Iterator[str]:
@@ -173,7 +223,7 @@ def _nothing_found(figures: BatchFigures, version: SubjectFigures, roles: list[R
 
     def why(role: Role) -> str:
         if role in version.detectable:
-            wins_differ = _side(figures, version.policy, role) != "within noise of"
+            wins_differ = _finding_on_wins(figures, version.policy, role)
             return f"nothing {'else ' if wins_differ else ''}differs from the field beyond chance"
         if not figures.field[role].seats:
             return "there is no field to compare it with"
@@ -195,6 +245,12 @@ def _detectable_gaps(figures: BatchFigures, version: SubjectFigures, role: Role)
 
 
 def _without_subject(figures: BatchFigures) -> str:
+    parts = [f"In {game.name}, {_who_won(figures.in_game(game.name))}" for game in figures.games[:MOST_GAMES]]
+    advice = "No policy was in more games than every other, so there are no findings. To get some, give --policy NAME."
+    return " ".join([*(parts or [_who_won(figures)]), advice])
+
+
+def _who_won(figures: BatchFigures) -> str:
     policies = [policy for policy in figures.policies.values() if policy.both.seats]
     played = f"{count(len(policies), 'policy', 'policies')} played {count(figures.episodes.clean, 'clean game')}"
     if all(policy.both.wins is None for policy in policies):

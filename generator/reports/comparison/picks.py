@@ -1,18 +1,18 @@
 """A few episodes from each arm that are worth watching side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from generator.experiment.arms import Arm
-from generator.experiment.results import BehaviourChange, Candidate, Delta, MetricRole
+from generator.experiment.results import BehaviourChange, MetricRole
 from generator.measures.examples import Side, find_examples
-from generator.measures.figures import Example, Flagged, MetricInfo, Pick, Scope
+from generator.measures.figures import Example, Flagged, Pick, Scope
 from generator.measures.watchlist import Marks, failed
 from generator.stats.estimates import Mask
 
 MOST_BEHAVIOURS = 4
-"""The behaviours of one candidate that get example games. The table of every metric has them all."""
+"""The behaviours of one candidate that get example games."""
 
 
 class Picks:
@@ -27,14 +27,9 @@ class Picks:
     def flagged(self) -> list[Flagged]:
         return list(self._chosen.values())
 
-    def behaviours(
-        self, base: Arm, cand: Arm, candidate: Candidate, metrics: Mapping[str, MetricInfo], most: int
-    ) -> list[BehaviourChange]:
-        """The behaviours that moved, the largest move first. The first `most` have a game from each arm."""
-        moved = [delta for delta in candidate.deltas if delta.moved and metrics[delta.metric].family == "behaviour"]
-        moved.sort(key=lambda delta: -abs(delta.effect or 0))
-        shown = [self._behaviour(base, cand, delta) for delta in moved[:most]]
-        return shown + [BehaviourChange(delta.metric, delta.role, None, None) for delta in moved[most:]]
+    def behaviours(self, base: Arm, cand: Arm, changes: Sequence[BehaviourChange], most: int) -> list[BehaviourChange]:
+        """The behaviours that moved, the first `most` of them with a game from each arm."""
+        return [*(self._with_examples(base, cand, moved) for moved in changes[:most]), *changes[most:]]
 
     def extremes(self, arm: Arm, focus: Sequence[MetricRole]) -> None:
         """The arm's best, typical and worst game on each metric, and its game with the rarest flag."""
@@ -54,19 +49,20 @@ class Picks:
         if arm.own_failures and arm.own_failures[0] not in self._chosen:
             self._add(failed(arm.seats.tables, arm.own_failures[0], list(arm.names)), arm, "own_timeout")
 
-    def _behaviour(self, base: Arm, cand: Arm, delta: Delta) -> BehaviourChange:
-        side: Side = "high" if (delta.change or 0) > 0 else "low"
-        key = delta.metric_role, side
+    def _with_examples(self, base: Arm, cand: Arm, moved: BehaviourChange) -> BehaviourChange:
+        side: Side = "high" if (moved.after or 0) > (moved.before or 0) else "low"
+        metric_role = moved.metric, moved.role
+        key = metric_role, side
         if key not in self._baseline_examples:
-            self._baseline_examples[key] = self._example(base, delta.metric_role, _other(side), "changed", delta.cand)
-        shown = self._example(cand, delta.metric_role, side, "changed", delta.base)
-        return BehaviourChange(delta.metric, delta.role, self._baseline_examples[key], shown)
+            self._baseline_examples[key] = self._example(base, metric_role, _other(side), "changed", moved.after)
+        shown = self._example(cand, metric_role, side, "changed", moved.before)
+        return replace(moved, base=self._baseline_examples[key], cand=shown)
 
     def _example(
         self, arm: Arm, metric_role: MetricRole, side: Side, pick: Pick, par: float | None = None
     ) -> Example | None:
-        seats, column = arm.seats, arm.columns[metric_role[0]]
-        found = find_examples(seats, column, _seats_of(arm, metric_role[1]), side, par=par, most=1, skip=self._chosen)
+        column = arm.columns[metric_role[0]]
+        found = find_examples(column, _seats_of(arm, metric_role[1]), side, par=par, most=1, skip=self._chosen)
         if not found:
             return None
         self._add(self._marks[arm.number].entry(found[0].row, found), arm, pick)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import ClassVar
 
-from generator.experiment.results import Candidate, Delta, MetricRole, Sample
+from generator.experiment.results import BehaviourChange, Candidate, Delta, MetricRole, Sample
 from generator.measures.figures import Figures
 from generator.model.episode import policy_name
 from generator.rendering import paths
 from generator.rendering.spreadsheet import Cells
 from generator.reports.comparison import balance_wording, chart_data, check_wording, gate_wording, wording
+from generator.reports.comparison.play_wording import change_in_play
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.episode.entry import Entry
 from generator.reports.view import Report
@@ -70,6 +71,9 @@ class ComparisonReport(Report):
     def tested_behaviours(self, arm: Candidate) -> list[Delta]:
         metrics = self.figures.metrics
         return [delta for delta in arm.deltas if delta.p is not None and metrics[delta.metric].family == "behaviour"]
+
+    def change_in_play(self, arm: Candidate, moved: BehaviourChange) -> tuple[str, str]:
+        return change_in_play(arm, moved, self.figures.metrics)
 
     def notable(self, arm: Candidate) -> list[tuple[str, Delta]]:
         """What the terminal lists, each under a word for it: harms, unchecked targets, gains and possible harms."""

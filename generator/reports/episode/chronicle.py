@@ -3,19 +3,21 @@
 The page's list of moments, the lanes, the player, drafts and the `episode` command all tell these same events.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from generator.measures.figures import MetricInfo, Occurrence
+from generator.measures.occurrences import lane_marks
 from generator.model.counts import Moment
 from generator.model.rows import VoteRow
+from generator.rendering import telling
 from generator.reports.episode import story
 from generator.reports.episode.game import Game
-from generator.text import duration
 
 
 class SeatEvent(NamedTuple):
     kind: str
-    """One of `EventKind`, `vent`, or the key of the measure that it shows."""
+    """Such as `kill`, `skip` or `death`, or the key of the measure that it shows."""
     slot: int
     tick: int
     """When it began. A vote with no time of its own, such as a missed one, has that of its meeting."""
@@ -29,8 +31,7 @@ class SeatEvent(NamedTuple):
     """For a vote, the number of its meeting."""
 
 
-def plain_events(game: Game, slot: int) -> list[SeatEvent]:
-    """A seat's kills, vents, calls, votes and death, as the tables state them."""
+def _kills_and_vents(game: Game, slot: int) -> list[SeatEvent]:
     events = [
         SeatEvent("kill", slot, kill.tick, f"killed {game.name(kill.victim_slot)} {story.place(kill.room)}")
         for kill in game.kills.values()
@@ -41,6 +42,12 @@ def plain_events(game: Game, slot: int) -> list[SeatEvent]:
             events.append(
                 SeatEvent("vent", slot, vent.tick, f"used a vent {story.place(game.room_at(slot, vent.tick - 1))}")
             )
+    return events
+
+
+def plain_events(game: Game, slot: int) -> list[SeatEvent]:
+    """A seat's kills, vents, calls, votes and death, as the tables state them."""
+    events = _kills_and_vents(game, slot)
     for meeting in game.meetings:
         if meeting.caller_slot == slot:
             kind = "button" if meeting.body_slot is None else "report"
@@ -68,41 +75,26 @@ def _vote_event(game: Game, vote: VoteRow) -> SeatEvent:
 
 
 def chronicle(game: Game, slot: int) -> list[SeatEvent]:
-    """A seat's plain events and the behaviours that it showed. A behaviour at a kill says more, so it stands for it."""
-    behaviours = list(_behaviours(game, slot))
-    retold = {event.tick for event in behaviours if not event.ticks}
-    plain = [event for event in plain_events(game, slot) if event.kind != "kill" or event.tick not in retold]
+    """A seat's plain events, and the marks that the measures' declarations put on its lane.
+
+    A mark that tells a kill or a vent, and more, stands in its place.
+    """
+    marks = lane_marks(game.measured, game.number, slot, game.examples, game.metrics) if game.played else []
+    behaviours = [shown_event(game, slot, mark, game.metrics) for mark in marks]
+    points = [event for event in behaviours if not event.ticks]
+    plain = [
+        event
+        for event in plain_events(game, slot)
+        if not any(point.tick == event.tick and point.text.startswith(f"{event.text}, ") for point in points)
+    ]
     return sorted([*plain, *behaviours], key=lambda event: (event.tick, event.ticks))
 
 
-def _behaviours(game: Game, slot: int) -> Iterator[SeatEvent]:
-    names = {"kill_ready": "kill ready", "passed_up": "chance passed up", "stall": "stalled"}
-    names |= {"witnessed": "kill in company", "body_passed": "body not reported"}
-    for moment in game.moments:
-        if moment.slot == slot:
-            words = _describe(game, moment)
-            yield SeatEvent(moment.kind, slot, moment.tick, words, moment.ticks, names.get(moment.kind, ""))
-
-
-def _describe(game: Game, moment: Moment) -> str:
-    other = "someone" if moment.other_slot is None else game.name(moment.other_slot)
-    where, lasting = story.place(moment.room), duration(moment.ticks)
-    match moment.kind:
-        case "kill_ready":
-            return f"had its kill ready for {lasting}"
-        case "passed_up":
-            return f"passed up a kill for {lasting}, alone with {other} {where}"
-        case "witnessed":
-            kills = (
-                each for each in plain_events(game, moment.slot) if (each.kind, each.tick) == ("kill", moment.tick)
-            )
-            return f"{next(kills).text}, with {other} in the room"
-        case "linger":
-            return f"stayed near the body for {lasting}"
-        case "stall":
-            return f"stalled for {lasting} {where}"
-        case "body_passed":
-            return f"was {where} with the body of {other} for {lasting}, and did not report it"
+def shown_event(game: Game, slot: int, shown: Occurrence, metrics: Mapping[str, MetricInfo]) -> SeatEvent:
+    """A row of a measure, in its declaration's words."""
+    acts = (event.text for event in _kills_and_vents(game, slot) if event.tick == shown.tick)
+    words = telling.at_moment(shown, metrics, game.name, next(acts, ""))
+    return SeatEvent(shown.metric, slot, shown.tick, words, shown.ticks, telling.lane_name(shown, metrics))
 
 
 def event_at(events: Sequence[SeatEvent], tick: int, kind: str | None) -> SeatEvent | None:

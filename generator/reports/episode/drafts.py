@@ -9,10 +9,11 @@ from generator.measures.figures import Example, Figures, Flagged, Mark, MetricIn
 from generator.measures.flags import COMMON, FLAG_BY_KEY
 from generator.model.rows import SeatRow
 from generator.model.tables import Tables
+from generator.rendering import telling
 from generator.reports.episode import story
-from generator.reports.episode.chronicle import SeatEvent, chronicle, event_at
+from generator.reports.episode.chronicle import SeatEvent, chronicle, event_at, shown_event
 from generator.reports.episode.game import Game
-from generator.text import clock, count, duration, listing, percent, whole
+from generator.text import clock, count, duration, listing, whole
 
 _MOST_FLAGS_TOLD = 2
 _FORMAT_1_ENDING = re.compile(r"(?:\. T|; t)he (?:imposters (?:won|lost)|crew beat|win went to|game was drawn)\b.*")
@@ -74,70 +75,6 @@ FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
 """For each flag that can list an episode, what the seat did, to follow "crewborg:v70 as crew"."""
 
 
-def _example_phrase(game: Game, seat: SeatRow, metric: str) -> str | None:
-    """What the seat did in one game, in a metric's own terms. None for a metric that is told by its label and value."""
-    counts = game.counts[seat.slot]
-
-    def life(ticks: int | None) -> str:
-        return f"{percent(ticks / (counts.ticks_alive or 1)) if ticks else 'none'} of its life"
-
-    match metric:
-        case "win_rate" | "crew_lost_nearly_won_rate":
-            done, noun = (seat.tasks, "task") if seat.role == "crew" else (seat.kills, "kill")
-            return game.result(seat.slot) + ("" if done is None else f" with {story.some(done, noun)}")
-        case "tasks_mean" | "crew_low_tasks_rate" | "all_tasks_rate":
-            return f"did {story.own_tasks(game, seat)}"
-        case "kills_mean" | "imposter_no_kills_rate":
-            return f"made {count(seat.kills, 'kill')}" if seat.kills else _no_kill(game, seat)
-        case "no_vote_rate" | "missed_votes_mean":
-            return _missed_votes(game, seat)
-        case "missed_vote_rate":
-            return f"missed {story.part_of(counts.timed_out_votes, counts.meetings_alive, 'vote')}"
-        case "vote_accuracy" | "net_votes_mean" | "vote_coverage" | "right_vote_rate" | "wrong_vote_rate":
-            right, wrong = story.some(counts.right_votes, "vote"), counts.wrong_votes or "none"
-            meetings = story.some(counts.meetings_alive, "meeting")
-            return f"cast {right} for an imposter and {wrong} for a crewmate, in {meetings}"
-        case "conversion_rate":
-            votes = story.part_of(counts.converted_votes, counts.right_votes, "right vote")
-            return f"got an imposter ejected with {votes}"
-        case "misejections_mean":
-            return f"voted out {story.some(counts.misejections, 'crewmate')}"
-        case "killed_rate" | "ejected_rate" | "ticks_alive_mean":
-            lived = "lived through" if seat.fate == "survived" else "died after"
-            return f"{lived} {duration(counts.ticks_alive or 0)} of play"
-        case "first_victim_rate":
-            return f"was {'' if counts.first_victim else 'not '}the first victim"
-        case "first_kill_ticks_mean":
-            return f"made its first kill after {duration(counts.first_kill_ticks or 0)} of play"
-        case "kill_ready_share":
-            return f"had its kill ready for {life(counts.ready_ticks)}"
-        case "idle_penalty_mean":
-            return f"gave up {story.some(counts.idle_penalty, 'point')} for standing still"
-        case "passed_up_share":
-            return f"passed up chances to kill for {life(counts.passed_up_ticks)}"
-        case "lone_crew_share":
-            return f"was alone with a crewmate for {life(counts.lone_crew_ticks)}"
-        case "witnessed_kill_rate" | "ejected_after_witnessed_rate":
-            return f"had a witness to {story.part_of(counts.witnessed_kills, seat.kills, 'kill')}"
-        case "linger_ticks_mean":
-            mean = duration((counts.linger_ticks or 0) / (counts.room_kills or 1))
-            return f"stayed by the body for {mean}{' on average' if counts.room_kills != 1 else ''}"
-        case "ghost_task_rate":
-            return story.as_ghost(game, seat.slot)
-        case "stall_share":
-            return f"was stalled for {life(counts.stall_ticks)}" if counts.stall_ticks else "never stalled"
-        case "report_rate":
-            bodies = count(counts.bodies_seen or 0, "body", "bodies")
-            return f"shared a room with {bodies}, and reported {counts.bodies_reported or 'none'}"
-        case "alone_share":
-            return f"was alone in a room for {life(counts.alone_ticks)}"
-        case "button_calls_mean":
-            return f"called {story.some(counts.button_calls, 'meeting')} with the button"
-        case "chats_mean":
-            return f"sent {story.some(counts.chats, 'chat message')}"
-    return None
-
-
 def _who(seat: SeatRow) -> str:
     return f"{seat.policy} as {seat.role}"
 
@@ -150,13 +87,13 @@ def _marks_sentence(game: Game, marks: list[Mark]) -> str:
 
 def example_sentence(game: Game, example: Example, metrics: Mapping[str, MetricInfo]) -> str:
     """What the example's seat did, on the metric that it shows."""
-    seat, info = game.seats[example.slot], metrics[example.metric]
-    by_label = f"had {percent(example.value) if info.rate else whole(example.value)} for “{info.label}”"
-    return f"{_who(seat)} {_example_phrase(game, seat, example.metric) or by_label}."
+    return f"{_who(game.seats[example.slot])} {telling.in_game(example, metrics[example.metric])}."
 
 
-def example_event(game: Game, example: Example) -> SeatEvent | None:
+def example_event(game: Game, example: Example, metrics: Mapping[str, MetricInfo]) -> SeatEvent | None:
     """The event from which to watch an example."""
+    if example.shown:
+        return shown_event(game, example.slot, example.shown, metrics)
     if example.moment is None or example.tick is None:
         return None
     return event_at(chronicle(game, example.slot), example.tick, example.moment)
@@ -169,7 +106,7 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
     seat, told = game.seats[item.slot or 0], _marks_told(item)
     if item.examples:
         sentences = [example_sentence(game, item.examples[0], metrics)]
-        if (event := example_event(game, item.examples[0])) and event.kind != "death":
+        if (event := example_event(game, item.examples[0], metrics)) and event.tick != seat.death_tick:
             sentences.append(f"{'From' if event.ticks else 'At'} {clock(event.tick)} it {event.text}.")
     else:
         sentences = [_marks_sentence(game, told)]

@@ -1,12 +1,14 @@
 """An episode as a report lists it and as its page shows it."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from generator.archive.records.schema import Record
 from generator.measures.figures import Example, Flagged, Pick
 from generator.measures.flags import COMMON, FLAG_BY_KEY
+from generator.measures.seats import Seats
 from generator.model.rows import EpisodeRow
 from generator.rendering import paths
 from generator.rendering.prose.passages import Prose
@@ -43,6 +45,8 @@ class Entry:
     edit_url: str | None
     has_fresh_draft: bool
     """Whether this run stored its draft, which then need not be worded again."""
+    paged_seats: Callable[[], Seats]
+    """Gives the seats of all the report's episodes with pages, which are measured together."""
 
     @property
     def row(self) -> EpisodeRow:
@@ -62,7 +66,8 @@ class Entry:
         tables = self.record.stored.tables
         chosen = [self.flagged.slot] if self.flagged and self.flagged.slot is not None else []
         subjects = [seat.slot for seat in tables.seats(self.index) if seat.policy in self.subjects]
-        return Game(tables, self.index, list(dict.fromkeys(chosen + subjects)))
+        own_slots, metrics = list(dict.fromkeys(chosen + subjects)), self.record.figures.metrics
+        return Game(tables, self.index, own_slots, self.examples, metrics, self.paged_seats if self.href else None)
 
     @property
     def culprits(self) -> str:
@@ -106,7 +111,7 @@ class Entry:
 
     def moment_of(self, example: Example) -> SeatEvent | None:
         """Where to start watching an example. None if no event shows it."""
-        return drafts.example_event(self.game, example)
+        return drafts.example_event(self.game, example, self.record.figures.metrics)
 
     @cached_property
     def key_moment(self) -> SeatEvent | None:

@@ -1,8 +1,12 @@
 """One episode's facts, read from the tables as they are asked for. `story.py` puts them into words."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
+from generator.measures.counts import moments_table
+from generator.measures.figures import Example, MetricInfo
+from generator.measures.seats import Seats
 from generator.model.counts import Moment, SeatCounts
 from generator.model.rows import (
     ChatRow,
@@ -17,7 +21,7 @@ from generator.model.rows import (
     VentRow,
     VoteRow,
 )
-from generator.model.tables import Tables
+from generator.model.tables import Tables, column_names
 from generator.model.timeline import Ending, Role
 
 
@@ -28,8 +32,22 @@ class Game:
     are none where the episode has no events.
     """
 
-    def __init__(self, tables: Tables, number: int, own_slots: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        number: int,
+        own_slots: Sequence[int] = (),
+        examples: Sequence[Example] = (),
+        metrics: Mapping[str, MetricInfo] | None = None,
+        measured_with: Callable[[], Seats] | None = None,
+    ) -> None:
+        """`examples` are what a report chose it to show, and `metrics` are that report's.
+
+        `measured_with` gives the seats of several episodes, this one among them. Measuring fifty takes hardly longer
+        than measuring one.
+        """
         self.tables, self.number = tables, number
+        self.examples, self.metrics, self._measured_with = examples, metrics or {}, measured_with
         self.row = tables.episodes[number]
         self.seats: list[SeatRow] = tables.seats(number)
         self.own_slots = list(own_slots)
@@ -83,13 +101,20 @@ class Game:
         return self.tables.rows("rewards", RewardRow, self.number)
 
     @cached_property
+    def measured(self) -> Seats:
+        """Seats that include this episode's, from which its counts and its lanes' marks are worked out."""
+        return self._measured_with() if self._measured_with else Seats(self.tables, [self.number])
+
+    @cached_property
     def moments(self) -> list[Moment]:
-        return self.tables.rows("moments", Moment, self.number)
+        table = self.measured.once(moments_table)
+        first, end = bisect_left(table["episode"], self.number), bisect_right(table["episode"], self.number)
+        return list(map(Moment, *(table[name][first:end] for name in column_names("moments"))))
 
     @cached_property
     def counts(self) -> list[SeatCounts]:
         """By slot. Every count is None unless the timeline is complete."""
-        return self.tables.rows("seats", SeatCounts, self.number)
+        return self.measured.counts(self.number)
 
     @property
     def played(self) -> bool:

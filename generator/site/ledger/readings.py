@@ -1,7 +1,7 @@
 """Every metric of one version in one batch or arm, with its interval and the field's value."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -68,10 +68,10 @@ class _Meter:
     path: Path
 
     @cached_property
-    def _record(self) -> tuple[Figures, Seats, dict[str, Column]]:
+    def _record(self) -> tuple[Figures, Seats, Mapping[str, Column]]:
         record = load_record(self.path)
         seats = Seats(record.stored.tables)
-        columns = measure(seats)
+        columns: Mapping[str, Column] = measure(seats)
         if record.figures.from_format_1:  # its tables have events only for the episodes with pages, a biased few
             columns = {key: column for key, column in columns.items() if not column.metric.events}
         return record.figures, seats, columns

@@ -1,0 +1,78 @@
+"""What has been recorded of each seat's game, and the sources that a measure may need."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar, cast
+
+import numpy as np
+
+from generator.measures.ballots import Ballots
+from generator.measures.movement import Movement
+from generator.measures.play import NOWHERE, Play
+from generator.measures.seating import Seating
+from generator.stats.estimates import Mask
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Something without which a measure is unknown for a seat, rather than 0."""
+
+    name: str
+    """As a message says it."""
+    present: Callable[["Recorded"], Mask]
+    """The seats that have it."""
+
+
+class Recorded(Seating):
+    """Seats with their play, their meetings and their movement."""
+
+    @cached_property
+    def play(self) -> Play:
+        return Play(self)
+
+    @cached_property
+    def ballots(self) -> Ballots:
+        return Ballots(self.play)
+
+    @cached_property
+    def movement(self) -> Movement:
+        return Movement(self.play)
+
+    def having(self, needs: Iterable[Source]) -> Mask:
+        """The seats that have all of these sources."""
+        found = np.ones(len(self), bool)
+        for source in needs:
+            if not found.any():
+                break
+            found = found & self.once(source.present)
+        return found
+
+    def once(self, part: Callable[[Self], T]) -> T:
+        """The result of a function of these seats, kept for the other measures that share it."""
+        if part not in self._parts:
+            self._parts[part] = part(self)
+        return cast(T, self._parts[part])
+
+    @cached_property
+    def _parts(self) -> dict[object, object]:
+        return {}
+
+
+def _has_rooms(seats: Recorded) -> Mask:
+    return seats.play.has_rows("stays", seats.play.rooms_in("stays") != NOWHERE)
+
+
+Needs = tuple[Source, ...]
+
+EVENTS: Needs = (Source("events", lambda s: s.has_events),)
+"""Kills, meetings, votes, completed tasks and rewards, which every format of record has kept."""
+DETAIL: Needs = (*EVENTS, Source("events", lambda s: np.asarray(s.of_episode("detail", object) == "full")))
+"""Also the times of votes, chat, stays and task attempts, which formats 1 and 2 did not keep."""
+ROOMS: Needs = (*DETAIL, Source("events", _has_rooms))
+TASK_STARTS: Needs = (*DETAIL, Source("events", lambda s: s.play.has_rows("task_attempts") | ~s.play.has_rows("tasks")))
+QUOTA: Needs = (*DETAIL, Source("the task quota", lambda s: ~np.isnan(s.play.quota)))
+COOLDOWN: Needs = (*DETAIL, Source("the kill cooldown", lambda s: ~np.isnan(s.of_episode("kill_cooldown"))))
+SNAPSHOTS: Needs = (*DETAIL, Source("snapshots", lambda s: np.asarray(s.of_episode("snapshots", object) == "yes")))
