@@ -8,13 +8,12 @@ from generator.archive.settings import Settings
 from generator.errors import CrewriftError, Warn
 from generator.experiment.arms import Arm
 from generator.experiment.judging import judge
-from generator.experiment.rules import Rules, primary_names, read_rules
+from generator.experiment.rules import Rules, read_rules
 from generator.measures.census import census
 from generator.measures.declared import Declared
 from generator.measures.figures import MetricInfo
-from generator.measures.metrics import OPS, OPS_KEY, generated_among
+from generator.measures.metrics import OPS, OPS_KEY
 from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
-from generator.reports.comparison.play import changes_in_play
 from generator.reports.comparison.pools import with_pools
 from generator.reports.comparison.question import ComparisonQuestion
 from generator.reports.comparison.schema import ComparisonFigures
@@ -25,8 +24,6 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
     """Judge each candidate against the baseline, and pick the episodes to watch."""
     evidence.add_own_metrics(settings, warn, question.plan)
     declared = settings.metrics | (question.plan.metrics if question.plan else {})
-    checked = [*question.plan.guards, *question.plan.mechanism] if question.plan else []
-    evidence.columns.include(generated_among([*primary_names(question.targets, question.plan), *checked]))
     rules = read_rules(question.targets, question.plan, metrics_of(evidence), question.planned, _definitions(declared))
     metrics = dict(rules.metrics)
     _require_events(rules, evidence)
@@ -41,16 +38,10 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         candidates.append(structs.replace(candidate, sample=sample, warnings=candidate.warnings + disagree))
 
     # The baseline and the leading candidate get the most games, and first choice of them.
-    picks, changes = Picks(arms), changes_in_play(evidence.columns, arms, candidates)
-    metrics |= {
-        each.metric: evidence.columns[each.metric].metric.info
-        for found in changes
-        for each in found
-        if each.metric not in metrics
-    }
+    picks = Picks(arms)
     for place in sorted(range(len(candidates)), key=lambda place: place != judged.leading):
         most = MOST_BEHAVIOURS if place == judged.leading else 1
-        behaviours = picks.behaviours(arms[0], arms[place + 1], changes[place], most)
+        behaviours = picks.behaviours(arms[0], arms[place + 1], candidates[place], metrics, most)
         candidates[place] = structs.replace(candidates[place], behaviours=behaviours)
     for arm in (arms[0], arms[judged.leading + 1]):
         picks.extremes(arm, judged.focus)
