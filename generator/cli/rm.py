@@ -15,7 +15,8 @@ from generator.errors import shown
 def command(name: str, folder: Path | None) -> None:
     """Remove a report and its pages.
 
-    Reasons that a person wrote move to reasons/retired/.
+    Reasons that a person wrote move to reasons/retired/. Its looks go with it, so do not remove a report in order to
+    judge its episodes again.
     """
     from generator.archive.layout import Archive
     from generator.archive.reasons.retiring import remove_report

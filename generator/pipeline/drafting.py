@@ -12,13 +12,13 @@ from generator.archive.records.schema import Head, Record
 from generator.archive.updates.dataset import Dataset
 from generator.archive.updates.revisions import with_revisions
 from generator.errors import Warn
-from generator.experiment.memory import Memory
 from generator.measures.distributions import with_norms
 from generator.model.episode import Episode
 from generator.pipeline import placing
 from generator.pipeline.arms import Arms
 from generator.pipeline.match import Run
 from generator.pipeline.options import ReportOptions
+from generator.pipeline.remembering import archive_memory
 from generator.reports.episode.drafts import with_drafts
 from generator.reports.evidence import Evidence
 
@@ -48,7 +48,7 @@ def draft_report(archive: Archive, arms: Arms, options: ReportOptions, warn: War
 
     others = [head for head in reports if head.name != updates]
     dataset = Dataset(with_revisions(dataset, target.earlier, others, archive), dataset.fresh, dataset.requests)
-    memory = Memory({head.name: head.card.runs for head in reports}, updates)
+    memory = archive_memory(archive, reports, run, updates)
     evidence = Evidence(dataset, memory, arms.left_out)
     figures = target.question.analyse(evidence, run.settings, warn)
     figures = with_norms(with_drafts(figures, evidence.tables), evidence.seats)

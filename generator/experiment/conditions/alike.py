@@ -21,6 +21,7 @@ from generator.stats import estimates
 from generator.stats.comparisons import STRICT_ALPHA, differs
 from generator.stats.compositions import Names
 from generator.stats.estimates import Indexes, Mask
+from generator.stats.exact import fisher_p
 
 V = TypeVar("V", bound=Hashable)
 
@@ -154,6 +155,8 @@ class Matching:
         )
         if len(base | cand) < 2 or not (base and cand):
             return check
+        if not keep and _shares_differ(base, cand):  # no grouping will even that out
+            return replace(check, matched=False)
         codes = self._with_unknowns_filled(codes)
         check = self._split(check, codes, keep=keep)
         if check.matched and keep and topic in CONFOUNDING:
@@ -176,13 +179,13 @@ class Matching:
         self.checks += [game] * bool(game.base or game.cand)
         self.checks.append(min(known, key=lambda check: bool(check.matched), default=versions[1]))
 
-        # The scores changed with the game, so they show another version even where no file names one.
+        # The scores changed with the game, so they show another version even where no file names one. But they
+        # are read from each game's result, and games must never be grouped by how they went.
         schemes = np.select([has[self._games] for has in seats.scored_in.values()], range(len(seats.scored_in)), -1)
         labels = [scheme.replace("_", " ") for scheme in seats.scored_in]
-        self.checks.append(self._match_values("score_scheme", "", labels, schemes))
+        self.checks.append(self._match_values("score_scheme", "", labels, schemes, keep=False))
         prizes = np.where(seats.imposter & seats.in_win_points, seats["score"], 0)
         codes = np.select([seats.per_episode(prizes == prize)[self._games] > 0 for prize in (1, 3)], [0, 1], -1)
-        # Only the games that imposters won show this, and games must never be grouped by who won them.
         points = self._match_values("imposter_points", "", ["1", "3"], codes, keep=False)
         self.checks += [points] * (points.matched is False)
 
@@ -285,6 +288,12 @@ class Matching:
         fits = [estimates.fit(seats.episode[a.own], seats.imposter[a.own].astype(float), rate=True) for a in self._arms]
         base, cand = ({str(role): float(len(arm.in_role[role])) for role in ROLES} for arm in self._arms)
         return BalanceCheck("roles", base, cand, not differs(fits[0], fits[1], STRICT_ALPHA))
+
+
+def _shares_differ(base: dict[str, int], cand: dict[str, int]) -> bool:
+    """Whether some value has another share of one arm than of the other. Each is the games by value."""
+    sizes = sum(base.values()), sum(cand.values())
+    return any(fisher_p((base.get(v, 0), sizes[0]), (cand.get(v, 0), sizes[1])) < STRICT_ALPHA for v in base | cand)
 
 
 def _coded(values: Sequence[V | None]) -> tuple[list[V], Indexes]:

@@ -1,35 +1,55 @@
 """A comparison's figures: its arms judged, and the games that show the difference."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import json, structs
 
 from generator.archive.settings import Settings
 from generator.errors import CrewriftError, Warn
 from generator.experiment.arms import Arm
-from generator.experiment.judging import judge
-from generator.experiment.rules import Rules, read_rules
+from generator.experiment.judging import JudgedRun, judge
+from generator.experiment.plans.schema import Plan
+from generator.experiment.rules import Rules, primary_names, read_rules
 from generator.measures.census import census
 from generator.measures.declared import Declared
 from generator.measures.figures import MetricInfo
 from generator.measures.metrics import OPS, OPS_KEY
 from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
 from generator.reports.comparison.pools import with_pools
-from generator.reports.comparison.question import ComparisonQuestion
-from generator.reports.comparison.schema import ComparisonFigures
+from generator.reports.comparison.schema import ComparisonFigures, LeftOut
 from generator.reports.evidence import Evidence
 
 
-def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings, warn: Warn) -> ComparisonFigures:
-    """Judge each candidate against the baseline, and pick the episodes to watch."""
-    evidence.add_own_metrics(settings, warn, question.plan)
-    declared = settings.metrics | (question.plan.metrics if question.plan else {})
-    rules = read_rules(question.targets, question.plan, metrics_of(evidence), question.planned, _definitions(declared))
-    metrics = dict(rules.metrics)
-    _require_events(rules, evidence)
-    names = question.names(evidence.tables)
+def judge_evidence(
+    evidence: Evidence,
+    names: Sequence[Sequence[str]],
+    targets: Sequence[str],
+    plan: Plan | None,
+    planned: int | None,
+    settings: Settings,
+    warn: Warn,
+) -> tuple[list[Arm], Rules, JudgedRun]:
+    """Judge the arms whose builds have these `names`, by what --target, --plan and --planned said."""
+    evidence.add_own_metrics(settings, warn, plan)
+    definitions = _definitions(settings.metrics | (plan.metrics if plan else {}))
+    rules = read_rules(targets, plan, metrics_of(evidence), planned, definitions)
     arms = [Arm(evidence.seats, evidence.columns, number, its_names) for number, its_names in enumerate(names)]
-    judged = judge(arms, rules, evidence.memory, evidence.planned)
+    return arms, rules, judge(arms, rules, evidence.memory, evidence.planned)
+
+
+def answer(
+    evidence: Evidence,
+    names: Sequence[Sequence[str]],
+    targets: Sequence[str],
+    plan: Plan | None,
+    planned: int | None,
+    settings: Settings,
+    warn: Warn,
+) -> ComparisonFigures:
+    """As `judge_evidence`, with the episodes to watch and all else that the page shows."""
+    arms, rules, judged = judge_evidence(evidence, names, targets, plan, planned, settings, warn)
+    _require_events(rules, evidence)
+    metrics = dict(rules.metrics)
 
     baseline, *samples = with_pools(arms, [judged.baseline, *(each.sample for each in judged.candidates)], judged.focus)
     candidates = []
@@ -53,7 +73,7 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
     return ComparisonFigures(
         baseline=arms[0].policy,
         candidate=leader.policy,
-        target=question.target,
+        target=", ".join(primary_names(targets, plan)) or None,
         decision=leader.decision,
         warnings=list(dict.fromkeys(unfinished + leader.warnings)),
         winner=None if judged.winner is None else leader.policy,
@@ -66,10 +86,10 @@ def answer(question: ComparisonQuestion, evidence: Evidence, settings: Settings,
         runner_up=judged.runner_up,
         baseline_sample=baseline,
         focus=judged.focus,
-        targets=list(question.targets),
-        planned=question.planned,
-        plan=question.plan,
-        plan_changed=question.plan_changed,
+        targets=list(targets),
+        planned=planned,
+        plan=plan,
+        left_out=[LeftOut(*arm) for arm in evidence.left_out],
         episodes=census(evidence.tables.episodes),
         score_scheme=evidence.seats.score_scheme,
         metrics=metrics,

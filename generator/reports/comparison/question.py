@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from msgspec import structs
+
 from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
@@ -13,7 +15,7 @@ from generator.experiment.rules import primary_names
 from generator.measures.figures import Figures
 from generator.model.episode import Episode
 from generator.model.tables import Tables
-from generator.reports.comparison.schema import ComparisonFigures
+from generator.reports.comparison.schema import ComparisonFigures, LeftOut
 from generator.reports.comparison.subjects import NAME_SEPARATOR, arm_names
 from generator.reports.question import Question
 
@@ -32,6 +34,8 @@ class ComparisonQuestion(Question):
     planned: int | None = None
     plan: Plan | None = None
     plan_changed: bool = False
+    left_out: tuple[LeftOut, ...] = ()
+    """Those of the earlier report, which a run with no folders cannot find again."""
 
     @property
     def target(self) -> str | None:
@@ -72,12 +76,22 @@ class ComparisonQuestion(Question):
             own or (NAME_SEPARATOR.join([sample.policy, *sample.other_names]) if sample.other_names else None)
             for own, sample in zip(self.policies, earlier.samples, strict=True)
         )
-        return replace(self, policies=policies, targets=targets, planned=planned, plan=plan, plan_changed=changed)
+        return replace(
+            self,
+            policies=policies,
+            targets=targets,
+            planned=planned,
+            plan=plan,
+            plan_changed=changed,
+            left_out=tuple(earlier.left_out),
+        )
 
     def analyse(self, evidence: "Evidence", settings: Settings, warn: Warn) -> ComparisonFigures:
         from generator.reports.comparison.answering import answer
 
-        return answer(self, evidence, settings, warn)
+        figures = answer(evidence, self.names(evidence.tables), self.targets, self.plan, self.planned, settings, warn)
+        left_out = figures.left_out if any(self.arms) else list(self.left_out)
+        return structs.replace(figures, plan_changed=self.plan_changed, left_out=left_out)
 
 
 def _rules_of(plan: Plan) -> tuple[object, ...]:

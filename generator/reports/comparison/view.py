@@ -46,7 +46,11 @@ class ComparisonReport(Report):
     @property
     def notes(self) -> list[str]:
         """Those on the leading candidate. In a sweep, each other arm's are beside its own decision."""
-        return gate_wording.cautions(self.figures, self.figures.leader)
+        absent = [
+            f"{arm.policy or arm.folder} is left out, since none of its episodes was played."
+            for arm in self.figures.left_out
+        ]
+        return absent + gate_wording.cautions(self.figures, self.figures.leader)
 
     def subjects_in(self, arm: int) -> list[str]:
         sample = self.figures.samples[arm]

@@ -139,7 +139,11 @@ def _no_harm(figures: ComparisonFigures, arm: Candidate) -> str:
 
 def _aim(figures: ComparisonFigures, arm: Candidate) -> str:
     """What the candidate had to improve and did not."""
-    unmet = [words.name(figures, check.metric, check.role) for check in arm.checks_of("primary") if not check.passed]
+    unmet = []
+    for check in arm.checks_of("primary"):
+        roles = [d.role for d in arm.deltas if d.target and d.metric == check.metric and d.verdict != "n/a"]
+        if not check.passed:
+            unmet.append(words.name(figures, check.metric, check.role if len(roles) < 2 else "all"))
     return listing(unmet) or figures.target or "any core metric"
 
 
@@ -262,7 +266,10 @@ def gate_sentences(figures: ComparisonFigures) -> list[str]:
     elif arm.decision == "better":  # in an older format
         first = f"{decision}, but {why_not(figures, arm)}"
     else:
-        needs = {"noise": "a gain that is beyond chance", "untested": "every mechanism check to pass"}
+        needs = {
+            "noise": f"a gain with p under {arm.look.level if arm.look else 0.05:.2g}",
+            "untested": "every mechanism check to pass",
+        }
         need = needs.get(arm.decision, "a gain with no harm and no failed guard")
         first = f"{decision}, because {why_not(figures, arm)}; opening it needs {need}"
     return [f"The gate is closed: {first}.", *(f"The run is also {fault}." for fault in faults)]

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.experiment.gate import plan
 from tests.reports.cases import NEW, OLD, delta, play
 from tests.support.browser import Visitor
 from tests.support.cli import Workplace
@@ -52,6 +53,30 @@ def test_a_behaviour_decides_only_as_the_target(stuck, work, planted):
     assert (delta(stuck[1], "stall_share")["verdict"], delta(stuck[1], "stall_share")["moved"]) == ("n/a", True)
     aimed = work.report("ab", planted / "case-03", planted / "case-01", "--target", "stall_share")
     assert (delta(aimed, "stall_share")["verdict"], aimed["decision"]) == ("regressed", "worse")
+
+
+def test_the_page_and_the_terminal_agree_on_what_to_do_when_only_the_play_changed(work, planted):
+    record = work.report("ab", planted / "case-01", planted / "case-03", "--target", "kills_mean")
+    said = next(line for line in work.last.out.splitlines() if line.startswith("Next: ")).removeprefix("Next: ")
+    assert said.startswith("Stop. Its play changed, but no gain is shown in kills")
+    assert f"**Next.** {said}" in work.page(record)
+
+
+def test_an_interval_that_excludes_zero_is_not_called_noise(work, base, cand):
+    play(base, 15, 25)
+    play(cand, 25, 15, policy=NEW)
+    record = work.report("ab", base, cand)
+    assert (record["decision"], delta(record, "win_rate")["ci"][0] > 0) == ("noise", True)
+    row = next(line for line in work.page(record).splitlines() if line.startswith("| Win rate as crew"))
+    assert ("not proven" in row, "has no proven gain" in work.last.out, "within noise" in row) == (True, True, False)
+
+
+def test_the_regression_scan_names_a_failed_guard(work, base, cand):
+    play(base, 10, 30)
+    play(cand, 30, 10, policy=NEW)
+    record = work.report("ab", base, cand, *plan(work, "guards:\n  tasks_mean: {at_least: 7}\n"))
+    scan = section(work.page(record), "Regression scan")
+    assert ("**Failed:** the guard on tasks" in scan, "none got worse" in scan) == (True, False)
 
 
 def test_a_phone_shows_each_change_and_its_verdict_without_scrolling(stuck, chromium):

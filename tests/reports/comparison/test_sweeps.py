@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.reports.cases import NEW, OLD, delta, headline, play
+from tests.experiment.gate import plan, without_results
+from tests.reports.cases import NEW, OLD, column, delta, headline, play
 from tests.sources.helpers import meeting, save_rows, whole_game
 from tests.support.games import RIVALS, dead_game
 
@@ -99,9 +100,38 @@ def test_arms_that_only_crashed_have_no_winner(work, tmp_path):
     assert (record["winner"], decisions(record)) == (None, ["insufficient"] * 2)
 
 
-def test_the_same_candidate_twice_is_refused(work, tmp_path):
-    base, cand = arms(tmp_path, [1, 1], games=2)
-    assert "compared with itself" in work.run("ab", base, cand, cand, status=2).err
+def test_one_version_is_not_compared_with_itself_on_the_same_games(work, tmp_path):
+    base, _ = arms(tmp_path, [1, 1], games=2)
+    assert "compared with itself" in work.run("ab", base, base, "--baseline", OLD, "--candidate", OLD, status=2).err
+
+
+def test_the_page_names_an_arm_that_was_wholly_cancelled(work, tmp_path):
+    folders = arms(tmp_path, [5, 25])
+    without_results(tmp_path / "stopped", 10, "crewborg:v72", "cancelled")
+    for given in ((*folders, tmp_path / "stopped", *WINS), ()):
+        record = work.report("ab", *given, "--gate", "--name", "sweep")
+        assert "crewborg:v72 is left out, since none of its episodes was played" in work.page(record)
+
+
+def test_the_sentence_names_what_the_arms_were_ranked_on(work, planted):
+    folders = [planted / f"sweep-v{version}" for version in range(80, 83)]
+    out = work.run("ab", *folders, "--target", "win_rate", "--no-events").out
+    assert "did best on win rate, averaged over both roles" in out
+
+
+def test_with_nothing_to_rank_nobody_did_best(work, tmp_path):
+    out = work.run("ab", *arms(tmp_path, [4, 0, 8], games=8), *WINS).out
+    assert ("None can be ranked." in out, "did best" in out) == (True, False)
+
+
+def test_the_summary_gives_every_losers_reason_and_every_failed_guard(work, tmp_path):
+    folders = arms(tmp_path, [10, 30, 10])
+    play(tmp_path / "rash", 36, 4, policy="crewborg:v73", tasks={0: 4}, results={"vote_timeout": column(1)})
+    guards = "tasks_mean: {max_drop: 1}, no_vote_rate: {at_most: 50%}, crew_low_tasks_rate: {at_most: 95%}"
+    out = work.run("ab", *folders, tmp_path / "rash", *plan(work, f"primary: [win_rate]\nguards: {{{guards}}}")).out
+    rows = {line.split(" | ")[0][2:]: line for line in out.splitlines() if line.startswith("| crewborg")}
+    assert rows["crewborg:v73"].count("the guard on") == 3
+    assert "no gain is shown in win rate as crew" in rows["crewborg:v72"]
 
 
 def vote(into, policy, right, wrong, games):
