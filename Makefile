@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: demo reports test test-spawn snapshots lint bench calibrate
+.PHONY: demo reports test test-spawn snapshots lint bench calibrate calibrate-gate
 
 # The demo has an archive of its own, which git ignores.
 demo: reports
@@ -36,6 +36,9 @@ bench: .venv/installed-dev
 GAMES ?= sample/episodes/league
 calibrate: .venv/installed-dev sample/episodes
 	$(BIN)/python -m benchmarks.calibration "$(GAMES)"
+
+calibrate-gate: .venv/installed-dev sample/episodes
+	$(BIN)/python -m benchmarks.gate "$(GAMES)" $(PARTS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -58,11 +58,13 @@ class Dealer:
             games.append(self._seat(game, [self.rng.choice(own)], 1))
         return games
 
-    def arm_winning(self, number: int, crew_wins: float, size: int = EPISODES) -> list[Episode]:
+    def arm_winning(
+        self, number: int, crew_wins: float, size: int = EPISODES, only_crew: bool = False
+    ) -> list[Episode]:
         """One seat, which wins this share of its games as crew and is unchanged as imposter."""
         seats, usual = self.seats, self.truth["win_rate", "crew"]
         as_crew = np.where(seats["won"] == 1, crew_wins / usual, (1 - crew_wins) / (1 - usual))
-        weights = np.where(seats.crew, as_crew, 1)
+        weights = np.where(seats.crew, as_crew, not only_crew)
         chosen = self.rng.choice(len(seats), size, p=weights / weights.sum())
         return self._with_dead_games(
             [self._seat(self.games[seats.episode[s]], [seats.slot[s]], number) for s in chosen]

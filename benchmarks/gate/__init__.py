@@ -1,0 +1,1 @@
+"""How the gate treats careless users, fair runs and staged plans: `python -m benchmarks.gate PATH`."""
