@@ -78,8 +78,7 @@ def chance_by_last_look(standing: Standing, z: float | None, rules: Rules) -> fl
         return None
     step = max(rules.planned / rules.up_to, (1 - share) / _MOST_LOOKS_AHEAD)
     ahead = [share + step * looks for looks in range(1, math.ceil((1 - share) / step - 1e-9))]
-    last_bound = z_of(standing.gain_level) if standing.second_look else bounds((*standing.stages, *ahead, 1.0))[-1]
-    return chance_of_winning(z, share, last_bound)
+    return chance_of_winning(z, share, bounds((*standing.stages, *ahead, 1.0))[-1])
 
 
 def action_for(candidate: Candidate, standing: Standing) -> Action:
