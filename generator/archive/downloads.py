@@ -18,6 +18,7 @@ from pathlib import Path
 
 from generator import limits
 from generator.files import read_start
+from generator.sources.folders.file_kinds import EVENTS_SUFFIXES, file_kind
 
 LOG_NAMES = (
     *("*policy_agent_*.log", "*policy_agent_*.log.*", "*policy_agent_*.txt"),
@@ -133,6 +134,8 @@ def _shows_a_game(folder: str) -> bool:
 def is_download_file(file: Path) -> bool:
     """Whether this file by itself shows that it came from a game or from the platform, wherever it lies."""
     if has_name(file.name, DOWNLOAD_NAMES):
+        return True
+    if file.name.endswith(EVENTS_SUFFIXES) and file_kind(str(file)) == "events":
         return True
     start = _start(file)
     if any(pattern.search(start) for pattern in (_TRACE, _RUN_CONFIG, _USER_ID, _REPLAY, _LISTING, _RESULTS)):

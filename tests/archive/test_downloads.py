@@ -46,6 +46,7 @@ KNOWN_BY_CONTENT = {
     "saved [1]/row.json": ROW,
     "saved [1]/tokens.json": RUN_CONFIG,
     "saved [1]/trace.jsonl": '{"kind": "trace", "tick": 1}',
+    "expanded/game one.jsonl": '{"ts": 1, "player": 0, "key": "chat", "value": {}}',
     "one/status.json": "{}",
     "saved [1]/row.json.bak": ROW,
 }
