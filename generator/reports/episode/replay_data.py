@@ -49,7 +49,8 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         by_name = {room.name: room for room in rooms}
         outlines, paths = list(map(_box, rooms)), tracks.room_tracks(game, by_name)
         bodies = [
-            tracks.place_in_room(game, slot, by_name[kill.room or CORRIDORS]) for slot, kill in game.kills.items()
+            tracks.place_in_room(len(game.seats), slot, by_name[kill.room or CORRIDORS])
+            for slot, kill in game.kills.items()
         ]
     has_positions = bool(game.has_positions and game_map)
     task_lengths = [attempt.end_tick - attempt.tick for attempt in game.task_attempts if attempt.completed]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from generator.model.rows import PositionRow
@@ -50,14 +51,15 @@ def room_tracks(game: Game, rooms: Mapping[str, Room]) -> list[Track]:
     """Each seat's place in each room that it entered."""
     tracks: list[Track] = [[] for _ in game.seats]
     for stay in game.stays:
-        tracks[stay.slot].append((stay.tick, *place_in_room(game, stay.slot, rooms[stay.room or CORRIDORS])))
+        tracks[stay.slot].append((stay.tick, *place_in_room(len(tracks), stay.slot, rooms[stay.room or CORRIDORS])))
     return tracks
 
 
-def place_in_room(game: Game, slot: int, room: Room) -> Point:
+@lru_cache(maxsize=1024)  # a report asks ten thousand times about the same few rooms
+def place_in_room(seats: int, slot: int, room: Room) -> Point:
     """Each seat has a place of its own in every room, on a grid below the room's name."""
-    columns = math.ceil(math.sqrt(2 * len(game.seats)))
-    lines = math.ceil(len(game.seats) / columns)
+    columns = math.ceil(math.sqrt(2 * seats))
+    lines = math.ceil(seats / columns)
     across, down = (slot % columns + 0.5) / columns, 0.3 + 0.7 * (slot // columns + 0.5) / lines
     return round(room.x + room.width * across), round(room.y + room.height * down)
 
