@@ -14,13 +14,19 @@ from generator.archive.reasons.verdicts import outdated_verdict
 from generator.archive.records.schema import Card, Head
 from generator.archive.records.storage import latest_first
 from generator.errors import BadFile, Warn
+from generator.experiment.looks import Failure, Look
 from generator.measures.figures import Judgement
 from generator.rendering import paths
 from generator.rendering.prose.excerpts import excerpt_html, excerpt_text
 from generator.rendering.prose.links import Links
+from generator.reports.comparison.gate_wording import look_in_words
 from generator.reports.kinds import default_title, load_record
+from generator.text import count, listing
 
 _LONGEST_IN_TERMINAL = 160
+"""Characters of a verdict."""
+_MOST_CAVEATS = 3
+"""Of each kind, in a table's cell. The report has them all."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,31 @@ class Listed:
         """The leader stands for the run, and no arm's decision is final until every arm has finished."""
         of_the_run = [hold for hold in self.card.holds if judgement.leads or hold == "interim"]
         return list(dict.fromkeys([*judgement.holds, *of_the_run]))
+
+    def failed_checks(self, judgement: Judgement) -> list[Failure]:
+        """The harms that this run showed of a candidate, and the guards that it failed. Format 3 began these."""
+        run = self.card.judged_run(judgement.policy)
+        return list(run.own_look.failures) if run and run.own_look else []
+
+    def earlier_looks(self, judgement: Judgement) -> list[Look]:
+        """The other finished judgements of a candidate's episodes, in any report, the oldest first."""
+        run = self.card.judged_run(judgement.policy)
+        return run.earlier_looks if run else []
+
+    def caveats(self, judgement: Judgement) -> list[str]:
+        """What must be read with a candidate's decision, in sentences: its failed checks, and the earlier looks."""
+        guards, harms = [], []
+        for failure in self.failed_checks(judgement):
+            if failure.guard:
+                guards.append(failure.guard + ("" if failure.firm else " (narrowly)"))
+            else:
+                harms.append(failure.metric + ("" if failure.role == "all" else f" as {failure.role}"))
+        lists = {"Failed guards" if len(guards) > 1 else "Failed guard": guards, "Got worse": harms}
+        sentences = [f"{heading}: {listing(items, most=_MOST_CAVEATS)}." for heading, items in lists.items() if items]
+        looks = self.earlier_looks(judgement)
+        if untold := len(looks[:-_MOST_CAVEATS]):
+            sentences.append(f"{count(untold, 'earlier look')} came before these.")
+        return sentences + [f"An earlier look: {look_in_words(look)}." for look in looks[-_MOST_CAVEATS:]]
 
     @property
     def leader(self) -> Judgement:

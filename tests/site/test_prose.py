@@ -2,11 +2,13 @@
 
 import html
 import json
+import random
 import re
 from base64 import b64encode
 
 import pytest
 
+from generator.rendering.prose.parsing import without_comments
 from tests.support.cli import Workplace
 from tests.support.games import game, games
 from tests.support.serving import mkdocs_serve, static_site
@@ -213,3 +215,13 @@ def test_an_exports_links_follow_the_sites_kind_of_address(two_reports, configur
     two_reports.run("export", "first", "--out", "first.html")
     export = (two_reports.root / "first.html").read_text(encoding="utf-8")
     assert f'href="https://example.com/reports/batches/{ending}#seats"' in export
+
+
+def test_a_comment_changes_nothing_wherever_it_stands_between_lines():
+    rng = random.Random("comments")
+    lines = ["Plain.", "", "- item", "1. step", "> quote", "## Heading", "a `code` span", "| a | b |", "*it* > that"]
+    for _ in range(300):
+        text, hidden = rng.choices(lines, k=6), rng.choices([*lines, "```", "<!--"], k=4)
+        place = rng.randrange(len(text))
+        commented = [*text[:place], "<!--", *hidden, "-->", *text[place:]]
+        assert without_comments("\n".join(commented)) == "\n".join(text)

@@ -67,6 +67,7 @@ def _logged(policy: Policy, version: Version, entry: LogEntry) -> dict[str, str]
     is_about_it = judgement or (not report.judgements and version.label in report.card.versions)
     return {
         "Decision": decision,
+        "Caveats": " ".join(report.caveats(judgement)) if judgement else "",
         "Verdict": report.verdict_text if is_about_it else "",
         "Hypothesis": excerpt_text(report.card.hypothesis, _LONGEST_HYPOTHESIS) if judgement else "",
         "Report": report.head.name,

@@ -57,7 +57,11 @@ def test_each_arm_of_a_sweep_has_its_own_decision_and_a_probe_stands_under_its_b
     work.run("ab", *arms, "--plan", tmp_path / "plan.yml")
     work.run("render")
     assert [(label, row["Decision and verdict"], row["Hypothesis"]) for label, row in log(work).items()] == [
-        ("crewborg:v72", "worse against v70, in a sweep of 3 that v71 won", "Tasks first wins more."),
+        (
+            "crewborg:v72",
+            "worse against v70, in a sweep of 3 that v71 won Got worse: win_rate as crew.",
+            "Tasks first wins more.",
+        ),
         (NEW, "better against v70, the winner of 3", "Tasks first wins more."),
         (SUBJECT, "the baseline", "–"),
         ("↳ [probe:v1]", "noise against v70, in a sweep of 3 that v71 won", "Tasks first wins more."),
