@@ -9,7 +9,7 @@ from pathlib import Path
 from generator.archive.plans.reading import parse_plan
 from generator.experiment.arms import Arm
 from generator.experiment.judging import JudgedRun, judge
-from generator.experiment.looks import Run
+from generator.experiment.looks import SeenRun
 from generator.experiment.memory import Memory
 from generator.experiment.rules import read_rules
 from generator.model.episode import Episode
@@ -19,7 +19,7 @@ from generator.reports.evidence import Evidence
 
 class Archive:
     def __init__(self) -> None:
-        self._runs: dict[str, list[Run]] = {}
+        self._runs: dict[str, list[SeenRun]] = {}
 
     def ab(self, arms: Sequence[Sequence[Episode]], policies: Sequence[str], plan: str, name: str = "run") -> JudgedRun:
         """What `ab --plan PLAN --name NAME --replace` makes of these arms."""

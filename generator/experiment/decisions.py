@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from generator.experiment.checks import margin
-from generator.experiment.conditions.decided_once import Standing
+from generator.experiment.conditions.decided_once import LookInContext
 from generator.experiment.contrasts import Contrast
 from generator.experiment.results import Action, Candidate, Check, Decision, Delta, MetricRole, Next, Sample
 from generator.experiment.rules import Rules
@@ -71,28 +71,28 @@ def imprecise_guards(checks: Sequence[Check]) -> list[MetricRole]:
     ]
 
 
-def chance_by_last_look(standing: Standing, z: float | None, rules: Rules) -> float | None:
+def chance_by_last_look(context: LookInContext, z: float | None, rules: Rules) -> float | None:
     """A staged run's chance of a gain if it goes on to `up_to`. None at its last look, or with nothing tested."""
-    share = standing.stages[-1]
-    if z is None or share >= 1 or not (rules.up_to and rules.planned and standing.look.finished):
+    share = context.stages[-1]
+    if z is None or share >= 1 or not (rules.up_to and rules.planned and context.look.finished):
         return None
     step = max(rules.planned / rules.up_to, (1 - share) / _MOST_LOOKS_AHEAD)
     ahead = [share + step * looks for looks in range(1, math.ceil((1 - share) / step - 1e-9))]
-    return chance_of_winning(z, share, bounds((*standing.stages, *ahead, 1.0))[-1])
+    return chance_of_winning(z, share, bounds((*context.stages, *ahead, 1.0))[-1])
 
 
-def action_for(candidate: Candidate, standing: Standing) -> Action:
+def action_for(candidate: Candidate, context: LookInContext) -> Action:
     """`ship` if the candidate could be the winner, `continue` if more games may make it one, and otherwise `stop`."""
     met = {condition.name: condition.met for condition in candidate.conditions}
     if candidate.decision == "better" and all(met.values()):
         return "ship"
     if candidate.shows_harm or any(failure.firm for failure in candidate.earlier_failures):
         return "stop"
-    if not standing.look.finished:
+    if not context.look.finished:
         return "continue"
     is_ruled_out = not met["alike"] or any(guard.failed and guard.firm for guard in candidate.checks_of("guard"))
     is_hopeless = candidate.chance is not None and candidate.chance < LEAST_CHANCE
-    return "stop" if is_ruled_out or is_hopeless or standing.stages[-1] >= 1 else "continue"
+    return "stop" if is_ruled_out or is_hopeless or context.stages[-1] >= 1 else "continue"
 
 
 def ranked_change(arm: Candidate, ranked_by: Sequence[MetricRole]) -> float | None:

@@ -12,7 +12,7 @@ from generator.experiment import decisions
 from generator.experiment.arms import Arm, shared_games
 from generator.experiment.checks import checks
 from generator.experiment.conditions import complete, decided_once, measured
-from generator.experiment.conditions.decided_once import Standing
+from generator.experiment.conditions.decided_once import LookInContext
 from generator.experiment.contrasts import Contrast
 from generator.experiment.looks import Look
 from generator.experiment.memory import Memory, Recalled
@@ -61,15 +61,15 @@ def judge(
     ]
     contrasts = [Contrast(arms[0], arm) for arm in arms[1:]]
     names = [arm.policy for arm in arms[1:]]
-    standings = [
-        decided_once.standing_of(contrast, (samples[0], sample), (recalled[0], its_past), rules, names)
+    contexts = [
+        decided_once.in_context(contrast, (samples[0], sample), (recalled[0], its_past), rules, names)
         for contrast, sample, its_past in zip(contrasts, samples[1:], recalled[1:], strict=True)
     ]
     focus = [each for each in rules.named("primary") if each[0] != OPS_KEY] or WIN_RATES
     judged = [
-        _judge_candidate(contrast, (samples[0], sample), standing, verdicts, rules, focus)
-        for contrast, sample, standing, verdicts in zip(
-            contrasts, samples[1:], standings, with_verdicts(contrasts, standings, rules), strict=True
+        _judge_candidate(contrast, (samples[0], sample), context, verdicts, rules, focus)
+        for contrast, sample, context, verdicts in zip(
+            contrasts, samples[1:], contexts, with_verdicts(contrasts, contexts, rules), strict=True
         )
     ]
     candidates = [candidate for candidate, _ in judged]
@@ -98,13 +98,13 @@ def _refuse_comparison_with_itself(arms: Sequence[Arm]) -> None:
 def _judge_candidate(
     contrast: Contrast,
     samples: tuple[Sample, Sample],
-    standing: Standing,
+    context: LookInContext,
     verdicts: Verdicts,
     rules: Rules,
     focus: list[MetricRole],
 ) -> tuple[Candidate, Look]:
     """A candidate's decision and its four conditions, and the look that they make."""
-    its_checks = checks(contrast, rules, verdicts.deltas, standing.mechanism_level)
+    its_checks = checks(contrast, rules, verdicts.deltas, context.mechanism_level)
     gains = decisions.gains(verdicts.deltas, its_checks, rules)
     gaps = measured.gaps_in_harm_tests(lambda metric, role: contrast.test(metric, role).gap, rules)
     is_measured = measured.condition(its_checks, gaps, gains.tested)
@@ -117,7 +117,7 @@ def _judge_candidate(
         deltas=verdicts.deltas,
         checks=its_checks,
         unchecked=measured.unchecked(gaps),
-        chance=decisions.chance_by_last_look(standing, gains.z, rules),
+        chance=decisions.chance_by_last_look(context, gains.z, rules),
         sample=samples[1],
         shared=contrast.shared,
         likenesses=contrast.matching.checks,
@@ -128,15 +128,15 @@ def _judge_candidate(
     decision = decisions.decide(contrast, its_checks, gains, harmed=candidate.shows_harm, measured=is_measured.met)
 
     failures = decided_once.failures_in(candidate, contrast, rules)
-    earlier_failures = decided_once.standing_failures(standing, candidate.checks_of("guard"), failures, rules)
-    may_stop_early = decision == "better" and standing.look.finished and standing.stages[-1] < 1
+    earlier_failures = decided_once.failures_that_stand(context, candidate.checks_of("guard"), failures, rules)
+    may_stop_early = decision == "better" and context.look.finished and context.stages[-1] < 1
     doubts = list(dict.fromkeys(verdicts.doubts + decisions.imprecise_guards(its_checks))) if may_stop_early else []
     conditions = [
         complete.condition(contrast.arms, samples),
         is_measured,
         contrast.matching.condition(),
         decided_once.condition(
-            standing, gained=gains.enough, has_earlier_failures=bool(earlier_failures), is_too_early=bool(doubts)
+            context, gained=gains.enough, has_earlier_failures=bool(earlier_failures), is_too_early=bool(doubts)
         ),
     ]
     cautions = {
@@ -150,22 +150,22 @@ def _judge_candidate(
         decision=decision,
         conditions=conditions,
         warnings=[key for key in WARNINGS if cautions.get(key) or any(key in each.reasons for each in conditions)],
-        second_look=standing.second_look or ("rules_loosened" if earlier_failures else None),
+        second_look=context.second_look or ("rules_loosened" if earlier_failures else None),
         earlier_failures=earlier_failures,
         doubts=doubts,
     )
     look = replace(
-        standing.look,
+        context.look,
         guards=tuple(map(guard_name, candidate.checks_of("guard"))),
         decision=decision,
-        level=_rounded(standing.gain_level),
+        level=_rounded(context.gain_level),
         z=None if gains.z is None else _rounded(gains.z),
-        bound=_rounded(z_of(standing.gain_level)),
-        second=bool(standing.second_look),
+        bound=_rounded(z_of(context.gain_level)),
+        second=bool(context.second_look),
         outcome=decided_once.outcome_of(candidate, contrast, gained=gains.enough, can_gain=gains.tested),
         failures=failures,
     )
-    return replace(candidate, action=decisions.action_for(candidate, standing)), look
+    return replace(candidate, action=decisions.action_for(candidate, context)), look
 
 
 def _rounded(figure: float) -> float:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from generator.measures.figures import Scope
 
-Outcome = Literal["gain", "no_gain", "unmeasured", "untested"]
+LookOutcome = Literal["gain", "no_gain", "unmeasured", "untested"]
 """What a look showed of its primary metrics: a gain, no gain, that one could not be measured, or nothing of any metric.
 """
 
@@ -62,7 +62,7 @@ class Look(Struct, frozen=True, kw_only=True):
     """Checksums of which episodes both arms had: all of them, and the clean ones."""
     measured: tuple[int, int]
     """The episodes in each arm that had a value for the primary metrics."""
-    outcome: Outcome
+    outcome: LookOutcome
     failures: tuple[Failure, ...]
 
     def is_same(self, other: "Look | None") -> bool:
@@ -70,7 +70,7 @@ class Look(Struct, frozen=True, kw_only=True):
         return other is not None and replace(self, report=other.report) == other
 
 
-class Run(Struct, frozen=True, omit_defaults=True):
+class SeenRun(Struct, frozen=True, omit_defaults=True):
     """One version's episodes that were seen together: an arm of a comparison, or its games in a batch."""
 
     policies: tuple[str, ...]

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from generator.experiment.looks import Look, Run
+from generator.experiment.looks import Look, SeenRun
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.stats.estimates import Floats, Indexes, Mask
@@ -53,10 +53,10 @@ class Recalled:
 class Memory:
     """The runs that the archive's reports remember, and those that the report being made will."""
 
-    def __init__(self, runs: Mapping[str, Sequence[Run]] | None = None, own_name: str | None = None) -> None:
+    def __init__(self, runs: Mapping[str, Sequence[SeenRun]] | None = None, own_name: str | None = None) -> None:
         """`runs` are by report. `own_name` is the report that is being updated or replaced, if any."""
         self._runs, self._own_name = runs or {}, own_name
-        self.noted: list[Run] = []
+        self.noted: list[SeenRun] = []
 
     def recall(self, policies: Sequence[str], rows: Sequence[EpisodeRow], *, as_candidate: bool = False) -> Recalled:
         """All that is known of the run to which these episodes of this version belong."""
@@ -89,7 +89,7 @@ class Memory:
             looks=self._distinct_looks(related),
         )
 
-    def _distinct_looks(self, related: Iterable[tuple[str, Run]]) -> tuple[Look, ...]:
+    def _distinct_looks(self, related: Iterable[tuple[str, SeenRun]]) -> tuple[Look, ...]:
         """Each look once, under the name of the report that made it. Smaller runs were judged before larger ones."""
         found: dict[Look, str] = {}
         for report, run in sorted(related, key=lambda pair: (pair[0] != self._own_name, pair[0])):
@@ -117,7 +117,7 @@ class Memory:
         looks = recalled.looks if looks is None else looks
         judged = next((place for place, look in enumerate(looks) if look.is_same(own_look)), None)
         facts = recalled.sample, requested, cancelled, planned, looks, judged
-        self.noted.append(Run(tuple(policies), seen.tobytes(), *facts))
+        self.noted.append(SeenRun(tuple(policies), seen.tobytes(), *facts))
 
     def note_batch(self, tables: Tables, versions: Iterable[str]) -> None:
         """Remember the episodes of these versions, so that a comparison misses any of them that go."""
@@ -126,7 +126,7 @@ class Memory:
             rows = [row for row, policies in played if version in policies and row.cause != "duplicate"]
             self.note([version], self.recall([version], rows))
 
-    def to_store(self) -> list[Run]:
+    def to_store(self) -> list[SeenRun]:
         """The runs that were noted, and then those of the earlier report that they do not take in."""
         former = [
             replace(run, judged=None)
@@ -186,7 +186,7 @@ def _sample(seen: Seen) -> str:
     return checksum(np.sort(seen["id"]).tobytes())
 
 
-def _unpacked(run: Run) -> Seen:
+def _unpacked(run: SeenRun) -> Seen:
     return np.frombuffer(run.seen, SEEN, len(run.seen) // SEEN.itemsize)
 
 
@@ -196,5 +196,5 @@ def _among(seen: Seen, others: Seen) -> Mask:
     return np.isin(seen["id"], names) | np.isin(seen["identity"], names)
 
 
-def _is_within(run: Run, other: Run) -> bool:
+def _is_within(run: SeenRun, other: SeenRun) -> bool:
     return bool(_among(_unpacked(run), _unpacked(other)).all())

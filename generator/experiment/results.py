@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from generator.experiment.looks import Failure, Look
-from generator.measures.figures import HOLDS, Example, Scope, Spread
+from generator.measures.figures import Example, Scope, Spread
 from generator.model.episode import Cause
 from generator.model.timeline import Role
 from generator.stats.types import Estimate, Interval
@@ -46,6 +46,8 @@ WARNINGS: dict[str, tuple[ConditionName | None, str]] = {
     "rosters_disagree": (None, "The change differs beyond chance from one roster to another."),
 }
 """Each key of `warnings`, in the order in which they are listed: the condition that it can fail, and its meaning."""
+BLOCKING_BEFORE_FORMAT_3 = ("interim", "stale", "unverified", "reseated", "partial", "unexplained")
+"""Older records have no conditions. In them, these warnings kept a `better` from winning."""
 
 
 class Condition(Struct, frozen=True):
@@ -338,7 +340,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
     def holds(self) -> list[str]:
         """The warnings that keep it from winning, whatever its decision."""
         if not self.conditions:
-            return [key for key in self.warnings if key in HOLDS]
+            return [key for key in self.warnings if key in BLOCKING_BEFORE_FORMAT_3]
         return [reason for condition in self.conditions if not condition.met for reason in condition.reasons]
 
     @property

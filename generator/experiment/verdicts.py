@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from generator.experiment.checks import breaks, round_to_2_figures
-from generator.experiment.conditions.decided_once import Standing
+from generator.experiment.conditions.decided_once import LookInContext
 from generator.experiment.contrasts import Contrast, MetricTest
 from generator.experiment.results import Delta, MetricRole, RosterChange, Verdict
 from generator.experiment.rules import Rules
@@ -53,7 +53,7 @@ class _Entry:
     test: MetricTest
     family: Hashable
     p: float
-    standing: Standing
+    context: LookInContext
     can_gain: bool
     as_harm: _Corrected = _UNCORRECTED
     as_gain: _Corrected = _UNCORRECTED
@@ -75,13 +75,13 @@ def _has_values(contrast: Contrast, metric: str, role: Scope) -> bool:
     return not column.empty and any(column.known[arm.in_role[role]].any() for arm in contrast.arms)
 
 
-def with_verdicts(contrasts: Sequence[Contrast], standings: Sequence[Standing], rules: Rules) -> list[Verdicts]:
+def with_verdicts(contrasts: Sequence[Contrast], contexts: Sequence[LookInContext], rules: Rules) -> list[Verdicts]:
     """The verdicts on each candidate, at the levels of its look."""
-    entries = [_entries(*pair, rules) for pair in zip(contrasts, standings, strict=True)]
-    by_roster = [_roster_entries(*pair, rules) for pair in zip(contrasts, standings, strict=True)]
+    entries = [_entries(*pair, rules) for pair in zip(contrasts, contexts, strict=True)]
+    by_roster = [_roster_entries(*pair, rules) for pair in zip(contrasts, contexts, strict=True)]
     for own, own_rosters in zip(entries, by_roster, strict=True):
         _correct_harms([*own.values(), *(entry for _, entry in own_rosters if entry)])
-    candidates = max(len(standing.candidates) for standing in standings)
+    candidates = max(len(context.candidates) for context in contexts)
     _correct_gains([entry for own in entries for entry in own.values() if entry.can_gain], candidates / len(contrasts))
 
     found = []
@@ -93,7 +93,7 @@ def with_verdicts(contrasts: Sequence[Contrast], standings: Sequence[Standing], 
             if delta.verdict != "regressed" and _is_harm(own.get(metric_role), contrast, rules, ALPHA):
                 verdicts.doubts.append(metric_role)
         for change, entry in own_rosters:
-            regressed = entry is not None and _is_harm(entry, contrast, rules, entry.standing.harm_level)
+            regressed = entry is not None and _is_harm(entry, contrast, rules, entry.context.harm_level)
             verdicts.rosters.append(replace(change, regressed=regressed))
             if not regressed and _is_harm(entry, contrast, rules, ALPHA):
                 verdicts.doubts.append((change.metric, change.role))
@@ -101,7 +101,7 @@ def with_verdicts(contrasts: Sequence[Contrast], standings: Sequence[Standing], 
     return found
 
 
-def _entries(contrast: Contrast, standing: Standing, rules: Rules) -> dict[MetricRole, _Entry]:
+def _entries(contrast: Contrast, context: LookInContext, rules: Rules) -> dict[MetricRole, _Entry]:
     """The tests that are made. A metric that could not be measured is still tested for harm, at any size."""
     entries = {}
     for metric_role in [] if contrast.matching.is_confounded else metrics_to_test(contrast, rules):
@@ -110,11 +110,13 @@ def _entries(contrast: Contrast, standing: Standing, rules: Rules) -> dict[Metri
         if p is None and family not in (None, "behaviour"):
             p = contrast.small_sample_p(test)
         if family and p is not None:
-            entries[metric_role] = _Entry(test, family, p, standing, can_gain=test.gap is None)
+            entries[metric_role] = _Entry(test, family, p, context, can_gain=test.gap is None)
     return entries
 
 
-def _roster_entries(contrast: Contrast, standing: Standing, rules: Rules) -> list[tuple[RosterChange, _Entry | None]]:
+def _roster_entries(
+    contrast: Contrast, context: LookInContext, rules: Rules
+) -> list[tuple[RosterChange, _Entry | None]]:
     """Wins against each roster join the exploratory family, since gains elsewhere can hide a collapse against one.
 
     Where a guard allows the wins to fall, only a roster that is past its bound can be a harm.
@@ -125,7 +127,7 @@ def _roster_entries(contrast: Contrast, standing: Standing, rules: Rules) -> lis
         for change, test in contrast.by_roster(*metric_role):
             p = contrast.small_sample_p(test) if change.p is None else change.p
             is_allowed = bool(guards) and not any(breaks(guard, test) for guard in guards)
-            found.append((change, None if p is None or is_allowed else _Entry(test, "exploratory", p, standing, False)))
+            found.append((change, None if p is None or is_allowed else _Entry(test, "exploratory", p, context, False)))
     return found
 
 
@@ -155,7 +157,7 @@ def _by_family(entries: Sequence[_Entry]) -> list[list[_Entry]]:
 def _correct_harms(entries: Sequence[_Entry]) -> None:
     """Sets `as_harm` in one candidate's entries."""
     for family in _by_family(entries):
-        levels = [entry.standing.harm_level for entry in family]
+        levels = [entry.context.harm_level for entry in family]
         for entry, corrected in zip(family, _holm([entry.p for entry in family], levels, 0), strict=True):
             entry.as_harm = corrected
 
@@ -163,7 +165,7 @@ def _correct_harms(entries: Sequence[_Entry]) -> None:
 def _correct_gains(entries: Sequence[_Entry], scale: float) -> None:
     """Sets `as_gain` in all the candidates' entries. `scale` is over 1 where a staged sweep has dropped some arms."""
     for family in _by_family(entries):
-        levels, dropped = [entry.standing.gain_level for entry in family], round(len(family) * max(scale - 1, 0))
+        levels, dropped = [entry.context.gain_level for entry in family], round(len(family) * max(scale - 1, 0))
         for entry, corrected in zip(family, _holm([entry.p for entry in family], levels, dropped), strict=True):
             entry.as_gain = corrected
 
@@ -188,20 +190,20 @@ def _judged(contrast: Contrast, test: MetricTest, entry: _Entry | None, rules: R
     delta = replace(test.delta, target=is_primary, guarded=is_guarded)
     if entry is None:
         return delta
-    standing, is_descriptive = entry.standing, entry.family == "behaviour"
-    if _is_harm(entry, contrast, rules, standing.harm_level):
+    context, is_descriptive = entry.context, entry.family == "behaviour"
+    if _is_harm(entry, contrast, rules, context.harm_level):
         delta = replace(delta, p_raw=entry.p, p=entry.as_harm.p, verdict="regressed", moved=True)
-        return _with_power(delta, test, standing.harm_level / entry.as_harm.sharing, contrast, entry, rules)
+        return _with_power(delta, test, context.harm_level / entry.as_harm.sharing, contrast, entry, rules)
     if not entry.can_gain:
         return delta
     is_gain = test.direction == rules.sign(metric) and not is_descriptive
-    p, level = (entry.as_gain.p, standing.gain_level) if is_gain else (entry.as_harm.p, standing.harm_level)
+    p, level = (entry.as_gain.p, context.gain_level) if is_gain else (entry.as_harm.p, context.harm_level)
     moved = p < level
     verdict: Verdict = "n/a" if is_descriptive else "improved" if moved and not contrast.same_version else "noise"
     is_prominent = is_primary or rules.metrics[metric].family == "core"
     watch = is_prominent and not moved and not is_gain and entry.p < ALPHA
     delta = replace(delta, p=p, verdict=verdict, moved=moved, watch=watch)
-    return _with_power(delta, test, standing.gain_level / entry.as_gain.sharing, contrast, entry, rules)
+    return _with_power(delta, test, context.gain_level / entry.as_gain.sharing, contrast, entry, rules)
 
 
 def _with_power(delta: Delta, test: MetricTest, level: float, contrast: Contrast, entry: _Entry, rules: Rules) -> Delta:

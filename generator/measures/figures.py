@@ -22,8 +22,6 @@ Pick = Literal["best", "typical", "worst", "changed", "rarest_flag", "own_timeou
 SMALL_SAMPLE = 20
 """Fewer appearances in a role than this get a notice."""
 RATING_GAMES = 400
-HOLDS = ("interim", "stale", "unverified", "reseated", "partial", "unexplained")
-"""The warnings that keep even a `better` from passing the gate."""
 
 
 class MetricInfo(Struct, frozen=True, omit_defaults=True):

@@ -9,7 +9,7 @@ from generator.archive.layout import Archive
 from generator.archive.records.schema import Head
 from generator.archive.updates.dataset import Dataset
 from generator.errors import CrewriftError
-from generator.experiment.looks import Run as RememberedRun
+from generator.experiment.looks import SeenRun
 from generator.experiment.memory import Memory
 from generator.pipeline.match import Run
 from generator.reports.comparison.answering import judge_evidence
@@ -28,7 +28,7 @@ def archive_memory(archive: Archive, reports: Sequence[Head], run: Run, updates:
     return Memory(runs, updates)
 
 
-def _runs_of_older_record(archive: Archive, head: Head) -> list[RememberedRun]:
+def _runs_of_older_record(archive: Archive, head: Head) -> list[SeenRun]:
     """Formats 1 and 2 kept no looks, so such a report's episodes are judged again by its own rules to get them."""
     record = load_record(archive.record_path(head.name))
     evidence, figures = Evidence(Dataset.of_record(record)), record.figures

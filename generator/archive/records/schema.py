@@ -5,8 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from generator.errors import BadFile
-from generator.experiment.looks import Run
-from generator.measures.figures import HOLDS, Figures, Judgement, Played
+from generator.experiment.looks import SeenRun
+from generator.experiment.results import BLOCKING_BEFORE_FORMAT_3
+from generator.measures.figures import Figures, Judgement, Played
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.model.timeline import GameMap
@@ -64,16 +65,16 @@ class Card(Struct, frozen=True):
     sequence: int = 0
     """Higher than that of each report on any of the same episodes that was judged before it. A record has no time of
     its own, so that making it again changes nothing."""
-    runs: list[Run] = []
+    runs: list[SeenRun] = []
     """The episodes that it has seen of each version that it is about, and the looks at them. Format 3 began these."""
 
     @property
     def holds(self) -> list[str]:
         """The warnings that keep the decision from being acted on."""
-        held = next((judgement.holds for judgement in self.judgements if judgement.leads), HOLDS)
+        held = next((judgement.holds for judgement in self.judgements if judgement.leads), BLOCKING_BEFORE_FORMAT_3)
         return [key for key in self.warnings if key in held or key == "interim"]
 
-    def judged_run(self, policy: str) -> Run | None:
+    def judged_run(self, policy: str) -> SeenRun | None:
         """A candidate's run, with this report's look at it and the earlier ones. None before format 3."""
         return next((run for run in self.runs if run.own_look and policy in run.policies), None)
 

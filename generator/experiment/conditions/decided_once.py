@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from generator.experiment.conditions.measured import is_always_zero
 from generator.experiment.contrasts import Contrast
-from generator.experiment.looks import Failure, Look, Outcome
+from generator.experiment.looks import Failure, Look, LookOutcome
 from generator.experiment.memory import Recalled, checksum
 from generator.experiment.results import FEW_SHORT, Candidate, Check, Condition, Sample, SecondLook
 from generator.experiment.rules import Rules, guard_name
@@ -21,7 +21,7 @@ from generator.stats.stages import look_level, z_of
 
 
 @dataclass(frozen=True)
-class Standing:
+class LookInContext:
     """Where a candidate's look stands among the earlier ones at its episodes, and the levels that follow from that."""
 
     look: Look
@@ -51,13 +51,13 @@ class Standing:
         return look_level(self.stages) if self.look.finished else ALPHA
 
 
-def standing_of(
+def in_context(
     contrast: Contrast,
     samples: tuple[Sample, Sample],
     recalled: tuple[Recalled, Recalled],
     rules: Rules,
     candidates: Sequence[str],
-) -> Standing:
+) -> LookInContext:
     """Set a candidate's look beside the earlier ones. `candidates` are all those of the run."""
     look, earlier = _new_look(contrast, samples, recalled, rules, candidates), recalled[1].looks
     guards = {guard_name(Check(*each, "guard", r.bound, r.limit)) for r in rules.others for each in r.metric_roles}
@@ -80,8 +80,8 @@ def standing_of(
     up_to = look.up_to or 1
     size = min(max(look.episodes, 1 if look.finished else look.planned), up_to)
     sizes = [*sorted({each.episodes for each in stages if each.episodes < size}), size]
-    standing = tuple(each for each in earlier if _counts(each, look, guards, samples[1]) or _regressions(each))
-    return Standing(look, standing, tuple(episodes / up_to for episodes in sizes), second_look)
+    that_stand = tuple(each for each in earlier if _counts(each, look, guards, samples[1]) or _regressions(each))
+    return LookInContext(look, that_stand, tuple(episodes / up_to for episodes in sizes), second_look)
 
 
 def _new_look(
@@ -189,8 +189,8 @@ def failures_in(candidate: Candidate, contrast: Contrast, rules: Rules) -> tuple
     return tuple(found)
 
 
-def standing_failures(
-    standing: Standing, guards: Sequence[Check], now: Sequence[Failure], rules: Rules
+def failures_that_stand(
+    context: LookInContext, guards: Sequence[Check], now: Sequence[Failure], rules: Rules
 ) -> list[Failure]:
     """The failures of earlier looks that this one neither shows itself nor clears.
 
@@ -199,11 +199,11 @@ def standing_failures(
     shown = {(failure.metric, failure.role, failure.guard) for failure in now}
     passed = {(guard_name(check), _definition(check.metric, rules)): check for check in guards if check.passed}
     found: dict[tuple[str, ...], Failure] = {}
-    for look in standing.earlier:
-        if look.baseline != standing.look.baseline:  # a harm is a harm against one baseline
+    for look in context.earlier:
+        if look.baseline != context.look.baseline:  # a harm is a harm against one baseline
             continue
-        is_earlier_stage = bool(look.up_to) and _is_same_experiment(look, standing.look) and not standing.second_look
-        is_earlier_stage &= look.episodes < standing.look.episodes
+        is_earlier_stage = bool(look.up_to) and _is_same_experiment(look, context.look) and not context.second_look
+        is_earlier_stage &= look.episodes < context.look.episodes
         for failure in look.failures:
             check, key = passed.get((failure.guard, failure.definition)), (failure.metric, failure.role, failure.guard)
             # An unfinished look's estimate was never meant to be judged by a guard that the plan still has.
@@ -213,21 +213,21 @@ def standing_failures(
     return list(found.values())
 
 
-def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_gain: bool) -> Outcome:
+def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_gain: bool) -> LookOutcome:
     """What a look showed of its primary metrics."""
     if contrast.same_version or not (candidate.shows_harm or any(delta.p is not None for delta in candidate.deltas)):
         return "untested"
     return "gain" if gained else "no_gain" if can_gain else "unmeasured"
 
 
-def condition(standing: Standing, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> Condition:
+def condition(context: LookInContext, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> Condition:
     """Whether the candidate was decided once. A second look meets this if its gain holds at the stricter level."""
     applies = {
-        "second_look": bool(standing.second_look) or has_earlier_failures,
+        "second_look": bool(context.second_look) or has_earlier_failures,
         "earlier_harm": has_earlier_failures,
         "too_early": is_too_early,
     }
-    met = not (has_earlier_failures or is_too_early or (standing.second_look and not gained))
+    met = not (has_earlier_failures or is_too_early or (context.second_look and not gained))
     return Condition("decided_once", met, [reason for reason, holds in applies.items() if holds])
 
 

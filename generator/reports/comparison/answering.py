@@ -13,7 +13,7 @@ from generator.experiment.rules import Rules, primary_names, read_rules
 from generator.measures.census import census
 from generator.measures.declared import Declared
 from generator.measures.figures import MetricInfo
-from generator.measures.metrics import OPS, OPS_KEY
+from generator.measures.metrics import OPS, OPS_KEY, generated_among
 from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
 from generator.reports.comparison.pools import with_pools
 from generator.reports.comparison.schema import ComparisonFigures, LeftOut
@@ -32,6 +32,8 @@ def judge_evidence(
     """Judge the arms whose builds have these `names`, by what --target, --plan and --planned said."""
     evidence.add_own_metrics(settings, warn, plan)
     definitions = _definitions(settings.metrics | (plan.metrics if plan else {}))
+    checked = [*plan.guards, *plan.mechanism] if plan else []
+    evidence.columns.include(generated_among([*primary_names(targets, plan), *checked]))
     rules = read_rules(targets, plan, metrics_of(evidence), planned, definitions)
     arms = [Arm(evidence.seats, evidence.columns, number, its_names) for number, its_names in enumerate(names)]
     return arms, rules, judge(arms, rules, evidence.memory, evidence.planned)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from generator.measures.figures import HOLDS
+from generator.experiment.results import BLOCKING_BEFORE_FORMAT_3
 
 
 def upgrade(record: dict[str, Any]) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def upgrade(record: dict[str, Any]) -> dict[str, Any]:
         "notes": record["notes"],
         "likenesses": [[check[key] for key in ("topic", "base", "cand", "matched")] for check in record["checks"]],
     }
-    has_won = record["decision"] == "better" and not set(HOLDS) & set(record["warnings"])
+    has_won = record["decision"] == "better" and not set(BLOCKING_BEFORE_FORMAT_3) & set(record["warnings"])
     return record | {
         "winner": record["candidate"] if has_won else None,
         "deltas": deltas,

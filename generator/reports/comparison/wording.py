@@ -35,7 +35,7 @@ def headlines(figures: ComparisonFigures) -> list[str]:
         opening = next(
             (text for key, text in openings.items() if key in figures.warnings), "No winner" + " yet" * goes_on
         )
-        tally = Counter(standing(arm) for arm in figures.arms)
+        tally = Counter(decision_label(arm) for arm in figures.arms)
         decisions = listing([f"{times} {'is' if times == 1 else 'are'} {word}" for word, times in tally.items()])
         if ranked_on := _ranked_on(figures):
             best = f"Of them, {name} did best on {ranked_on}. {decision_sentence(figures, leader, 'It')}"
@@ -44,7 +44,7 @@ def headlines(figures: ComparisonFigures) -> list[str]:
         return [f"{opening}: of {arms}, {decisions}.", best]
     remarks = [_against_runner_up(figures, figures.runner_up)] if figures.runner_up else []
     if ahead := [figures.arms[place] for place in figures.ranking[: figures.ranking.index(figures.leading)]]:
-        barred = [f"{arm_name(figures, arm)} is {standing(arm)}, since {why_not(figures, arm)}" for arm in ahead]
+        barred = [f"{arm_name(figures, arm)} is {decision_label(arm)}, since {why_not(figures, arm)}" for arm in ahead]
         more = f"; and {len(ahead) - 2} more" if len(ahead) > 2 else ""
         remarks.append(
             f"{count(len(ahead), 'arm')} did better on {_ranked_on(figures)}, but {'; '.join(barred[:2])}{more}."
@@ -55,7 +55,7 @@ def headlines(figures: ComparisonFigures) -> list[str]:
     ]
 
 
-def standing(arm: Candidate) -> str:
+def decision_label(arm: Candidate) -> str:
     """Its decision, with whatever keeps it from being acted on."""
     return f"{arm.decision} ({', '.join(arm.holds)})" if arm.holds else arm.decision
 

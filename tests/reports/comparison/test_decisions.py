@@ -316,6 +316,15 @@ def test_a_wrong_target_lists_what_there_is(work, base, cand, target, cure):
     assert cure in work.run("ab", base, cand, "--target", target, status=2).err
 
 
+def test_a_metric_with_no_better_side_is_a_target_once_it_is_given_one(work, base, cand):
+    play(base, 6, 6)
+    play(cand, 6, 6, policy=NEW, results={"vote_skip": column(2)})
+    assert "--target skips_mean:lower" in work.run("ab", base, cand, "--target", "skips_mean", status=2).err
+    assert "leave out `:lower`" in work.run("ab", base, cand, "--target", "win_rate:lower", status=2).err
+    assert work.report("ab", base, cand, "--target", "skips_mean:crew:higher")["decision"] == "better"
+    assert work.report("ab", base, cand, "--target", "skips_mean:lower")["decision"] == "worse"
+
+
 def test_each_arm_offers_its_best_and_worst_game(work, base, cand):
     expected = {}
     for number, (arm, policy) in enumerate(((base, OLD), (cand, NEW))):

@@ -26,7 +26,7 @@ def section(page, heading):
 def test_the_planted_fault_is_what_changed_and_each_arm_has_a_game_at_the_moment(stuck):
     work, record = stuck
     first = section(work.page(record), "What changed in its play").strip().split("\n\n")[0]
-    assert first.startswith("- **Time stalled as crew** rose")
+    assert first.startswith("- As crew, it now **is stalled for 21% of its life**")
     links = dict(re.findall(r"\[The (\w+)'s game\]\((\S+)\)", first))
     assert links.keys() == {"baseline", "candidate"}
     stem, tick, seat = re.fullmatch(r"(.+)\.md\?t=(\d+)&seat=(\d)", links["candidate"]).groups()
@@ -39,7 +39,9 @@ def test_the_planted_fault_is_what_changed_and_each_arm_has_a_game_at_the_moment
 
 def test_the_terminal_names_the_behaviour_and_a_game_within_4_kb(stuck):
     out = stuck[0].run("show", stuck[1]["name"]).out
-    assert re.search(r"Its play changed: time stalled as crew went from .* Watch \S+, seat 0, from tick \d+", out)
+    assert re.search(
+        r"Its play changed \(stall_share\): as crew, it now is stalled .* Watch \S+, seat 0, from \S+", out
+    )
     assert ("\nNext: " in out, len(out.encode()) <= 4096) == (True, True)
 
 

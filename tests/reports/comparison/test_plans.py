@@ -124,7 +124,7 @@ def test_the_page_opens_with_the_decision_and_one_table_of_checks(work, judged):
     assert [(row[0], row[3]) for row in rows] == [
         ("| Check", "Bound"),
         ("| Win rate as crew *primary*", "a clear rise"),
-        ("| Tasks a game as crew *guard*", "a drop of at most 2"),
+        ("| Tasks per game as crew *guard*", "a drop of at most 2"),
         ("| Low-task games as crew *guard*", "at most 90%"),
     ]
     assert opening.index("Better.") < opening.index("| Check") < opening.index("Slower is safer.")
