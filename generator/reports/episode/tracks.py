@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from generator.model.rows import PositionRow
-from generator.model.timeline import CORRIDORS, Point, Room
+from generator.model.timeline import CORRIDORS, Point, Room, periods_of_play
 from generator.reports.episode.game import Game
 
 Track = list[tuple[int, int, int]]
@@ -21,19 +21,20 @@ def walked_tracks(game: Game, vent_places: Sequence[Point]) -> list[Track]:
     samples: list[Track] = [[] for _ in game.seats]
     for position in game.tables.rows("positions", PositionRow, game.number):
         samples[position.slot].append((position.tick, position.x, position.y))
-    starts = [game.start, *(meeting.end_tick for meeting in game.meetings)]
-    stops = [*(meeting.tick for meeting in game.meetings), game.end]
+    rounds = periods_of_play(game.start, game.end, [(meeting.tick, meeting.end_tick) for meeting in game.meetings])
     tracks = []
     for slot, own_samples in enumerate(samples):
         track: Track = []
-        for start, stop in zip(starts, stops, strict=True):
-            vents = [vent.tick for vent in game.vents if vent.slot == slot and start < vent.tick <= stop]
+        for start, stop in rounds if own_samples else ():
+            vents = [vent.tick for vent in game.vents if vent.slot == slot and start < vent.tick < stop]
             for first, last in pairwise([start, *vents, stop]):
-                if leg := [sample for sample in own_samples if first <= sample[0] < last]:
-                    origin = leg[0][1:]
-                    if first in vents:
-                        origin = min(vent_places, key=lambda vent: math.dist(vent, leg[0][1:]), default=origin)
-                    _add_leg(track, [(first, *origin), *(sample for sample in leg if sample[0] > first)], last)
+                leg = [sample for sample in own_samples if first <= sample[0] < last]
+                if first == start:
+                    origin = own_samples[0][1:]  # every round starts where the first one did
+                else:
+                    after = next((sample[1:] for sample in own_samples if sample[0] >= first), track[-1][1:])
+                    origin = min(vent_places, key=lambda vent: math.dist(vent, after), default=after)
+                _add_leg(track, leg if leg and leg[0][0] == first else [(first, *origin), *leg], last)
         tracks.append(track)
     return tracks
 

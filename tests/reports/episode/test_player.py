@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from tests.sources.helpers import meeting, save_rows, whole_game
+from tests.sources.helpers import copy, meeting, read_rows, save_rows, whole_game
 from tests.support.browser import CHARTS_DRAWN
 from tests.support.cli import Workplace
 from tests.support.games import game
@@ -291,3 +291,28 @@ def test_the_glossarys_meanings_can_be_read_whole_on_a_phone(site, visit):
     cut = "all => all.filter(cell => cell.getBoundingClientRect().right > 361).map(cell => cell.textContent)"
     assert page.locator("td:nth-child(2)").count() > 50
     assert page.locator("td:nth-child(2)").evaluate_all(cut) == []
+
+
+def test_odd_and_broken_games_play_to_their_end(work, recordings, real, tmp_path, visit):
+    """The scenarios have timeouts, draws and several games. The real games get coarser snapshots, or are cut off."""
+    for folder, keep in zip(
+        sorted(real("bug-6").iterdir()),
+        (lambda row: row["key"] != "player_state" or row["ts"] % 48 == 0, lambda row: row["ts"] < 1500),
+        strict=False,
+    ):
+        save_rows(copy(folder, tmp_path / "in"), list(filter(keep, read_rows(folder))))
+    folders = recordings / "scenarios", tmp_path / "in"
+    (tmp_path / "reasons.yml").write_text(json.dumps({game.name: "Odd." for f in folders for game in f.iterdir()}))
+    work.run("batch", *folders, "--reasons", tmp_path / "reasons.yml", "--out", "one.html")
+    page = visit(offline=True).open((work.root / "one.html").as_uri())
+    sections = page.locator("section:has(.replay)").evaluate_all("all => all.map(section => section.id)")
+    assert len(sections) >= 10
+    for section in sections:
+        player = Player(page, f"#{section}")
+        player.figure.focus()
+        ticks = []
+        for key in ("Home", "n", "n", "ArrowRight", "End"):
+            page.keyboard.press(key)
+            ticks.append(player.tick)
+        assert ticks == sorted(ticks)
+        assert "NaN" not in player.figure.inner_html()
