@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.console import markdown_table, say, warn
+from generator.cli.console import say, warn
 from generator.cli.options import archive_option, json_option
 from generator.errors import shown
+from generator.rendering.terminal_table import markdown_table
 from generator.text import day
 
 if TYPE_CHECKING:

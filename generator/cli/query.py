@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.console import markdown_table, say, tell, warn
+from generator.cli.console import say, tell, warn
 from generator.cli.options import PATH, archive_option, expander_option
 from generator.errors import shown
+from generator.rendering.terminal_table import markdown_table
 
 if TYPE_CHECKING:
     from generator.query.running import Answer

@@ -1,0 +1,42 @@
+"""What the terminal says of a report: its summary, and the tables that `show` gives in its place."""
+
+import sys
+from collections.abc import Collection
+
+from generator.rendering.summary_sizes import Size, fitting
+from generator.rendering.templates import Templates
+from generator.rendering.terminal_table import markdown_table
+from generator.reports.batch import terminal as batch
+from generator.reports.batch.view import BatchReport
+from generator.reports.comparison import terminal as comparison
+from generator.reports.comparison.view import ComparisonReport
+from generator.reports.view import Report
+
+_WHOLE = Size(*[sys.maxsize] * len(Size.__dataclass_fields__))
+_OWN_ROWS_PER_POLICY_ROW = 2
+
+
+def report_summary(report: Report, terminal: Templates, most_bytes: int | None) -> str:
+    """The few lines that a command prints about a report, or with no `most_bytes` all of them.
+
+    It is tried at smaller sizes until it fits. If anything was left out, it ends with the command that gives the rest.
+    """
+    headings, *own = _metric_rows(report, [key for key, info in report.record.figures.metrics.items() if info.own])
+
+    def at(size: Size) -> str:
+        text = terminal.render(f"{report.templates}/summary.md.j2", report=report, size=size).strip()
+        shown = [list(map(size.clip, row)) for row in own[: _OWN_ROWS_PER_POLICY_ROW * size.policies]]
+        return f"{text}\n\nYour own metrics:\n\n{markdown_table([headings, *shown], padded=False)}" if own else text
+
+    whole = at(_WHOLE)
+    if most_bytes is None:
+        return whole
+    rest = f"\n\nThis summary is cut short. For the rest: crewrift-gen show {report.record.head.name} --full"
+    return fitting(lambda size: text if (text := at(size)) == whole else text + rest, most_bytes)
+
+
+def _metric_rows(report: Report, keys: Collection[str]) -> list[list[str]]:
+    if isinstance(report, BatchReport):
+        return batch.metric_rows(report, keys=keys)
+    assert isinstance(report, ComparisonReport)
+    return comparison.metric_rows(report, report.figures.leader, keys)
