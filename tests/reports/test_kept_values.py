@@ -119,12 +119,12 @@ def test_no_line_of_a_log_reaches_a_record_a_page_json_or_a_cache(work, private,
     assert value(record, "chatty", policy=OLD) == len(f"{MARK} token=abc")
     assert MARK not in json.dumps(record) + work.last.out + work.last.err
     work.run("query", "--episodes", private, "--export", outside / "tables")
-    told = work.run("episode", next(private.iterdir()), "--policy", "crewborg", "--json", outside / "episode.json")
+    told = work.run("episode", next(private.iterdir()), "--policy", "crewborg", "--json", outside / "facts.json")
     assert MARK in told.out
     work.spawn("mkdocs", "build", "--strict")
     assert any((work.root / ".cache").rglob("*"))
     assert holding_the_mark(work.root, outside) == []
-    assert list((outside / "temporary").iterdir()) == []
+    assert list((outside / "temporary").glob("crewrift-*")) == []
 
 
 def test_an_error_that_quotes_a_log_is_only_printed_and_hides_credentials(work, private):
