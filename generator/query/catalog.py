@@ -29,6 +29,7 @@ TABLES = {
 _REPORT = SqlColumn("VARCHAR", "The report's name")
 _ARM = SqlColumn("BIGINT", "0 in a batch and for a baseline; the candidates count from 1")
 _SUBJECT = {
+    "game": SqlColumn("VARCHAR", "The game or variant, in a batch that has several; otherwise null"),
     "policy": SqlColumn("VARCHAR", "The policy, as name:vN"),
     "role": SqlColumn("VARCHAR", "crew, imposter, or all for a metric of both roles together"),
     "metric": SqlColumn("VARCHAR", "The metric's key"),
@@ -55,6 +56,7 @@ REPORT_TABLES: Schema = {
         "p": SqlColumn("DOUBLE", "Its p-value, adjusted for the other tests of its kind"),
         "kind": SqlColumn("VARCHAR", "behaviour or outcome"),
         "good": SqlColumn("BOOLEAN", "Whether it is on the metric's better side; null for a plain difference"),
+        "label": SqlColumn("VARCHAR", "The metric's name on pages"),
     },
 }
 """The tables that describe reports, where the others describe games."""

@@ -21,7 +21,7 @@ def report_summary(report: Report, terminal: Templates, most_bytes: int | None) 
 
     It is tried at smaller sizes until it fits. If anything was left out, it ends with the command that gives the rest.
     """
-    headings, *own = _metric_rows(report, [key for key, info in report.record.figures.metrics.items() if getattr(info, "own", 0)])
+    headings, *own = _metric_rows(report, [key for key, info in report.record.figures.metrics.items() if info.own])
 
     def at(size: Size) -> str:
         text = terminal.render(f"{report.templates}/summary.md.j2", report=report, size=size).strip()

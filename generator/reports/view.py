@@ -18,7 +18,6 @@ from generator.rendering.floor import trace_floor
 from generator.rendering.paths import Pages
 from generator.rendering.prose.passages import Prose
 from generator.rendering.spreadsheet import BYTE_ORDER_MARK, Cells, to_csv
-from generator.rendering.summary_sizes import fitting
 from generator.rendering.templates import Templates
 from generator.reports.episode import chart_data, chronicle, replay_data, story, transcript
 from generator.reports.episode.entry import Entry
@@ -224,9 +223,3 @@ def render_episode(
 
 def report_pages(report: Report, templates: Templates) -> Pages:
     return {path: render_page(report, path, templates) for path in page_paths(report)}
-
-
-def report_summary(report: Report, terminal: Templates, most_bytes: int) -> str:
-    """The few lines that a command prints about a report. Its template is tried at smaller sizes until it fits."""
-    template = f"{report.templates}/summary.md.j2"
-    return fitting(lambda size: terminal.render(template, report=report, size=size).strip(), most_bytes)

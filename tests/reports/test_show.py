@@ -53,10 +53,20 @@ def test_a_batchs_findings_are_all_listed_with_a_game_that_shows_each(archive):
         f"{finding['metric']}:{finding['role']}" for finding in record["findings"]
     )
     first = table(out)[0]
-    assert (first["No."], first["Side"]) == ("1", "bad")
+    assert first["Side"] == "bad"
     archive.run("episode", first["Example"].partition(",")[0])
-    numbered = archive.query("SELECT metric || ':' || role AS key FROM findings ORDER BY finding", "--report", "daily")
-    assert [each["key"] for each in numbered] == [each["Metric"] for each in table(out)]
+    numbered = archive.query("SELECT finding, metric || ':' || role AS key FROM findings", "--report", "daily")
+    assert {(str(each["finding"]), each["key"]) for each in numbered} == {(r["No."], r["Metric"]) for r in table(out)}
+
+
+def test_the_figures_of_two_games_stand_apart(work, batch):
+    play(batch, 3, 0, request={"coworld_name": "crewrift"})
+    play(batch, 0, 2, request={"coworld_name": "crewrift_prime"})
+    work.run("batch", batch, "--policy", "crewborg", "--name", "two")
+    rows = [each for each in table(work.run("show", "two", "--metrics").out) if each["Metric"] == "win_rate:crew"]
+    assert [(each["Game"], each["Value"]) for each in rows] == [("crewrift", "100%"), ("crewrift_prime", "0%")]
+    sql = f"SELECT game, value FROM figures WHERE (policy, role, metric) = ('{OLD}', 'crew', 'win_rate')"
+    assert work.query(sql) == [{"game": "crewrift", "value": 1}, {"game": "crewrift_prime", "value": 0}]
 
 
 def test_a_sweeps_metrics_have_a_column_for_each_arm(archive):

@@ -1,6 +1,7 @@
 """A batch's tables for standard output. The first row of each holds its headings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import product
 
 from generator.errors import CrewriftError
 from generator.model.episode import policy_name
@@ -15,28 +16,34 @@ def metric_rows(report: BatchReport, policy: str | None = None, keys: Collection
 
     With `keys` it has those metrics, even where they could not be measured. Otherwise it has all that could be.
     """
-    figures = report.figures
     labels = [version.policy for version in report.versions] or report.ranked
     if policy:
         labels = [label for label in report.ranked if policy in (label, policy_name(label))]
     if policy and not labels:
         raise CrewriftError(f"The policy {policy} is not in this report. {nearest_hint(policy, report.ranked)}")
-    rows = [["Policy", "Metric", "Value", "95% interval", "Games", "Field"]]
-    for label in labels:
+    rows = [["Game", "Policy", "Metric", "Value", "95% interval", "Games", "Field"]]
+    for (game, figures, _), label in product(report.by_game, labels):
         for key, role, estimate, field in figures.estimates(label, 0):
             info = figures.metrics[key]
             if role in info.roles and (estimate.value is not None if keys is None else key in keys):
                 values = say.value(info, estimate.value), say.interval(info, estimate.ci), whole(estimate.episodes)
-                rows.append([label, f"{key}:{role}", *values, say.value(info, field)])
-    return rows if len(labels) > 1 else [row[1:] for row in rows]
+                rows.append([game, label, f"{key}:{role}", *values, say.value(info, field)])
+    return _without(rows, {"Game": not report.figures.games, "Policy": len(labels) == 1})
 
 
 def finding_rows(report: BatchReport) -> list[list[str]]:
     """Every finding, the most important first, with one game that shows it."""
-    rows = [["No.", "Policy", "Metric", "Value", "Field", "p", "Side", "Example"]]
-    for number, view in enumerate(report.findings, 1):
-        found, example = view.finding, next(iter(view.examples), None)
-        side = {True: "good", False: "bad", None: "neither"}[found.good]
-        values = say.value(view.info, found.value), say.value(view.info, found.field), say.p_value(found.p)
-        rows.append([str(number), found.policy, f"{found.metric}:{found.role}", *values, side, where(report, example)])
-    return rows if len(report.versions) > 1 else [[row[0], *row[2:]] for row in rows]
+    rows = [["No.", "Game", "Policy", "Metric", "Is", "Value", "Field", "p", "Side", "Example"]]
+    for view in report.findings:
+        found, info = view.finding, view.info
+        subject = found.game or "", found.policy, f"{found.metric}:{found.role}", info.label
+        values = say.value(info, found.value), say.value(info, found.field), say.p_value(found.p)
+        example = where(report, next(iter(view.examples), None))
+        rows.append([str(view.number), *subject, *values, found.tone or "neither", example])
+    return _without(rows, {"Game": not report.figures.games, "Policy": len(report.versions) == 1})
+
+
+def _without(rows: list[list[str]], is_needless: Mapping[str, bool]) -> list[list[str]]:
+    """The rows less the columns that are needless, by their headings."""
+    kept = [place for place, heading in enumerate(rows[0]) if not is_needless.get(heading)]
+    return [[row[place] for place in kept] for row in rows]
