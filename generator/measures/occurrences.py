@@ -1,6 +1,7 @@
 """The moments of one seat's game that show a measure: for examples, and for the lanes of an episode's page."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -43,13 +44,19 @@ class Timed:
         names = np.array([*play.rooms, None, CORRIDORS], object)
         return np.asarray(names[np.append(play.stay_room, NOWHERE - 1)[stay]])
 
+    @cached_property
+    def _all_rooms(self) -> np.ndarray:
+        return self.rooms()
+
     def showing(self, seat: int, side: Literal["high", "low"], par: float) -> list[Occurrence]:
         """A seat's rows that lie on one side of par, the farthest first."""
         own = np.arange(*self.seat.searchsorted([seat, seat + 1]))
+        if not len(own):  # as for most seats and measures
+            return []
         excess = (self.value[own] - par * self.per[own]) * (1 if side == "high" else -1)
         own = own[np.argsort(-excess, kind="stable")[: min(np.count_nonzero(excess > 0), MOST_ON_A_LANE)]]
         found = []
-        for row, room in zip(own.tolist(), self.rooms(own), strict=True):
+        for row, room in zip(own.tolist(), self._all_rooms[own], strict=True):
             value, other = self.value.item(row) / (self.per.item(row) or 1), self.other.item(row)
             slot = None if other == NOBODY else self._seats.slot.item(other)
             found.append(

@@ -109,9 +109,11 @@ def _reading(key: str, role: Scope, info: MetricInfo, estimate: Estimate, field:
     facts += [say.interval(info, estimate.ci)] if estimate.ci else []
     text = say.value(info, estimate.value) + (f" ({', '.join(facts)})" if facts else "")
     text += "" if field is None else f"; the field {say.value(info, field)}"
-    low, high, others = (None if x is None else _rounded(x) for x in (*(estimate.ci or (None, None)), field))
-    return Reading(key, role, f"{info.label} as {role}", info.rate, _rounded(estimate.value), low, high, others, text)
+    low, high, others = (None if x is None else _drawn(info, x) for x in (*(estimate.ci or (None, None)), field))
+    value = _drawn(info, estimate.value)
+    return Reading(key, role, f"{info.label} as {role}", info.rate, value, low, high, others, text)
 
 
-def _rounded(value: float) -> float:
-    return float(f"{value:.4g}")
+def _drawn(info: MetricInfo, amount: float) -> float:
+    """In the unit of its tooltip, and with no more digits than a chart can show."""
+    return float(f"{say.in_shown_unit(info, amount):.4g}")
