@@ -97,7 +97,7 @@ def _dealt(game: Episode, seating: Seating, rng: np.random.Generator) -> Episode
         slots = [slot for slot in slots if game.roles[slot] == role]
     own = slots[: seating.seats] if rng.random() < seating.present_share else []
     policies = tuple(SUBJECT if slot in own else policy for slot, policy in enumerate(game.policies))
-    return replace(game, policies=policies, packed_timeline=game.packed_timeline if seating.events else None)
+    return replace(game, policies=policies, timeline=game.timeline if seating.events else None)
 
 
 Arm = Callable[[int, np.random.Generator], Fit | None]

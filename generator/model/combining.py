@@ -8,15 +8,18 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from generator.model.counts import SeatCounts
 from generator.model.number_table import NULL, NumberTable
-from generator.model.packing import STORY_COLUMNS
 from generator.model.rows import EpisodeRow
 from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_names, column_type
+from generator.model.timeline import TIMELINE_COLUMNS
 
 EVENT_FIELDS = (
     "timeline", "start_tick", "end_tick", "ended_by", "kill_cooldown", "snapshots", "position_ticks", "map", "detail",
 )  # fmt: skip
 """The fields of `EpisodeRow` that come from an episode's events."""
+_SEAT_COLUMNS_FROM_EVENTS = (*TIMELINE_COLUMNS["seats"], *SeatCounts.__struct_fields__)
+"""Formats 1 and 2 stored the counts, which are now worked out from the other tables."""
 
 Chosen = Sequence[int | None]
 """For each episode of new tables, the episode whose rows it takes, or None for no rows.
@@ -63,13 +66,13 @@ def assemble(
 def event_sources(chosen: Chosen) -> dict[str, Chosen]:
     """The `exceptions` of `assemble` that take all that events give from these episodes."""
     tables = [table for table in (*LIST_TABLES, *NUMBER_TABLES) if table not in ("seats", "own_metrics")]
-    return dict.fromkeys([*tables, *(f"seats.{name}" for name in STORY_COLUMNS)], chosen)
+    return dict.fromkeys([*tables, *(f"seats.{name}" for name in _SEAT_COLUMNS_FROM_EVENTS)], chosen)
 
 
 def without_events(tables: Tables) -> Tables:
     """The same tables, as if no episode had events."""
     episodes = [replace(row, **dict.fromkeys(EVENT_FIELDS)) for row in tables.episodes]
-    seats = {name: values for name, values in tables.others["seats"].items() if name not in STORY_COLUMNS}
+    seats = {name: values for name, values in tables.others["seats"].items() if name not in _SEAT_COLUMNS_FROM_EVENTS}
     others: dict[str, Columns] = {table: {"episode": []} for table in LIST_TABLES} | {
         "seats": seats,
         "own_metrics": tables.others["own_metrics"],

@@ -11,7 +11,7 @@ from zlib import crc32
 from msgspec import Meta, Struct, json, msgpack
 
 from generator import limits
-from generator.model.timeline import GameMap, PackedTimeline, Role
+from generator.model.timeline import Role, Timeline
 from generator.text import listing
 
 Cause = Literal[
@@ -154,8 +154,7 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     game_version: str | None = None
     replay_url: str | None = None
     request_id: str | None = None
-    packed_timeline: PackedTimeline | None = None
-    game_map: GameMap | None = None
+    timeline: Timeline | None = None
     own_metrics: Mapping[str, OwnMetric] | None = None
     results_from: ResultSource | None = None
     """What told us how the game went; None when nothing did."""

@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum, unpack_settings
 from generator.model.links import is_public
 from generator.model.number_table import NULL, NumberTable
-from generator.model.packing import STORY_COLUMNS
 from generator.model.rows import EpisodeRow, Winner
-from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_names, column_type
-from generator.model.timeline import PackedTimeline, Role, map_checksum
+from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_type
+from generator.model.timeline import TIMELINE_COLUMNS, Role, Timeline, map_checksum
 
 USUAL_QUOTAS = (1, 2, 4, 8, 12)
 """The tasks for each crewmate in the game's shipped variants."""
@@ -41,12 +40,12 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
 
     `own_metrics` is left empty, to be filled once it is known which metrics are declared.
     """
-    timelines = {number: e.packed_timeline for number, e in enumerate(episodes) if e.packed_timeline}
+    timelines = {number: e.timeline for number, e in enumerate(episodes) if e.timeline}
     others = {"seats": _seat_results(episodes) | (_seat_stories(episodes) if timelines else {})}
     others |= {table: _event_table(table, timelines) for table in LIST_TABLES if table != "seats"}
     distinct = sorted({episode.packed_settings for episode in episodes} - {""})
     settings = {settings_checksum(packed): unpack_settings(packed) for packed in distinct}
-    maps = {map_checksum(game_map): game_map for game_map in {e.game_map for e in episodes} if game_map}
+    maps = {map_checksum(game_map): game_map for game_map in {each.game_map for each in timelines.values()} if game_map}
     long = {}
     for table in NUMBER_TABLES:
         games = {number: (each.numbers.get(table, b""), each.rooms) for number, each in timelines.items()}
@@ -56,8 +55,8 @@ def tabulate(episodes: Sequence[Episode], arms: list[list[int]] | None = None) -
 
 
 def number_table(table: str, games: Mapping[int, tuple[bytes, Sequence[str]]], episodes: int) -> NumberTable:
-    """One of the long tables, from some episodes' `PackedTimeline.numbers` and `rooms`, by their numbers in order."""
-    names, sizes = column_names(table), [0] * episodes
+    """One of the long tables, from some episodes' `Timeline.numbers` and `rooms`, by their numbers in order."""
+    names, sizes = TIMELINE_COLUMNS[table], [0] * episodes
     for number, (cells, _) in games.items():
         sizes[number] = len(cells) // (4 * len(names))
     if not any(sizes):
@@ -94,7 +93,7 @@ def with_quotas(tables: Tables) -> Tables:
 
 
 def _episode_row(episode: Episode) -> EpisodeRow:
-    timeline = episode.packed_timeline
+    timeline = episode.timeline
     public = episode.coworld_id and episode.replay_url and is_public(episode.replay_url)
     winner = None if episode.cause else _winner(episode.roles, episode.wins)
     ended_by = timeline.ended_by if timeline and not episode.cause else None
@@ -127,9 +126,9 @@ def _episode_row(episode: Episode) -> EpisodeRow:
         kill_cooldown=timeline.kill_cooldown if timeline else None,
         snapshots=timeline.snapshots if timeline else None,
         position_ticks=timeline.position_ticks if timeline else None,
-        map=map_checksum(episode.game_map) if episode.game_map else None,
+        map=map_checksum(timeline.game_map) if timeline and timeline.game_map else None,
         outcome=episode.outcome,
-        detail=timeline.detail if timeline else None,
+        detail="full" if timeline else None,
     )
 
 
@@ -197,29 +196,32 @@ def _spelled_out(roles: str) -> tuple[Role | None, ...]:
 def _roles(episode: Episode) -> Sequence[Role | None]:
     # When a game never began, its results call everyone crew.
     by_results = () if episode.cause == "connect_timeout" else _spelled_out(episode.roles)
-    if episode.cause is None or episode.packed_timeline is None:
+    if episode.cause is None or episode.timeline is None:
         return by_results
     # The events come first, because the results of several games have the roles of the last one.
-    by_events = episode.packed_timeline.roles
+    by_events = episode.timeline.roles
     return [seen or stated for seen, stated in zip(by_events, chain(by_results, repeat(None)), strict=False)]
 
 
 def _seat_stories(episodes: Sequence[Episode]) -> Columns:
     """What events add to each seat."""
+    names = TIMELINE_COLUMNS["seats"]
     cells: list[Any] = []
     for episode in episodes:
-        timeline = episode.packed_timeline
-        cells += timeline.cells["seats"] if timeline else [None] * len(STORY_COLUMNS) * len(episode.policies)
-    return _by_column(cells, STORY_COLUMNS)
+        timeline = episode.timeline
+        cells += timeline.cells["seats"] if timeline else [None] * len(names) * len(episode.policies)
+    return _by_column(cells, names)
 
 
-def _event_table(table: str, timelines: Mapping[int, PackedTimeline]) -> Columns:
+def _event_table(table: str, timelines: Mapping[int, Timeline]) -> Columns:
     """One table's rows from all these timelines, which are given by their episodes' numbers."""
-    names = column_names(table)
+    if table not in TIMELINE_COLUMNS:
+        return {"episode": []}
+    names = TIMELINE_COLUMNS[table]
     numbers: list[int] = []
     cells: list[Any] = []
     for number, timeline in timelines.items():
-        own = timeline.cells.get(table, ())
+        own = timeline.cells[table]
         numbers += [number] * (len(own) // len(names))
         cells += own
     return {"episode": numbers, **_by_column(cells, names)}

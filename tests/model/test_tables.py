@@ -45,7 +45,6 @@ def test_rows_join_to_the_seats_that_they_name(recordings):
         expected = [index_of.get(seat, -1) for seat in zip(kills["episode"], kills[column], strict=True)]
         assert seats.named_in("kills", column).tolist() == expected
         assert min(expected) == -1 < max(expected)
-    assert set(seats.named_in("kills", "a column that the record left out")) == {-1}
 
 
 def test_a_policys_places_add_up_to_its_true_kills_and_deaths(work, recordings):

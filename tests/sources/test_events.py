@@ -110,7 +110,7 @@ def test_memory_does_not_grow_with_the_event_file(tmp_path):
         path = save_rows(tmp_path, whole_game(*meeting(200, {}), *rows, end=10**6)) / "events.jsonl"
         tracemalloc.start()
         try:
-            assert read_events(str(path)).timeline.complete
+            assert read_events(str(path)).complete
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

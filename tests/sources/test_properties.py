@@ -76,9 +76,14 @@ def test_a_file_cut_anywhere_is_never_complete_and_invents_no_death(tmp_path_fac
     content = whole.read_bytes().rstrip()
     cut = tmp_path_factory.mktemp("in") / "events.jsonl"
     cut.write_bytes(content[: data.draw(st.integers(content.index(b"\n"), len(content) - 1))])
-    timeline = read_events(str(cut)).timeline
-    assert not timeline.complete
-    assert set(timeline.kills()) <= {(8763, 3), (8923, 4), (17326, 1), (18514, 6)}
+    events = read_events(str(cut))
+    assert not events.complete
+    assert {(seat.death_tick, seat.slot) for seat in events.seats if seat.fate == "killed"} <= {
+        (8763, 3),
+        (8923, 4),
+        (17326, 1),
+        (18514, 6),
+    }
 
 
 @given(
@@ -88,4 +93,4 @@ def test_any_bytes_give_events_or_a_message(tmp_path_factory, parts):
     path = tmp_path_factory.mktemp("in") / "events.jsonl"
     path.write_bytes(b"".join(parts))
     with contextlib.suppress(BadFile):
-        assert not read_events(str(path)).timeline.complete
+        assert not read_events(str(path)).complete

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from generator.archive.records.format_2 import Details, upgrade_tables
 from generator.archive.records.schema import Stored
-from generator.model.counts import SeatCounts
 from generator.model.episode import Cause, Episode, Results, Source
-from generator.model.packing import pack_timeline
 from generator.model.tabulating import tabulate
-from generator.model.timeline import CORRIDOR, GameMap, Timeline
+from generator.model.timeline import Fate, GameMap, Role
+from generator.sources.replays.game_state import CORRIDOR, Events, Meeting, Seat, Vote
+from generator.sources.replays.table_rows import timeline_of
 
 _Counts = tuple[int | None, ...] | None
 
@@ -45,8 +45,43 @@ class _Row(Struct, array_like=True):
     tasks_per_player: int | None
 
 
+class _Seat(Struct):
+    fate: Fate
+    role: Role | None = None
+    color: str | None = None
+    tick: int | None = None
+    """Of its death."""
+    killer: int | None = None
+    room: str | None = None
+    score: dict[str, int] = {}
+    chats: int = 0
+    tasks: list[int] = []
+    track: tuple[int, ...] = ()
+
+
+class _Meeting(Struct):
+    tick: int
+    end: int
+    caller: int | None = None
+    body: int | None = None
+    ejected: int | None = None
+    finished: bool = True
+    votes: tuple[tuple[int, Vote], ...] = ()
+    chat: tuple[tuple[int, str], ...] = ()
+
+
+class _Timeline(Struct):
+    complete: bool
+    start: int | None
+    end: int
+    seats: list[_Seat]
+    meetings: list[_Meeting] = []
+    rooms: tuple[str, ...] = ()
+    hash_failed: bool = False
+
+
 class _StoredTimeline(Struct):
-    timeline: Timeline
+    timeline: _Timeline
     map: int | None = None
 
 
@@ -65,8 +100,14 @@ class _Record(Struct):
 def upgrade_stored(data: bytes) -> Stored:
     """A format 1 record's episodes as tables. It kept timelines only for episodes with pages, so the rest are null."""
     old = msgspec.json.decode(data, type=_Record)
-    episodes = [_episode(row, old) for row in old.rows]
+    timelines = [_timeline(row, old) for row in old.rows]
+    episodes = [_episode(row, timeline, old) for row, timeline in zip(old.rows, timelines, strict=True)]
     tables = tabulate(episodes, _arms(old, episodes))
+    counted: list[_Seat | None] = []
+    for row, timeline in zip(old.rows, timelines, strict=True):
+        counted += timeline.seats if timeline and timeline.complete else [None] * len(row.policies)
+    tables.others["seats"]["reward"] = [seat and sum(seat.score.values()) for seat in counted]
+    tables.others["seats"]["chats"] = [seat and seat.chats for seat in counted]
     rows = [
         # Format 1 did not keep whether an episode without results could still get them.
         replace(new, own_key=row.key or None, finished=bool(row.roles) or None)
@@ -82,9 +123,12 @@ def _details(kept: _StoredTimeline) -> Details:
     return Details(timeline.rooms, tracks, chat, kept.map)
 
 
-def _episode(row: _Row, old: _Record) -> Episode:
+def _timeline(row: _Row, old: _Record) -> _Timeline | None:
     kept = None if row.cause == "duplicate" else old.timelines.get(row.identity)
-    timeline = kept.timeline if kept and len(kept.timeline.seats) == len(row.policies) else None
+    return kept.timeline if kept and len(kept.timeline.seats) == len(row.policies) else None
+
+
+def _episode(row: _Row, timeline: _Timeline | None, old: _Record) -> Episode:
     counts: dict[str, Any] = {"vote_players": row.votes, "vote_skip": row.skips, "vote_timeout": row.missed_votes}
     return Episode(
         source=Source(row.dir, "", None, None),
@@ -100,15 +144,33 @@ def _episode(row: _Row, old: _Record) -> Episode:
         tasks_per_player=row.tasks_per_player,
         coworld_id=row.coworld_id,
         replay_url=row.replay_url,
-        packed_timeline=pack_timeline(_upgraded(timeline)) if timeline else None,
+        timeline=timeline_of(_events(timeline)) if timeline else None,
         results_from="results" if row.roles else None,
     )
 
 
-def _upgraded(timeline: Timeline) -> Timeline:
-    """With the counts that it stored. For a death in a corridor it named the nearest room, which its track corrects."""
-    seats = tuple(replace(seat, room=None) if seat.track[-1:] == (CORRIDOR,) else seat for seat in timeline.seats)
-    return replace(timeline, seats=seats, counts=tuple(SeatCounts(reward=s.reward, chats=s.chats) for s in seats))
+def _events(timeline: _Timeline) -> Events:
+    """The game without its moves and its chat, which `upgrade_tables` adds."""
+    seats = [
+        Seat(
+            slot,
+            None if seat.fate == "unknown" else seat.fate,
+            seat.role,
+            seat.color,
+            death_tick=seat.tick,
+            killer=seat.killer,
+            # For a death in a corridor it named the nearest room, which its track corrects.
+            death_room=None if seat.track[-1:] == (CORRIDOR,) else seat.room,
+            score=seat.score,
+            tasks=seat.tasks,
+        )
+        for slot, seat in enumerate(timeline.seats)
+    ]
+    meetings = [
+        Meeting(each.tick, each.end if each.finished else None, each.caller, each.body, each.ejected, dict(each.votes))
+        for each in timeline.meetings
+    ]
+    return Events(seats, meetings, timeline.start, timeline.end, timeline.complete, timeline.hash_failed)
 
 
 def _arms(old: _Record, episodes: list[Episode]) -> list[list[int]]:

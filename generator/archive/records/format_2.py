@@ -1,5 +1,6 @@
 """The step from record format 2 to format 3. It works in memory: reading never rewrites a record."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -7,11 +8,12 @@ from itertools import accumulate, pairwise
 from msgspec import Struct, structs
 
 from generator.model.episode import outcome_checksum
-from generator.model.packing import stay_rows
-from generator.model.rows import MeetingRow
+from generator.model.rows import MeetingRow, SeatRow
 from generator.model.tables import Columns, Tables
 from generator.model.tabulating import WON_OF, build_checksum, number_table
-from generator.model.timeline import GameMap, map_checksum, periods_of_play
+from generator.model.timeline import GameMap, map_checksum
+from generator.sources.replays import table_rows
+from generator.sources.replays.game_state import CORRIDOR, Seat
 
 _COUNTS = ("tasks", "kills", "player_votes", "skips", "missed_votes")
 _WON_LETTERS = {won: letter for letter, won in WON_OF.items()}
@@ -22,7 +24,7 @@ class Details(Struct, frozen=True):
 
     rooms: tuple[str, ...] = ()
     tracks: tuple[tuple[int, ...], ...] = ()
-    """By slot, as in `SeatStory.track`."""
+    """By slot, pairs of numbers: the ticks since its move before, and then the index of the room that it entered."""
     chat: tuple[tuple[tuple[int, str], ...], ...] = ()
     """By meeting: the speaker's slot and the text."""
     map: int | None = None
@@ -69,13 +71,19 @@ def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequenc
                     column.append(value)
         if row.start_tick is not None and kept.rooms:
             meetings = [(each.tick, each.end_tick) for each in tables.rows("meetings", MeetingRow, number)]
-            periods = periods_of_play(row.start_tick, row.end_tick or 0, meetings)
-            deaths = [seat.death_tick for seat in tables.seats(number)]
-            stays[number] = stay_rows(zip(kept.tracks, deaths, strict=True), periods), kept.rooms
+            seats = map(_with_moves, tables.seats(number), kept.tracks)
+            cells = table_rows.stays(seats, row.start_tick, row.end_tick or 0, meetings)
+            stays[number] = array("i", cells).tobytes(), kept.rooms
     return replace(
         tables,
         episodes=episodes,
         others=tables.others | {"chats": chats},
         maps={map_checksum(game_map): game_map for game_map in maps},
         long={"stays": number_table("stays", stays, len(episodes))},
+    )
+
+
+def _with_moves(seat: SeatRow, track: Sequence[int]) -> Seat:
+    return Seat(
+        seat.slot, death_tick=seat.death_tick, move_ticks=[-1, *accumulate(track[::2])], rooms=[CORRIDOR, *track[1::2]]
     )

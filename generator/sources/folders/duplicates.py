@@ -58,7 +58,7 @@ def _detail(episode: Episode) -> tuple[bool, ...]:
         episode.cause != "unreadable",
         episode.finished,
         source.request is not None,
-        bool(episode.packed_timeline or source.events or source.replay),
+        bool(episode.timeline or source.events or source.replay),
         bool(episode.id),
         original_name(source.name) == source.name,
     )

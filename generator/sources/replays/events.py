@@ -1,55 +1,27 @@
-"""Event rows to a timeline. Memory is bounded by the seats and the limits, not by the file."""
+"""Reads a game from its event rows. Memory is bounded by the seats and the limits, not by the file."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import replace
-
 from generator import limits
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, Episode, Setting, Source, is_rule, stated_quota
-from generator.model.timeline import CORRIDOR, Fate, GameMap, Meeting, Point, Role, Room, SeatStory, Timeline, Vote
+from generator.model.timeline import GameMap, Point, Role, Room
 from generator.sources.replays import event_rows as rows
-from generator.sources.replays.attempts import USUAL_TASK_TICKS, Attempt, attempt_rows
 from generator.sources.replays.chat import safe_chat
 from generator.sources.replays.ending import ending
-from generator.sources.replays.play import Rules
+from generator.sources.replays.game_state import CORRIDOR, Attempt, Events, Meeting, Seat
 from generator.sources.replays.snapshots import Snapshots
 
 _NOTHING_KNOWN = Episode(Source("", "", None, None), "", "no_results")
 _ROLES: dict[str | None, Role] = {"crew": "crew", "imposter": "imposter"}
-_CHAT_LINES = 12
+_CHAT_LINES = 100
 """Kept from one meeting. The game itself writes only the first six."""
 _SCORE_REASONS = 12
 """Kept apart for one seat. Any further ones are added up as "other"."""
-
-
-class Events(Struct, frozen=True):
-    """All that one game's events say."""
-
-    timeline: Timeline
-    """With whole tracks, and as yet no counts or moments."""
-    rules: Rules
-    game_map: GameMap | None
-    settings: Mapping[str, Setting]
-    names: tuple[str | None, ...]
-    """Each seat's display name."""
-    joined: tuple[bool, ...]
-    """Whether each seat ever connected."""
-    winner: Role | None
-    drawn: bool
-    """They say that nobody won. Older events name no outcome, and so never say this."""
-    numbers: dict[str, bytes]
-    """The rows of `task_attempts` and of the tables that come from snapshots, as in `PackedTimeline.numbers`."""
-    position_ticks: int | None
-    """None when it has no snapshots that can be used."""
-    snapshot_problem: str | None
-    """Why the snapshots that it has cannot be used."""
 
 
 def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | None = None) -> Events:
@@ -67,99 +39,16 @@ def read_events(path: str, episode: Episode = _NOTHING_KNOWN, content: bytes | N
     return game.finish()
 
 
-@dataclass(slots=True)
-class _Seat:
-    """A `SeatStory` in the making."""
-
-    slot: int
-    fate: Fate | None = None
-    role: Role | None = None
-    color: str | None = None
-    name: str | None = None
-    joined: bool = False
-    death_tick: int | None = None
-    killer: int | None = None
-    death_room: str | None = None
-    quota: int | None = None
-    chats: int = 0
-    score: dict[str, int] = field(default_factory=dict)
-    tasks: list[int] = field(default_factory=list)
-    track: list[int] = field(default_factory=list)
-    attempts: list[Attempt] = field(default_factory=list)
-    attempt: Attempt | None = None
-    """The one that is still under way, as far as the rows have shown."""
-    body: Point | None = None
-    room: int = CORRIDOR
-    """Where it is now."""
-    last_move_tick: int = -1
-
-    def move(self, tick: int, room: int) -> None:
-        track, self.room = self.track, room
-        if tick > self.last_move_tick:
-            track.append(tick - self.last_move_tick if track else tick)
-            track.append(room)
-            self.last_move_tick = tick
-        else:  # of several moves on one tick, as when a meeting ends, the last counts
-            track[-1] = room
-
-    def story(self, fate_if_alive: Fate) -> SeatStory:
-        return SeatStory(
-            self.fate or fate_if_alive,
-            self.role,
-            self.color,
-            self.death_tick,
-            self.killer,
-            self.death_room,
-            {intern(reason): points for reason, points in self.score.items()},
-            self.chats,
-            tuple(self.tasks),
-            tuple(self.track),
-            self.quota,
-            self.body,
-        )
-
-
-@dataclass(slots=True)
-class _Meeting:
-    """A `Meeting` in the making."""
-
-    tick: int
-    end: int | None = None
-    caller: int | None = None
-    body: int | None = None
-    ejected: int | None = None
-    votes: dict[int, Vote] = field(default_factory=dict)
-    chat: list[tuple[int, str]] = field(default_factory=list)
-    cast: dict[int, int] = field(default_factory=dict)
-    chat_ticks: list[int] = field(default_factory=list)
-    place: Point | None = None
-
-    def meeting(self, last_tick: int) -> Meeting:
-        return Meeting(
-            self.tick,
-            last_tick if self.end is None else self.end,
-            self.caller,
-            self.body,
-            self.ejected,
-            self.end is not None,
-            tuple(self.votes.items()),
-            tuple(self.chat),
-            tuple(self.cast.items()),
-            tuple(self.chat_ticks),
-            self.place,
-        )
-
-
 class _Game:
     """The state of a game as its rows arrive. Each `on_` method takes one kind of row."""
 
     def __init__(self, path: str, episode: Episode) -> None:
         self.path = path
         self.episode = episode
-        self.seats = [_Seat(slot) for slot in range(len(episode.policies))]
-        self.with_role: dict[int | None, _Seat] = {}
+        self.seats = [Seat(slot) for slot in range(len(episode.policies))]
+        self.with_role: dict[int | None, Seat] = {}
         """By slot, the seats that `actor` has settled. The commonest rows look here first, which saves a call."""
-        self.meetings: list[_Meeting] = []
+        self.meetings: list[Meeting] = []
         self.rooms: dict[str | None, int] = {}
         self.game_map: GameMap | None = None
         self.settings: dict[str, Setting] = {}
@@ -196,25 +85,25 @@ class _Game:
         votes = sum([1 + len(meeting.votes) for meeting in self.meetings])
         if votes + sum([len(seat.tasks) for seat in self.seats]) > limits.GAME_EVENTS:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_EVENTS:,} tasks, votes and meetings")
-        if sum([len(seat.track) for seat in self.seats]) > 2 * limits.GAME_MOVES:
+        if sum([len(seat.move_ticks) - 1 for seat in self.seats]) > limits.GAME_MOVES:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_MOVES:,} moves between rooms")
         if sum([len(seat.attempts) for seat in self.seats]) > limits.GAME_ROWS:
             raise BadFile(self.path, f"has more than the limit of {limits.GAME_ROWS:,} starts of a task")
-        if len(self.snapshots) > limits.GAME_ROWS:
+        if self.snapshots.size > limits.GAME_ROWS:
             self.snapshot_problem = f"has more than the limit of {limits.GAME_ROWS:,} positions or sightings"
             self.snapshots = Snapshots()
 
-    def seat(self, slot: int | None, row: rows.Row) -> _Seat:
+    def seat(self, slot: int | None, row: rows.Row) -> Seat:
         """The seat in this slot. Only results fix the number of seats; without them the events may add some."""
         if slot is None or slot < 0:
             raise BadFile(self.path, f"has an event at tick {row.ts} that names no seat")
         if slot >= len(self.seats):
             if self.episode.roles:
                 raise BadFile(self.path, f"names seat {slot}, but the episode has {len(self.seats)} seats")
-            self.seats += [_Seat(new) for new in range(len(self.seats), slot + 1)]
+            self.seats += [Seat(new) for new in range(len(self.seats), slot + 1)]
         return self.seats[slot]
 
-    def actor(self, row: rows.Action) -> _Seat:
+    def actor(self, row: rows.Action) -> Seat:
         """The seat that a row is about. Older files have no manifest, so its role is taken from the row."""
         seat = self.seat(row.player, row)
         if seat.role is None and self.start is not None:  # before play, `actor_role` says crew for everyone
@@ -229,10 +118,10 @@ class _Game:
             return CORRIDOR
         return self.rooms.setdefault(intern(name), len(self.rooms))
 
-    def open_meeting(self, tick: int) -> _Meeting:
+    def open_meeting(self, tick: int) -> Meeting:
         """The meeting under way, or else a new one."""
         if not self.meetings or self.meetings[-1].end is not None:
-            self.meetings.append(_Meeting(tick))
+            self.meetings.append(Meeting(tick))
             self.snapshots.last_meeting = tick
         return self.meetings[-1]
 
@@ -256,7 +145,7 @@ class _Game:
             seat.color, seat.name = intern(color[:20]), name.removesuffix(")")[: limits.NAME_LENGTH]
         seat.role = _ROLES.get(row.value.role, seat.role)
         if row.value.assigned_tasks:
-            seat.quota = len(row.value.assigned_tasks)
+            seat.tasks_given = len(row.value.assigned_tasks)
 
     def on_phase(self, row: rows.Phase) -> None:
         if row.value.phase in ("MeetingCall", "Voting"):
@@ -265,7 +154,7 @@ class _Game:
             meeting = self.open_meeting(row.ts)
             for voter, seat in enumerate(self.seats):
                 if seat.fate is None and voter not in meeting.votes:  # a non-voter has no row
-                    meeting.votes[voter], meeting.cast[voter] = "timeout", row.ts
+                    meeting.votes[voter] = "timeout"
         elif row.value.phase in ("Playing", "GameOver"):
             if self.meetings and self.meetings[-1].end is None:
                 self.meetings[-1].end = row.ts
@@ -279,7 +168,7 @@ class _Game:
         victim = self.seat(row.value.victim_slot, row)
         victim.fate, victim.death_tick, victim.killer = "killed", row.ts, killer.slot
         # The `body` row is no guide: in a corridor it names the nearest room.
-        victim.death_room = None if victim.room == CORRIDOR else list(self.rooms)[victim.room]
+        victim.death_room = None if victim.rooms[-1] == CORRIDOR else list(self.rooms)[victim.rooms[-1]]
         victim.body = self.snapshots.place_of(victim.slot)
 
     def on_ejection(self, row: rows.Died) -> None:
@@ -303,14 +192,12 @@ class _Game:
             self.seat(row.value.target_slot, row)
         meeting = self.open_meeting(row.ts)
         meeting.votes[voter] = "skip" if row.value.target_slot is None else row.value.target_slot
-        meeting.cast[voter] = row.ts
+        meeting.vote_ticks[voter] = row.ts
 
     def on_chat(self, row: rows.Chat) -> None:
         speaker = self.actor(row)
-        speaker.chats += 1
         if self.meetings and len(self.meetings[-1].chat) < _CHAT_LINES:
-            self.meetings[-1].chat.append((speaker.slot, safe_chat(row.value.text or "")))
-            self.meetings[-1].chat_ticks.append(row.ts)
+            self.meetings[-1].chat.append((row.ts, speaker.slot, safe_chat(row.value.text or "")))
 
     def on_score(self, row: rows.Score) -> None:
         score = (self.with_role.get(row.player) or self.actor(row)).score
@@ -360,7 +247,7 @@ class _Game:
     def on_leave(self, row: rows.Left) -> None:
         seat = self.with_role.get(row.player) or self.actor(row)
         # It may have entered the next room already.
-        if seat.fate is None and seat.room == self.rooms.get(row.value.room):
+        if seat.fate is None and seat.rooms[-1] == self.rooms.get(row.value.room):
             seat.move(row.ts, CORRIDOR)
 
     def on_warning(self, row: rows.HashFailed) -> None:
@@ -370,50 +257,35 @@ class _Game:
         self.last_tick, self.trace_ended, self.has_stopped = row.ts, True, True
         self.complete, self.outcome = bool(row.value.complete), row.value.outcome
 
-    def rules(self) -> Rules:
-        """The events' own settings count first, then the episode's."""
-        settings = {**self.episode.settings, **self.settings}
-        quota = stated_quota(self.settings) or self.episode.tasks_per_player
-        cooldown, limit = settings.get("killCooldownTicks"), settings.get("maxTicks")
-        return Rules(
-            tuple([seat.quota or quota for seat in self.seats]),
-            int(cooldown) if isinstance(cooldown, float | int) and cooldown >= 0 else None,
-            int(limit) if isinstance(limit, float | int) and limit > 0 else None,
-        )
-
     def finish(self) -> Events:
         if self.episode.cause is None:  # a clean episode knows every role
             for seat, letter in zip(self.seats, self.episode.roles, strict=True):
                 seat.role = seat.role or ROLE_OF[letter]
         complete = self.complete and self.over is not None and not self.hash_failed
-        end = self.over if self.over is not None else self.last_tick or 0
-        fate_if_alive: Fate = "survived" if complete and self.start is not None else "unknown"
         for seat in self.seats:
             seat.body = self.snapshots.bodies.get(seat.slot, seat.body)
-        seats = tuple([seat.story(fate_if_alive) for seat in self.seats])
-        meetings = tuple([meeting.meeting(end) for meeting in self.meetings])
-        timeline = Timeline(
-            complete, self.start, end, seats, meetings, tuple(filter(None, self.rooms)), self.hash_failed
-        )
+            if complete and self.start is not None:
+                seat.fate = seat.fate or "survived"
         # Older files name no outcome, but every winner has a score for it.
-        winner = _ROLES.get(self.outcome) or next((seat.role for seat in seats if "winning" in seat.score), None)
-        rules = self.rules()
-        task_ticks = _number({**self.episode.settings, **self.settings}.get("taskCompleteTicks")) or USUAL_TASK_TICKS
-        attempts = attempt_rows([seat.attempts for seat in self.seats], timeline, self.game_map, int(task_ticks))
-        has_snapshots = bool(self.snapshots.latest) and not self.snapshot_problem
-        return Events(
-            replace(timeline, ended_by=ending(timeline, rules, winner)),
-            rules,
-            self.game_map,
-            self.settings,
-            tuple([seat.name for seat in self.seats]),
-            tuple([seat.joined for seat in self.seats]),
-            winner,
-            self.outcome == "draw",
-            {"task_attempts": attempts, **(self.snapshots.tables() if has_snapshots else {})},
-            self.snapshots.spacing if has_snapshots else None,
-            self.snapshot_problem,
+        winner = _ROLES.get(self.outcome) or next((seat.role for seat in self.seats if "winning" in seat.score), None)
+        events = Events(
+            self.seats,
+            self.meetings,
+            self.start,
+            end=self.over if self.over is not None else self.last_tick or 0,
+            complete=complete,
+            hash_failed=self.hash_failed,
+            rooms=tuple(filter(None, self.rooms)),
+            game_map=self.game_map,
+            settings=self.settings,
+            rules={**self.episode.settings, **self.settings},
+            winner=winner,
+            drawn=self.outcome == "draw",
+            snapshots=self.snapshots if self.snapshots.latest and not self.snapshot_problem else None,
+            snapshot_problem=self.snapshot_problem,
         )
+        events.ended_by = ending(events, stated_quota(self.settings) or self.episode.tasks_per_player)
+        return events
 
 
 _HANDLERS: dict[type[rows.Row], Callable[[_Game, Any], object]] = {

@@ -5,7 +5,7 @@ from contextlib import suppress
 from generator.errors import BadFile
 from generator.model.episode import ROLE_OF, UNKNOWN_POLICY, Episode, Results, Scores
 from generator.sources.folders.rewards import read_rewards
-from generator.sources.replays.events import Events
+from generator.sources.replays.game_state import Events
 
 
 def needs_rebuilding(episode: Episode) -> bool:
@@ -20,16 +20,15 @@ def _has_no_roles(episode: Episode) -> bool:
 
 def rebuilt_results(episode: Episode, events: Events) -> Results | None:
     """The results that the game would have written; None when the events do not tell how it went."""
-    timeline = events.timeline
-    if timeline.complete and timeline.start is None:
+    if events.complete and events.start is None:
         return _never_began(episode, events)
-    if not timeline.ended_by:
+    if not events.ended_by:
         return None
-    seats = timeline.seats
-    votes = [[vote for _, vote in timeline.votes(slot)] for slot in range(len(seats))]
+    seats = events.seats
+    votes = [[meeting.votes.get(seat.slot) for meeting in events.meetings] for seat in seats]
     return Results(
         scores=_scores(episode, events),
-        names=events.names,
+        names=tuple(seat.name for seat in seats),
         win=_wins(events),
         imposter=tuple(seat.role == "imposter" for seat in seats),
         tasks=_tasks(events),
@@ -42,7 +41,7 @@ def rebuilt_results(episode: Episode, events: Events) -> Results | None:
 
 def _scores(episode: Episode, events: Events) -> Scores:
     """Events do not name the score scheme, so only the episode's other files can give the scores."""
-    scores, seats = episode.results.scores, len(events.timeline.seats)
+    scores, seats = episode.results.scores, len(events.seats)
     if not scores and episode.source.request:
         with suppress(BadFile):
             rewards = read_rewards(episode.source, seats)
@@ -53,7 +52,7 @@ def _scores(episode: Episode, events: Events) -> Scores:
 
 def _never_began(episode: Episode, events: Events) -> Results | None:
     """A game that ended in the lobby timed out waiting for the seats that never joined."""
-    joined = events.joined
+    joined = tuple(seat.joined for seat in events.seats)
     if all(joined) and episode.policies:
         return None
     if all(joined):  # nothing gives the number of seats, but there was at least one more
@@ -61,7 +60,7 @@ def _never_began(episode: Episode, events: Events) -> Results | None:
     zeros = (0,) * len(joined)
     return Results(
         scores=(None,) * len(joined),
-        names=tuple(events.names[slot] if there else UNKNOWN_POLICY for slot, there in enumerate(joined)),
+        names=tuple(events.seats[slot].name if there else UNKNOWN_POLICY for slot, there in enumerate(joined)),
         win=zeros,
         tasks=zeros,
         kills=zeros,
@@ -74,13 +73,13 @@ def disagreement(episode: Episode, events: Events) -> str | None:
 
     The counts must be equal when both cover one whole game. Otherwise the events may have fewer, but never more.
     """
-    timeline, results = events.timeline, episode.results
-    if episode.results_from == "rewards" and results.scores == tuple(seat.reward for seat in timeline.seats):
+    results = episode.results
+    if episode.results_from == "rewards" and results.scores == tuple(sum(seat.score.values()) for seat in events.seats):
         return None  # the same game, even where large penalties or many kills made the rewards suggest other winners
     clean = episode.cause is None
-    if clean and any(seat.role != ROLE_OF[letter] for seat, letter in zip(timeline.seats, episode.roles, strict=True)):
+    if clean and any(seat.role != ROLE_OF[letter] for seat, letter in zip(events.seats, episode.roles, strict=True)):
         return "other roles"
-    whole = timeline.complete and (clean or _has_no_roles(episode))
+    whole = events.complete and (clean or _has_no_roles(episode))
     if whole and (events.winner or events.drawn) and (clean or "1" in episode.wins):
         for won, letter in zip(_wins(events), episode.wins, strict=True):
             if letter != "?" and won != (letter == "1"):
@@ -94,13 +93,13 @@ def disagreement(episode: Episode, events: Events) -> str | None:
 
 def _wins(events: Events) -> tuple[bool, ...]:
     """The dead win with their side."""
-    return tuple([seat.role == events.winner for seat in events.timeline.seats])
+    return tuple([seat.role == events.winner for seat in events.seats])
 
 
 def _tasks(events: Events) -> tuple[int, ...]:
-    return tuple([len(seat.tasks) for seat in events.timeline.seats])
+    return tuple([len(seat.tasks) for seat in events.seats])
 
 
 def _kills(events: Events) -> tuple[int, ...]:
-    killers = [seat.killer for seat in events.timeline.seats]
+    killers = [seat.killer for seat in events.seats]
     return tuple(map(killers.count, range(len(killers))))

@@ -1,7 +1,7 @@
 """Positions, sightings and vents, from the rows that `expand_replay --snapshot-every N` adds to a game's events."""
 
-from array import array
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain
 
 from generator.sources.replays import event_rows as rows
@@ -31,7 +31,8 @@ class Snapshots:
         self._sightings: list[tuple[int, int, bool, int, int]] = []
         self._vents: list[tuple[int, int]] = []
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
         """The rows of its longest table."""
         return max(sum(map(len, self._positions.values())) // 5, len(self._sightings), len(self._vents))
 
@@ -70,11 +71,10 @@ class Snapshots:
         row = self.latest.get(slot)
         return (max(0, int(row.value.x)), max(0, int(row.value.y))) if row else None
 
-    def tables(self) -> dict[str, bytes]:
-        """The three tables' rows, each sorted by slot, in the form of `PackedTimeline.numbers`."""
-        cells = {
-            "positions": chain.from_iterable(self._positions[slot] for slot in sorted(self._positions)),
+    def table_rows(self) -> dict[str, Iterable[int]]:
+        """The values of the three tables, one row after another and sorted by slot."""
+        return {
+            "positions": list(chain.from_iterable(self._positions[slot] for slot in sorted(self._positions))),
             "sightings": chain.from_iterable(sorted(self._sightings)),
             "vents": chain.from_iterable(sorted(self._vents)),
         }
-        return {table: array("i", values).tobytes() for table, values in cells.items()}

@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from generator.errors import BadFile, Warn
 from generator.model.episode import UNKNOWN_POLICY, Episode, Results, pack_settings, stated_quota
-from generator.model.packing import pack_timeline
 from generator.sources.folders.cleaning import exclusion
 from generator.sources.folders.reader import blamed_seats, with_results
 from generator.sources.folders.results_json import display_name
-from generator.sources.replays.counting import with_counts
-from generator.sources.replays.events import Events, read_events
+from generator.sources.replays.events import read_events
 from generator.sources.replays.expander import Expander, ExpanderFailed
+from generator.sources.replays.game_state import Events
 from generator.sources.replays.results import disagreement, needs_rebuilding, rebuilt_results
+from generator.sources.replays.table_rows import timeline_of
 
 
 def with_timelines(
@@ -66,21 +66,12 @@ def _expanded(replay: str, expander: Expander, snapshots: bool, warn: Warn) -> b
 
 
 def _join(episode: Episode, events: Events, skips_snapshots: bool, warn: Warn) -> Episode:
-    packed = pack_timeline(with_counts(events.timeline, events.rules))
-    packed = replace(
-        packed,
-        numbers=packed.numbers | events.numbers,
-        kill_cooldown=events.rules.kill_cooldown,
-        snapshots="yes" if events.position_ticks else "skipped" if skips_snapshots else None,
-        position_ticks=events.position_ticks,
-    )
     episode = replace(
         episode,
         tasks_per_player=episode.tasks_per_player or stated_quota(events.settings),
         packed_settings=episode.packed_settings or pack_settings(events.settings),
         settings_from_events=not episode.packed_settings,
-        packed_timeline=packed,
-        game_map=events.game_map,
+        timeline=timeline_of(events, skips_snapshots),
     )
     if needs_rebuilding(episode) and (results := rebuilt_results(episode, events)):
         return with_results(episode, results, "events", warn)
@@ -92,9 +83,9 @@ def _join(episode: Episode, events: Events, skips_snapshots: bool, warn: Warn) -
 
 def _with_every_seat(episode: Episode, events: Events) -> Episode:
     """An episode that has no results may name fewer seats than its events do. The rest go by their display names."""
-    names = Results((), names=tuple(name or UNKNOWN_POLICY for name in events.names))
+    names = Results((), names=tuple(seat.name or UNKNOWN_POLICY for seat in events.seats))
     policies = episode.policies + tuple(
-        display_name(names, slot) for slot in range(len(episode.policies), len(events.names))
+        display_name(names, slot) for slot in range(len(episode.policies), len(events.seats))
     )
     return replace(
         episode, policies=policies, at_fault=episode.at_fault or blamed_seats(episode.blamed_slot, len(policies))
