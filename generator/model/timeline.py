@@ -1,5 +1,6 @@
 """The game's own terms, its map, and a timeline: what one game's events add to the tables."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal
 from zlib import crc32
@@ -79,3 +80,9 @@ class Timeline(Struct, frozen=True, gc=False):
     kill_cooldown: int | None
     snapshots: Literal["yes", "skipped"] | None
     position_ticks: int | None
+
+
+def periods_of_play(start: int, end: int, meetings: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The rounds of a game, between its meetings. Each is its first tick and the tick after its last."""
+    starts, stops = [start, *(over for _, over in meetings)], [*(called for called, _ in meetings), end]
+    return [(first, stop) for first, stop in zip(starts, stops, strict=True) if first < stop]

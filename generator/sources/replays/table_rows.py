@@ -12,7 +12,7 @@ from sys import intern
 from typing import Any
 
 from generator.model.number_table import NULL
-from generator.model.timeline import Timeline
+from generator.model.timeline import Timeline, periods_of_play
 from generator.sources.replays.game_state import Events, Seat
 
 USUAL_TASK_TICKS = 72
@@ -45,9 +45,7 @@ def timeline_of(events: Events, skipped_snapshots: bool = False) -> Timeline:
 
 def stays(seats: Iterable[Seat], start: int, end: int, meetings: Sequence[tuple[int, int]]) -> list[int]:
     """Each seat's moves, cut to its life and to the rounds of play between the `meetings`."""
-    rounds = list(
-        zip([start, *(over for _, over in meetings)], [*(called for called, _ in meetings), end], strict=True)
-    )
+    rounds = periods_of_play(start, end, meetings)
     cells: list[int] = []
     for seat in seats:
         for first, stop in rounds:
