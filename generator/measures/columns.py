@@ -67,7 +67,8 @@ class Column:
         values = self.num[self.known]
         if self.metric.rate:
             return 1.0 if is_whole(values) else min(estimates.common_step(values), 1.0)
-        return estimates.common_step(values) if self.metric.any_scale else float(is_whole(values))
+        # Zeros alone show no unit. They are taken for counts, since an interval from 0 to 0 would claim too much.
+        return estimates.common_step(values) if self.metric.any_scale and values.any() else float(is_whole(values))
 
     def fit(self, chosen: Indexes, weights: Floats | None = None) -> Fit | None:
         """The metric over the chosen seats, each with its weight if given, or None if none of them has a value."""

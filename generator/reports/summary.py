@@ -22,11 +22,13 @@ def report_summary(report: Report, terminal: Templates, most_bytes: int | None) 
     It is tried at smaller sizes until it fits. If anything was left out, it ends with the command that gives the rest.
     """
     headings, *own = _metric_rows(report, [key for key, info in report.record.figures.metrics.items() if info.own])
+    is_sweep = isinstance(report, ComparisonReport) and report.is_sweep
+    title = f"Your own metrics{', for the leading candidate' if is_sweep else ''}:"
 
     def at(size: Size) -> str:
         text = terminal.render(f"{report.templates}/summary.md.j2", report=report, size=size).strip()
         shown = [list(map(size.clip, row)) for row in own[: _OWN_ROWS_PER_POLICY_ROW * size.policies]]
-        return f"{text}\n\nYour own metrics:\n\n{markdown_table([headings, *shown], padded=False)}" if own else text
+        return f"{text}\n\n{title}\n\n{markdown_table([headings, *shown], padded=False)}" if own else text
 
     whole = at(_WHOLE)
     if most_bytes is None:

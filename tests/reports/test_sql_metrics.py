@@ -98,6 +98,13 @@ def test_a_division_by_zero_leaves_its_seat_out(work, batch, sql):
     assert (mine["value"], mine["episodes"]) == (1, 1)
 
 
+def test_the_interval_of_a_count_that_is_0_everywhere_is_a_built_in_counts(work, batch):
+    declare(work, mine={"sql": "skips", "may_be_zero": True})
+    play(batch, 10, 0)
+    metrics = work.report("batch", batch)["policies"][OLD]["crew"]["metrics"]
+    assert metrics["mine"]["ci"] == metrics["skips_mean"]["ci"] != [0, 0]
+
+
 def test_a_query_adds_its_rows_up_for_each_seat(work, batch):
     rows = "FROM seats, range(tasks) done(task) WHERE tasks > 2"
     declare(

@@ -78,7 +78,7 @@ def arm_rows(report: ComparisonReport) -> list[list[str]]:
     for place, arm in enumerate(figures.arms, 1):
         why_not = "It wins" if figures.winner and arm is figures.leader else wording.why_not(figures, arm)
         sizes = whole(arm.sample.clean), whole(arm.sample.found)
-        rows.append([str(place), arm.policy, *sizes, wording.standing(arm), arm.action or say.NONE, why_not])
+        rows.append([str(place), arm.policy, *sizes, wording.decision_label(arm), arm.action or say.NONE, why_not])
     return rows
 
 
