@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -44,6 +45,18 @@ def test_a_layer_imports_only_from_those_below_it():
     assert ("site", "archive") in edges
     assert {path.name for path in (PROJECT / "generator").glob("[!_]*/") if path.is_dir()} == RANK.keys()
     assert [(a, b) for a, b in edges if a != b and b in RANK and RANK.get(a, 0) <= RANK[b]] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and for type checking count too."""
+    paths = (PROJECT / "generator").rglob("*.py")
+    modules = {".".join(path.relative_to(PROJECT).with_suffix("").parts): path for path in paths}
+    graph = {
+        module: {found for name in imports(path) for found in (name, name.rpartition(".")[0]) if found in modules}
+        for module, path in modules.items()
+    }
+    order = list(TopologicalSorter(graph).static_order())  # which raises an error that names any circle
+    assert order.index("generator.errors") < order.index("generator.site.plugin")
 
 
 SLOW = {

@@ -14,7 +14,9 @@ from generator.text import day
 if TYPE_CHECKING:
     from generator.site.listed import Listed
 
-_HEADINGS = ["Name", "Kind", "Date", "Clean", "Decision", "Title", "Verdict"]
+_HEADINGS = ["Name", "Kind", "Date", "Clean", "Decision", "Title", "Verdict", "Caveats"]
+_FAILURE_KEYS = ("metric", "role", "guard", "firm")
+_LOOK_KEYS = ("policy", "episodes", "primary", "guards", "decision")
 
 
 @click.command("list")
@@ -33,14 +35,17 @@ def command(json_file: Path | None, folder: Path | None) -> None:
     reports = list(list_reports(archive, heads(archive, warn), warn).values())
     if json_file:
         write_json(json_file, readable_json([_as_json(report, archive.content) for report in reports]))
-    table = markdown_table([_HEADINGS, *map(_as_row, reports)])
+    rows = [_HEADINGS, *map(_as_row, reports)]
+    has_caveats = any(row[-1] for row in rows[1:])
+    table = markdown_table([row if has_caveats else row[:-1] for row in rows])
     say(table if reports else "No reports yet. Make one with `crewrift-gen batch DIR`.")
 
 
 def _as_row(report: "Listed") -> list[str]:
     head, card = report.head, report.card
     clean = f"{card.clean} of {card.found}"
-    return [head.name, head.kind, day(card.last), clean, card.standing, report.title, report.verdict_text]
+    caveats = " ".join(report.caveats(report.leader)) if report.judgements else ""
+    return [head.name, head.kind, day(card.last), clean, card.standing, report.title, report.verdict_text, caveats]
 
 
 def _as_json(report: "Listed", content: Path) -> dict[str, object]:
@@ -57,6 +62,17 @@ def _as_json(report: "Listed", content: Path) -> dict[str, object]:
         "decision": card.decision,
         "warnings": card.warnings,
         "winner": report.winner,
+        "failed_checks": [
+            {"policy": judgement.policy, **{key: getattr(failure, key) for key in _FAILURE_KEYS}}
+            for judgement in report.judgements
+            for failure in report.failed_checks(judgement)
+        ],
+        "earlier_looks": [
+            {key: getattr(look, key) for key in _LOOK_KEYS}
+            for judgement in report.judgements
+            for look in report.earlier_looks(judgement)
+        ],
+        "games": report.games,
         "verdict": report.verdict or None,
         "verdict_outdated": report.verdict_written_under is not None,
         "found": card.found,

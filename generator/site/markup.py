@@ -21,6 +21,7 @@ _BLOCK_TAG = re.compile(
     r"<!--.*?-->|<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S
 )
 _TAG = re.compile(r"<[^>]*>")
+_IMPLIED_END_TAG = re.compile(r"</(?:t[dhr]|li)>\n")
 
 
 class Article(Struct, frozen=True):
@@ -85,7 +86,7 @@ def to_html(markdown: str) -> str:
     # "Unsafe" lets raw HTML through. Other people's text was escaped when the template printed it.
     converted = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table"])
     # A tenth of a page is needless: end tags that HTML implies, and alignment that the theme takes from the heading.
-    converted = converted.replace("</td>\n", "").replace("</tr>\n", "").replace('<td align="right">', "<td>")
+    converted = _IMPLIED_END_TAG.sub("", converted).replace('<td align="right">', "<td>")
     return _HEADING.sub(with_id, converted)
 
 

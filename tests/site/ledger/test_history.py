@@ -90,7 +90,7 @@ def test_the_field_is_the_games_without_any_version_and_holds_no_opponent(work, 
     record = work.report("batch", tmp_path / "day", "--policy", "crewborg")
     work.run("render")
     assert record["field"]["crew"]["metrics"]["win_rate"]["value"] == 0.3
-    [wins], [tasks] = chart(work, "Win rate as crew"), chart(work, "Tasks a game as crew")
+    [wins], [tasks] = chart(work, "Win rate as crew"), chart(work, "Tasks per game as crew")
     assert (wins["value"], wins["field"]) == (1, 0.3)
     assert (tasks["value"], tasks["field"]) == (2, pytest.approx((50 * 6 + 60 * 4) / 110, abs=1e-3))
     for page in ("batches/index", "policies/crewborg"):

@@ -112,6 +112,36 @@ def test_each_game_is_named_and_its_figures_stand_apart(work, tmp_path, together
     assert "crewrift_prime" in text_of(work, "batches/index")
 
 
+def test_an_earlier_look_is_shown_with_the_decision_that_followed_it(work, tmp_path):
+    arms = play(tmp_path / "base", SUBJECT, 20, wins=8), play(tmp_path / "cand", NEW, 20, wins=10)
+    work.run("ab", *arms, "--target", "win_rate:crew", "--name", "run")
+    work.run("ab", play(arms[0], SUBJECT, 10, wins=1), play(arms[1], NEW, 10, wins=9), "--name", "run")
+    work.run("render")
+    look = "An earlier look: noise at 20 episodes per arm, on win_rate:crew."
+    for cell in (log(work)[NEW]["Decision and verdict"], rows(work, "ab/index")[0]["Decision and verdict"]):
+        assert ("second look" in cell, look in cell) == (True, True)
+    assert look in work.run("list").out
+    [earlier] = json.loads(work.run("list", "--json", "-").out)[0]["earlier_looks"]
+    assert (earlier["policy"], earlier["episodes"], earlier["decision"]) == (NEW, 20, "noise")
+
+
+def test_a_losing_arm_has_its_failed_guard_and_a_link_to_its_own_checks(work, tmp_path, visit):
+    arms = [play(tmp_path / "base", SUBJECT, 30, 3), play(tmp_path / "good", NEW, 30, 27)]
+    arms.append(play(tmp_path / "bad", "crewborg:v72", 30, 10))
+    (tmp_path / "plan.yml").write_text("primary: [win_rate:crew]\nguards:\n  win_rate:crew: {at_least: 70%}\n")
+    work.run("ab", *arms, "--plan", tmp_path / "plan.yml", "--name", "sweep")
+    work.run("render")
+    assert "Failed guard: win_rate:crew at_least 0.7." in log(work)["crewborg:v72"]["Decision and verdict"]
+    assert "Failed" not in log(work)[NEW]["Decision and verdict"]
+    [failed] = json.loads(work.run("list", "--json", "-").out)[0]["failed_checks"]
+    assert (failed["policy"], failed["metric"], failed["firm"]) == ("crewborg:v72", "win_rate", True)
+    work.spawn("mkdocs", "build", "--strict")
+    with static_site(work.root / "site") as address:
+        page = visit().open(f"{address}policies/crewborg/")
+        page.locator("tr:has(#version-v72) a").click()
+        page.locator("details[open] > summary", has_text="crewborg:v72 in detail").wait_for()
+
+
 def test_the_home_page_leads_with_each_reports_own_finding(work, run, tmp_path):
     batch = work.report("batch", tmp_path / "cand")
     for record, folder in ((run, "ab"), (batch, "batches")):
@@ -145,7 +175,7 @@ def test_in_a_browser_on_a_phone(work, run, tmp_path, visit):
         boxes = [point.bounding_box() for point in points.all()]
         assert len(boxes) == 3
         assert all(a["x"] + a["width"] < b["x"] for a, b in pairwise(boxes))
-        page.select_option(".chart select", label="Tasks a game as crew")
+        page.select_option(".chart select", label="Tasks per game as crew")
         page.wait_for_function("document.querySelector('.role-mark.mark-symbol > path').__data__.datum.value === 6")
         points.first.hover()
         assert page.text_content("#vg-tooltip-element").startswith(f"{SUBJECT}, 2026-09-01, 30 games: 6.00 (")
