@@ -215,7 +215,7 @@ def render_episode(
         after=after,
         story=story,
         transcript=transcript,
-        chronicle=chronicle.chronicle,
+        chronicle=chronicle,
         game_charts=chart_data,
         replay=replay_data.replay,
     )

@@ -80,7 +80,9 @@ def lanes() -> Chart:
     # Vega-Lite takes an expression for each item of a scale's range, but not for the whole of it.
     colors, shapes = ([alt.ExprRef(expr=f"{name}[{n}]") for n in range(_MOST_KINDS)] for name in ("colors", "shapes"))
     columns = alt.ExprRef(expr="narrow ? (longest_kind > 16 ? 1 : 2) : longest_kind > 16 ? 3 : 4")
-    legend = alt.Legend(title=None, columns=columns, orient="bottom", offset=8, labelOffset=10, symbolStrokeWidth=0)
+    legend = alt.Legend(
+        title=None, columns=columns, orient="bottom", offset=8, labelOffset=10, labelLimit=245, symbolStrokeWidth=0
+    )
     fill = alt.Fill("kind:N", legend=legend).scale(domain=kinds, range=colors)
     points = (
         data("events")

@@ -3,7 +3,9 @@
 The page's list of moments, the lanes, the player, drafts and the `episode` command all tell these same events.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from generator.measures.figures import MetricInfo, Occurrence
@@ -13,6 +15,9 @@ from generator.model.rows import VoteRow
 from generator.rendering import telling
 from generator.reports.episode import story
 from generator.reports.episode.game import Game
+from generator.text import listing
+
+_MOST_REPEATS = 5
 
 
 class SeatEvent(NamedTuple):
@@ -74,6 +79,7 @@ def _vote_event(game: Game, vote: VoteRow) -> SeatEvent:
     return SeatEvent(kind, voter, tick, f"{words} in meeting {vote.meeting}", meeting=vote.meeting)
 
 
+@lru_cache(maxsize=16)  # one page asks for its list, its lanes, its player and its key moment
 def chronicle(game: Game, slot: int) -> list[SeatEvent]:
     """A seat's plain events, and the marks that the measures' declarations put on its lane.
 
@@ -94,7 +100,22 @@ def shown_event(game: Game, slot: int, shown: Occurrence, metrics: Mapping[str, 
     """A row of a measure, in its declaration's words."""
     acts = (event.text for event in _kills_and_vents(game, slot) if event.tick == shown.tick)
     words = telling.at_moment(shown, metrics, game.name, next(acts, ""))
+    if shown.tick > game.last_tick(slot) and "ghost" not in words:
+        words += ", as a ghost"
     return SeatEvent(shown.metric, slot, shown.tick, words, shown.ticks, telling.lane_name(shown, metrics))
+
+
+def abridged(events: Sequence[SeatEvent]) -> tuple[list[SeatEvent], str]:
+    """The events without a behaviour's later repeats, of which there may be dozens, and a sentence on those."""
+    kept, seen = [], Counter[str]()
+    for event in events:
+        seen[event.lane_name] += 1
+        if not event.lane_name or seen[event.lane_name] <= _MOST_REPEATS:
+            kept.append(event)
+    left_out = [
+        f"{number - _MOST_REPEATS} more of “{name}”" for name, number in seen.items() if name and number > _MOST_REPEATS
+    ]
+    return kept, f"Not listed: {listing(left_out)}." if left_out else ""
 
 
 def event_at(events: Sequence[SeatEvent], tick: int, kind: str | None) -> SeatEvent | None:

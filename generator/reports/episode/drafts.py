@@ -33,14 +33,14 @@ def _nearly_won(game: Game, seat: SeatRow, _: Mark) -> str:
     return f"lost with {story.crew_tasks(game)} done, {seat.tasks or 'none'} of them its own"
 
 
-def _no_kill(game: Game, seat: SeatRow, _: Mark | None = None) -> str:
+def _no_kill(game: Game, seat: SeatRow, _: Mark) -> str:
     if not game.kills_made:
         return "made no kill"
     partners = story.policies([other for other in game.imposters if other.slot != seat.slot])
     return f"made no kill while {'its other seat' if partners == seat.policy else partners} made {game.kills_made}"
 
 
-def _missed_votes(_game: Game, seat: SeatRow, _: Mark | None = None) -> str:
+def _missed_votes(_game: Game, seat: SeatRow, _: Mark) -> str:
     if seat.player_votes is None or seat.skips is None or not seat.missed_votes:
         return f"missed {story.some(seat.missed_votes, 'vote')}"
     return f"missed {story.part_of(seat.missed_votes, seat.missed_votes + seat.player_votes + seat.skips, 'vote')}"
@@ -48,7 +48,7 @@ def _missed_votes(_game: Game, seat: SeatRow, _: Mark | None = None) -> str:
 
 def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
     result = {"won": "win", "lost": "loss"}.get(game.result(seat.slot), "draw")
-    return f"earned a reward of {whole(mark.value or 0)} (its median in a {result} is {whole(mark.median or 0)})"
+    return f"earned {count(mark.value or 0, 'reward point')}, against its usual {whole(mark.median or 0)} in a {result}"
 
 
 def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:
@@ -58,7 +58,9 @@ def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:
 
 def _unusual(_game: Game, _: SeatRow, mark: Mark) -> str:
     usual = duration if mark.feature in ("length", "ticks_alive") else whole
-    return f"had an unusual game ({_FEATURES[mark.feature](mark.value or 0)}; its median is {usual(mark.median or 0)})"
+    return (
+        f"had an unusual game: {_FEATURES[mark.feature](mark.value or 0)}, against its usual {usual(mark.median or 0)}"
+    )
 
 
 FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
@@ -66,7 +68,7 @@ FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
     "imposter_no_kills": _no_kill,
     "imposter_won_no_kills": lambda *_: "won although no imposter killed anyone",
     "no_vote_penalty": _missed_votes,
-    "penalty_leak": lambda _game, _, mark: f"gave up {whole(mark.value or 0)} points for standing still",
+    "penalty_leak": lambda _game, _, mark: f"lost {whole(mark.value or 0)} reward points for standing still",
     "score_low": _odd_reward,
     "score_high": _odd_reward,
     "threw_teammate": _threw_teammate,
@@ -82,7 +84,7 @@ def _who(seat: SeatRow) -> str:
 def _marks_sentence(game: Game, marks: list[Mark]) -> str:
     """What one seat did to get these flags."""
     seat = game.seats[marks[0].slot]
-    return f"{_who(seat)} {', and it '.join([FLAG_WORDING[mark.flag](game, seat, mark) for mark in marks])}."
+    return f"{_who(seat)} {'. It also '.join([FLAG_WORDING[mark.flag](game, seat, mark) for mark in marks])}."
 
 
 def example_sentence(game: Game, example: Example, metrics: Mapping[str, MetricInfo]) -> str:
@@ -104,14 +106,13 @@ def draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -> str:
     if game.row.cause:
         return story.failure(game)
     seat, told = game.seats[item.slot or 0], _marks_told(item)
-    if item.examples:
-        sentences = [example_sentence(game, item.examples[0], metrics)]
-        if (event := example_event(game, item.examples[0], metrics)) and event.tick != seat.death_tick:
-            sentences.append(f"{'From' if event.ticks else 'At'} {clock(event.tick)} it {event.text}.")
-    else:
-        sentences = [_marks_sentence(game, told)]
+    sentences = [example_sentence(game, item.examples[0], metrics) if item.examples else _marks_sentence(game, told)]
     if seat.fate:
         sentences.append(f"It was {story.fate(game, seat.slot)}.")
+    event = example_event(game, item.examples[0], metrics) if item.examples else None
+    if event and event.tick != seat.death_tick:
+        in_order_of_time = 1 if event.tick <= game.last_tick(seat.slot) else len(sentences)
+        sentences.insert(in_order_of_time, f"At {clock(event.tick)} it {event.text}.")
     return _with_ending(game, seat, " ".join(sentences))
 
 
@@ -148,7 +149,11 @@ def beyond_draft(game: Game, item: Flagged, metrics: Mapping[str, MetricInfo]) -
     marks = [mark for mark in item.marks if mark not in told and mark.flag not in COMMON]
     sentences = [example_sentence(game, example, metrics) for example in item.examples]
     sentences += [_marks_sentence(game, [mark]) for mark in marks]
-    return list(dict.fromkeys(sentences))[bool(item.examples) :]
+    opening = f"{_who(game.seats[item.slot or 0])} "
+    others = list(dict.fromkeys(sentences))[bool(item.examples) :]
+    if sum(seat.policy == game.seats[item.slot or 0].policy for seat in game.seats) > 1:
+        return others  # "it" would not say which of its seats
+    return [f"It also {text.removeprefix(opening)}" if text.startswith(opening) else text for text in others]
 
 
 def with_drafts(figures: Figures, tables: Tables) -> Figures:

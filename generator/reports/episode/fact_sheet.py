@@ -1,7 +1,6 @@
 """One episode's facts for the terminal and as JSON. Nothing here is published."""
 
 import re
-from collections import Counter
 
 from msgspec.structs import asdict
 
@@ -10,7 +9,7 @@ from generator.model.episode import Source
 from generator.model.rows import MeetingRow, SeatRow
 from generator.rendering.templates import Templates
 from generator.reports.episode import story, transcript
-from generator.reports.episode.chronicle import chronicle
+from generator.reports.episode.chronicle import abridged, chronicle
 from generator.reports.episode.game import Game
 from generator.sources.logs.excerpt import LogExcerpt, read_excerpt
 
@@ -18,8 +17,8 @@ _FEATURE_NAMES = {"misejections": "threw_teammate", "chats": "chat"}
 """The counts that `features` has under another name than the `seats` table."""
 _CREW_ONLY = ("right_votes", "wrong_votes", "converted_votes")
 """An imposter knows who is who, so its votes are neither right nor wrong."""
-_MOST_OF_A_KIND = 3
-"""Of one behaviour's moments, those that get log lines. A policy may do the same thing fifty times in a game."""
+_BY_ROOM = ("witnessed_kills", "bodies_seen", "bodies_reported")
+"""These count who was in the room. Where the story has line of sight instead, they are not shown."""
 
 Log = tuple[LogExcerpt, list[tuple[int, str, list[str]]]]
 """A seat's log, and for each moment its tick, what the seat did, and the lines to print."""
@@ -29,10 +28,8 @@ def _read_log(game: Game, slot: int, source: Source) -> Log:
     """The lines around a seat's moments. Those for a vote come from its whole meeting, up to the vote or its end."""
     moments: dict[int, str] = {}
     since: dict[int, int] = {}
-    shown = Counter[str]()
-    for event in chronicle(game, slot):
-        shown[event.lane_name] += 1
-        if event.kind in ("report", "button") or (event.lane_name and shown[event.lane_name] > _MOST_OF_A_KIND):
+    for event in abridged(chronicle(game, slot))[0]:
+        if event.kind in ("report", "button"):
             continue  # the lines of a vote begin before its meeting was called
         tick = event.tick
         if event.meeting:
@@ -84,9 +81,11 @@ def as_text(game: Game, templates: Templates, *, source: Source | None, report: 
         story=story,
         transcript=transcript,
         chronicle=chronicle,
+        abridged=abridged,
         logs={slot: _read_log(game, slot, source) for slot in game.own_slots} if source and game.played else {},
         features=features,
-        shown_features=counted,
+        shown_features=[name for name in counted if not (game.has_positions and name in _BY_ROOM)],
+        by_room=[name for name in counted if name in _BY_ROOM and not game.has_positions],
         has_expander=has_expander,
     )
     return re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -252,7 +252,7 @@ def as_ghost(game: Game, slot: int) -> str:
     died = f"died with {count(left, 'task')} left"
     as_a_ghost = game.time_played(game.end) - game.time_played(game.last_tick(slot))
     if done:
-        return f"{died}, and did {done if done < left else 'it' if left == 1 else 'them all'} as a ghost"
+        return f"{died}, and did {f'{done} of them' if done < left else 'it' if left == 1 else 'them all'} as a ghost"
     if not as_a_ghost:
         return f"{died}, as the game ended"
     return f"{died}, and did no task in its {duration(as_a_ghost)} as a ghost"

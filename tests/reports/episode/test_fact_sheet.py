@@ -7,6 +7,7 @@ import pytest
 
 from tests.sources.helpers import LOST_AS_CREW, case, copy, facts, meeting, read_rows, row, save_rows, whole_game
 from tests.support.games import game
+from tests.support.raw_events import RawGame
 
 LOG = "[0:20] far from any moment\n[6:04] fleeing \x1b]0;title\x07\x1b[2Jto wss://host.invalid/?token=FAKE\n    up\n"
 
@@ -143,3 +144,36 @@ def test_log_lines_that_two_moments_share_are_printed_once(work, tmp_path):
     (folder / "logs/policy_agent_6.log").write_text("[1:40] pouncing\n")
     out = work.run("episode", folder, "--policy", "p6").out
     assert (out.count("pouncing"), out.count("(see the lines above)")) == (1, 1)
+
+
+def without_snapshots(folder, to):
+    rows = [row for row in read_rows(folder) if not row["key"].endswith(("_state", "_interval"))]
+    return save_rows(copy(folder, to), rows)
+
+
+def test_a_kill_has_a_witness_only_if_a_crewmate_had_the_killer_in_view(work, real, tmp_path):
+    told_seen, truly_seen, guesses = set(), set(), ""
+    for folder in sorted(real("sound").iterdir())[:8]:
+        raw = RawGame(folder)
+        crew = {slot for _, slot, seat in raw.of("player_manifest") if seat["role"] == "crew"}
+        for tick, killer, kill in raw.of("kill"):
+            watching = {
+                slot for slot, seen, body, a, b in raw.sightings() if seen == killer and not body and a <= tick < b
+            }
+            if watching & crew - {kill["victim_slot"]}:
+                truly_seen.add((folder.name, tick))
+        out = work.run("episode", folder).out
+        told_seen |= {(folder.name, int(tick)) for tick in re.findall(r"\(tick (\d+)\): killed .* in view of", out)}
+        assert "witnessed_kills" not in out
+        guesses += work.run("episode", without_snapshots(folder, tmp_path / "plain")).out.partition("## Seats")[0]
+    assert len(truly_seen) > 3
+    assert told_seen == truly_seen
+    assert "in the room" in guesses
+    assert re.findall("in view|witness|saw ", guesses) == []
+
+
+def test_a_behaviour_that_repeats_is_listed_five_times_and_then_counted(work, real):
+    outs = (work.run("episode", folder, "--policy", "mybot").out for folder in sorted(real("bug-2").iterdir()))
+    out = next(out for out in outs if "Not listed" in out)
+    assert out.count("abandoned it") == 5
+    assert re.search(r"Not listed: \d+ more of “task abandoned”\.", out)

@@ -54,7 +54,7 @@ def test_every_page_says_how_its_game_ended(league_pages, recordings):
 def test_an_unusual_game_is_told_with_its_median(league_pages, recordings):
     name = next(name for name in league_pages if name.endswith("_d3f21dcc"))
     minutes, seconds = divmod(round(truths(recordings, "league")[name]["playing_ticks"] / 24), 60)
-    assert f"had an unusual game ({minutes} min {seconds} s of play; its median is 1 min" in league_pages[name]
+    assert f"had an unusual game: {minutes} min {seconds} s of play, against its usual 1 min" in league_pages[name]
 
 
 def bodies_and_rooms(page):
