@@ -11,9 +11,9 @@ from tests.support.raw_events import RawGame
 
 
 def test_a_finding_about_movement_shows_both_on_the_same_floor(work, real, visit):
-    record = work.report("batch", real("bug-5"), "--policy", "mybot", "--max-pages", 1, "--out", "one.html")
+    record = work.report("batch", real("bug-1"), "--policy", "mybot", "--max-pages", 1, "--out", "one.html")
     visits = {True: Counter(), False: Counter()}
-    for folder in real("bug-5").iterdir():
+    for folder in real("bug-1").iterdir():
         raw = RawGame(folder)
         seats = {slot: (seat["address"] == "mybot", seat["role"]) for _, slot, seat in raw.of("player_manifest")}
         if (True, "crew") in seats.values():  # crew who played against it are not in the field
