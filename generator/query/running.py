@@ -62,6 +62,8 @@ def run_query(records: Sequence[Path], folders: Part | None, sql: str, seconds: 
                 answer = Answer([column[0] for column in result.description], result.fetchall(), gaps.bias(pool, reads))
     except (duckdb.PermissionException, duckdb.TransactionException) as error:
         raise CrewriftError(f"{ONLY_READS} Only a plain SELECT may read your own files.\n\n{error}") from None
+    except MemoryError:
+        raise CrewriftError("The query was stopped, because it took too much memory.") from None
     except duckdb.Error as error:
         raise CrewriftError(
             f"{error}\n\nThe tables are {', '.join(TABLES)}. `crewrift-gen query` with no SQL lists their columns."

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections import Counter
 
@@ -273,6 +274,12 @@ ENDLESS = "SELECT count(*) FROM range(1000000000000000)"
 
 def test_a_query_that_runs_away_is_stopped(archive):
     assert "stopped after 0.2 seconds" in archive.run("query", ENDLESS, "--seconds", "0.2", status=2).err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
+def test_a_query_whose_planning_runs_away_is_stopped(archive):
+    sql = f"SELECT {'nullif(' * 60}tasks{', 1)' * 60} FROM seats"  # each nullif repeats its first argument
+    assert "was stopped" in archive.spawn("crewrift-gen", "query", sql, status=2).err
 
 
 def test_ctrl_c_ends_a_query_without_a_traceback(archive):

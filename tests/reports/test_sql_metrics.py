@@ -13,6 +13,7 @@ from generator.measures.sql.running import run_in
 from generator.measures.sql.sandbox import open_sandbox
 from generator.model.tabulating import tabulate
 from tests.reports.cases import NEW, OLD, column, declare, delta, play, value
+from tests.support.raw_events import RawGame
 
 NEVER_ENDS = {
     "in planning": {"sql": f"{'nullif(' * 60}tasks{', 1)' * 60}"},  # each nullif repeats its first argument
@@ -129,6 +130,21 @@ def test_a_query_adds_its_rows_up_for_each_seat(work, batch):
     }
     assert {key: value(record, key) for key in expected} == pytest.approx(expected)
     assert [record["metrics"][key]["rate"] for key in ("no_row_is_0", "ratio")] == [False, True]
+
+
+def test_a_querys_rows_with_a_tick_are_the_moments_of_its_findings_examples(work, recordings):
+    rows = "tasks JOIN seats USING (episode, slot)"
+    query = f"SELECT episode, slot, policy LIKE 'crewborg%' AS value, 1 AS per, tick FROM {rows}"
+    declare(work, own_tasks={"query": query, "role": "crew", "direction": "lower"})
+    record = work.report("batch", recordings / "ab-base", "--policy", "crewborg", "--name", "daily")
+    [finding] = [each for each in record["findings"] if each["metric"] == "own_tasks"]
+    listed = work.run("show", "daily", "--findings").out
+    folder, slot, tick = re.search(r"own_tasks:crew.*\| (\S+), seat (\d), tick (\d+)", listed).groups()
+    assert folder == finding["examples"][0]
+    first_task = min(
+        t for t, who, _ in RawGame(recordings / "ab-base" / folder).of("completed_task") if who == int(slot)
+    )
+    assert int(tick) == first_task
 
 
 def test_a_seat_that_lacks_what_a_query_reads_is_unknown(work, recordings, tmp_path):

@@ -10,10 +10,10 @@ from typing import Any
 
 import duckdb
 
+from generator.measures.sql.memory import memory_limit
 from generator.measures.sql.schema import Arrays, Reads, Schema
 
 _SETTINGS = {
-    "threads": 1,  # one thread adds numbers up in one order, so the same episodes always give the same bytes
     "autoinstall_known_extensions": False,
     "temp_directory": "",
     # With both off, a division by zero is null. Otherwise it is an error, or NaN, which is greater than any number.
@@ -49,7 +49,8 @@ class Database:
         self.connection = self._connect(memory if reaches_files else memory | self._no_files)
 
     def _connect(self, settings: Mapping[str, object]) -> duckdb.DuckDBPyConnection:
-        connection = duckdb.connect()
+        # One thread adds numbers up in one order, so the same episodes always give the same bytes.
+        connection = duckdb.connect(config={"threads": 1})
         for name, value in {**_SETTINGS, **settings, "lock_configuration": True}.items():
             connection.execute(f"SET {name} = ?", [value])
         for name, domain in _DOMAINS.items():
@@ -68,9 +69,15 @@ class Database:
         return self._connect({"disabled_optimizers": ",".join(optimisers - _PLANNING_STEPS), **self._no_files})
 
     def reads(self, sql: str) -> Reads:
-        """The tables and columns that a query reads, however it names them. Nothing is run."""
+        """The tables and columns that a query reads, however it names them. Nothing is run.
+
+        Raises MemoryError if planning it runs away, which no interrupt would stop.
+        """
         serialize = "SELECT json_serialize_plan(?, optimize := true)"
-        plan = json.loads(self._planner.execute(serialize, [sql]).fetchall()[0][0])
+        with memory_limit():
+            plan = json.loads(self._planner.execute(serialize, [sql]).fetchall()[0][0])
+        if plan.get("error_type") == "out of memory":
+            raise MemoryError
         if plan["error"]:
             # A PIVOT has no plan until its table is filled, nor has a query of the user's own files. It gets the whole
             # of each table that it names. So does bad SQL, which gives its message when it is run.

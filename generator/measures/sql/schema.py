@@ -83,6 +83,7 @@ def game_tables() -> Schema:
             tables[table] |= _described_columns(row_type)
     for name, derived in DERIVED.items():
         tables["seats"][name] = SqlColumn(_SQL_TYPES[derived.type], derived.meaning)
+    tables["seats"]["tasks_given"] = tables["seats"].pop("tasks_given")  # so that older columns keep their places
     return tables | {"log": _LOG}
 
 

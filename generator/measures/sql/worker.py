@@ -1,7 +1,6 @@
 """The sandbox's process. It reads pickled calls of a `Worker`'s methods, and writes a pickled answer to each."""
 
 import faulthandler
-import os
 import pickle
 import re
 import sys
@@ -14,6 +13,7 @@ import numpy as np
 
 from generator import limits
 from generator.measures.sql.database import Database
+from generator.measures.sql.memory import memory_limit
 from generator.measures.sql.sandbox import BadQuery, Totals, metric_tables
 from generator.measures.sql.schema import Reads
 from generator.sources.redaction import redact
@@ -93,26 +93,10 @@ def _limited(seconds: float) -> Iterator[None]:
     # This timer works from a thread of its own, even when DuckDB is too busy to notice an interrupt.
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
-        with _memory_limit() if sys.platform == "linux" else nullcontext():
+        with memory_limit():
             yield
     finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-@contextmanager
-def _memory_limit() -> Iterator[None]:
-    """DuckDB's own limit leaves out what its parser, its planner and its lists use."""
-    import resource
-
-    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    before, most = resource.getrlimit(resource.RLIMIT_AS)
-    if before == resource.RLIM_INFINITY or before > in_use + limits.SQL_MEMORY_BYTES:
-        resource.setrlimit(resource.RLIMIT_AS, (in_use + limits.SQL_MEMORY_BYTES, most))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_AS, (before, most))
 
 
 if __name__ == "__main__":
