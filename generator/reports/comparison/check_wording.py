@@ -116,6 +116,12 @@ def check_against_bound(figures: ComparisonFigures, check: Check) -> str:
     return f"{check_figure(info, check)}, where the plan asks for {bound(info, check)}"
 
 
+def unmet(figures: ComparisonFigures, check: Check) -> str:
+    """Such as `time stalled as crew changed by −1.0 points, where the plan asks for a clear fall`."""
+    verb = "is" if check.bound in ("at_least", "at_most", "max_ratio") or check.value is None else "changed by"
+    return f"{name(figures, check.metric, check.role)} {verb} {check_against_bound(figures, check)}"
+
+
 def failed_guard(figures: ComparisonFigures, check: Check) -> str:
     """Such as `the guard on ejected as imposter narrowly failed (+20.0 points, where …)`."""
     guard = f"the guard on {name(figures, check.metric, check.role)}"

@@ -221,6 +221,18 @@ def look_in_words(look: Look) -> str:
     return f"{look.decision} at {count(look.episodes, 'episode')} per arm, {target}{among}{where}"
 
 
+def rules_of(figures: ComparisonFigures, look: Look) -> str:
+    """What a look was judged by, and where, as far as that is not plain from this report."""
+    parts = [
+        listing(look.primary) or "no target",
+        f"against {look.baseline}" if look.baseline != figures.baseline else "",
+        f"among {len(look.candidates)} candidates" if len(look.candidates) > 1 else "",
+        f"guarded by {listing(look.guards)}" if look.guards else "",
+        f"in the report {look.report}" if look.report else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
 def cautions(figures: ComparisonFigures, arm: Candidate) -> list[str]:
     """A sentence for each of a candidate's warnings that belongs to no condition.
 

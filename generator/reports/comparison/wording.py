@@ -118,15 +118,16 @@ def why_not(figures: ComparisonFigures, arm: Candidate) -> str:
         case "insufficient":
             return listing([fault.fact for fault in gate_wording.unmeasured(figures, arm)], most=_MOST_MOVES)
         case "untested":
-            unmet = [check for check in arm.checks_of("mechanism") if not check.passed]
-            return "; ".join(
-                f"{words.name(figures, c.metric, c.role)} is {words.check_against_bound(figures, c)}" for c in unmet
-            )
+            return "; ".join(words.unmet(figures, check) for check in arm.checks_of("mechanism") if not check.passed)
         case "noise":
             return f"no gain is shown in {_aim(figures, arm)}"
     if faults := gate_wording.faults(figures, arm):
         return faults[0][1].fact
-    return f"it is held back as {listing(arm.holds)}" if arm.holds else "another arm did better, or may yet"
+    return (
+        f"it is held back as {listing(arm.holds)}"
+        if arm.holds
+        else f"another arm {'did better' if figures.winner else 'may yet do better'}"
+    )
 
 
 def _no_harm(figures: ComparisonFigures, arm: Candidate) -> str:
@@ -287,8 +288,9 @@ def next_step(figures: ComparisonFigures) -> str:
     if action is None:
         return "Run this report again to judge it by today's rules."
     if action.action == "continue":
-        who = f", with the baseline and {listing(action.arms)}" if len(figures.arms) > 1 else ""
-        chance = _arm_that_decides(figures).chance
+        who = f" with {listing(['the baseline', *action.arms])}" if len(figures.arms) > 1 else ""
+        arm = _arm_that_decides(figures)
+        chance = None if arm.look and arm.look.outcome == "gain" else arm.chance
         odds = (
             ""
             if chance is None
