@@ -3,14 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import accumulate, compress, pairwise
+from itertools import compress, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
 from msgspec import Struct
-from msgspec.structs import FieldInfo, fields
+from msgspec.structs import FieldInfo, astuple, fields
 
 from generator.model import rows
 from generator.model.counts import Moment, SeatCounts
@@ -125,10 +126,9 @@ class Tables:
     @cached_property
     def seatings(self) -> list[tuple[str, ...]]:
         """For each episode, the policy in each seat."""
-        policies, sizes = self.column("seats", "policy"), [0] * len(self.episodes)
-        for number, seats in Counter(self.column("seats", "episode")).items():
-            sizes[number] = seats
-        return [tuple(policies[start:end]) for start, end in pairwise([0, *accumulate(sizes)])]
+        policies, numbers = tuple(self.column("seats", "policy")), self.column("seats", "episode")
+        starts = [bisect_left(numbers, number) for number in range(len(self.episodes) + 1)]
+        return [policies[start:end] for start, end in pairwise(starts)]
 
     @cached_property
     def at_fault(self) -> list[tuple[int, ...]]:
@@ -174,7 +174,10 @@ class Tables:
 
     def with_episodes(self, episodes: list[EpisodeRow]) -> "Tables":
         """The same tables with other rows for the same episodes."""
-        return replace(self, episodes=episodes)
+        tables = replace(self, episodes=episodes)
+        tables._seats.update(self._seats)
+        tables._arrays.update({key: array for key, array in self._arrays.items() if key[0] == "seats"})
+        return tables
 
     def array(self, table: str, name: str) -> "NDArray[Any]":
         """A column as a read-only NumPy array.
@@ -188,8 +191,7 @@ class Tables:
             dtype = object if kind is str else float if nullable else kind
             array: NDArray[Any]
             if table not in NUMBER_TABLES:
-                values = self.column(table, name)
-                array = np.fromiter(values, dtype, len(values))
+                array = _as_array(self.column(table, name), dtype)
             elif kind is str:
                 codes, texts = self.codes(table, name)
                 array = np.array([*texts, None], object)[codes]
@@ -226,6 +228,10 @@ class Tables:
             return self._settings_table
         if table in self.others:
             return self.others[table]
+        if table == "episodes" and self.episodes:
+            return dict(
+                zip(column_names(table), map(list, zip(*map(astuple, self.episodes), strict=True)), strict=True)
+            )
         return {name: self.column(table, name) for name in dict.fromkeys(["episode", *column_names(table)])}
 
     def number_table(self, table: str) -> NumberTable:
@@ -260,9 +266,21 @@ class Tables:
     @cached_property
     def first_arm(self) -> dict[int, int]:
         """For each episode's number, the first arm that holds it."""
-        return {number: arm for arm, numbers in reversed(list(enumerate(self.arms))) for number in numbers}
+        first: dict[int, int] = {}
+        for arm in reversed(range(len(self.arms))):
+            first |= dict.fromkeys(self.arms[arm], arm)
+        return first
 
 
 def _as_text(setting: Setting) -> str:
     """A setting as a config spells it: `true` and not `True`, `500` and not `500.0`."""
     return str(setting).lower() if isinstance(setting, bool) else str(setting).removesuffix(".0")
+
+
+def _as_array(values: list[Any], dtype: type) -> "NDArray[Any]":
+    import numpy as np
+
+    if dtype is not object:
+        with suppress(TypeError, ValueError):  # most columns are small counts, which `bytes` converts far quicker
+            return np.frombuffer(bytes(values), np.uint8).astype(dtype)
+    return np.fromiter(values, dtype, len(values))

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import chain, repeat
-from operator import attrgetter
+from operator import attrgetter, iadd
 from typing import Any
 from zlib import crc32
 
@@ -83,11 +83,14 @@ def with_quotas(tables: Tables) -> Tables:
     rows = tables.episodes
     if all(row.tasks_per_player and row.quota == row.tasks_per_player for row in rows):
         return tables
+
+    import numpy as np
+
     is_evidence = [row.tasks_per_player is None and row.cause is None for row in rows]
-    seats = zip(tables.column("seats", "episode"), tables.column("seats", "tasks"), strict=True)
-    seen = [(number, tasks) for number, tasks in seats if tasks is not None and is_evidence[number]]
-    least = 1 if len(dict(seen)) >= _GAMES_TO_SHOW_QUOTA else LEAGUE_QUOTA
-    most = max([least, *(tasks for _, tasks in seen)])
+    numbers, tasks = tables.array("seats", "episode"), tables.array("seats", "tasks")
+    seen = np.array(is_evidence, bool)[numbers] & ~np.isnan(tasks)
+    games = np.count_nonzero(np.bincount(numbers[seen]))
+    most = int(tasks[seen].max(initial=1 if games >= _GAMES_TO_SHOW_QUOTA else LEAGUE_QUOTA))
     likely = next((quota for quota in USUAL_QUOTAS if quota >= most), most)
     return tables.with_episodes([replace(row, quota=row.tasks_per_player or likely) for row in rows])
 
@@ -132,6 +135,7 @@ def _episode_row(episode: Episode) -> EpisodeRow:
     )
 
 
+@lru_cache(maxsize=256)
 def build_checksum(coworld_id: str | None) -> int | None:
     """`EpisodeRow.build` for the platform's id of a version of the game."""
     return crc32(coworld_id.encode()) if coworld_id else None
@@ -157,13 +161,13 @@ def _winner(roles: str, wins: str) -> Winner | None:
 def _seat_results(episodes: Sequence[Episode]) -> Columns:
     """Built a column at a time, because a large batch has hundreds of thousands of seats."""
     sizes, results = [len(episode.policies) for episode in episodes], [episode.results for episode in episodes]
-    unknown = [(None,) * size for size in sizes]
+    unknown = list(map({size: (None,) * size for size in set(sizes)}.__getitem__, sizes))
 
     def joined(arrays: Iterable[Sequence[Any] | None]) -> list[Any]:
-        column: list[Any] = []
-        for array, instead in zip(arrays, unknown, strict=True):
-            column += array or instead
-        return column
+        given = list(arrays)
+        if not all(given):
+            given = [array or instead for array, instead in zip(given, unknown, strict=True)]
+        return reduce(iadd, given, [])
 
     columns = {
         "episode": joined([number] * size for number, size in enumerate(sizes)),
