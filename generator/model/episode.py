@@ -168,6 +168,8 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """It came with no config, so its settings are the few that its events name."""
     game: str | None = None
     """The name of the game or of its variant, such as crewrift_prime."""
+    download_name: str | None = None
+    """The name of the folder into which it was downloaded. None for a folder above those that the user gave."""
 
     @property
     def dir(self) -> str:

@@ -1,6 +1,5 @@
 """Episodes to tables."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from itertools import chain, repeat
@@ -10,7 +9,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from generator.model.episode import ROLE_OF, Episode, Source, settings_checksum, unpack_settings
+from generator.model.episode import ROLE_OF, Episode, settings_checksum, unpack_settings
 from generator.model.links import is_public
 from generator.model.number_table import NULL, NumberTable
 from generator.model.rows import EpisodeRow, Winner
@@ -125,7 +124,7 @@ def _episode_row(episode: Episode) -> EpisodeRow:
         build=build_checksum(episode.coworld_id),
         settings_from_events=bool(episode.settings_from_events and episode.packed_settings) or None,
         failed=episode.failed or None,
-        pool=episode.request_id or _download_name(episode.source),
+        pool=episode.request_id or episode.download_name,
         kill_cooldown=timeline.kill_cooldown if timeline else None,
         snapshots=timeline.snapshots if timeline else None,
         position_ticks=timeline.position_ticks if timeline else None,
@@ -139,16 +138,6 @@ def _episode_row(episode: Episode) -> EpisodeRow:
 def build_checksum(coworld_id: str | None) -> int | None:
     """`EpisodeRow.build` for the platform's id of a version of the game."""
     return crc32(coworld_id.encode()) if coworld_id else None
-
-
-def _download_name(source: Source) -> str | None:
-    """The name of the folder into which the episode was downloaded."""
-    return _folder_name(source.download or (source.folder if source.loose else source.folder.rpartition(os.sep)[0]))
-
-
-@lru_cache(maxsize=256)
-def _folder_name(path: str) -> str | None:
-    return os.path.basename(path).encode(errors="replace").decode() or None
 
 
 @lru_cache(maxsize=4096)

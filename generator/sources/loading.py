@@ -1,10 +1,11 @@
 """Folders to episodes with their timelines. Each file is read once, and on every core when there is much to read."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from generator.model.episode import Episode, Source, in_time_order
 from generator.progress import progress
 from generator.sources.folders.batch import settle
 from generator.sources.folders.discovery import find_episodes
+from generator.sources.folders.names import folder_name
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
 from generator.sources.replays.sampling import USUAL_POSITIONS, replays_without_snapshots
@@ -83,12 +85,12 @@ def load_each(
         expander.cache.trim()
     return [
         Loaded(
-            _gather(each.sources, islice(outcomes, len(each.sources)), said),
+            _gather(folders, each.sources, islice(outcomes, len(each.sources)), said),
             _by_request_id(each.planned),
             each.other_files,
             said,
         )
-        for each, said in zip(found, warnings, strict=True)
+        for folders, each, said in zip(arms, found, warnings, strict=True)
     ]
 
 
@@ -149,10 +151,21 @@ def _read_chunk(chunk: tuple[list[Source], set[str]], events: bool, expander: Ex
     ]
 
 
-def _gather(sources: list[Source], outcomes: Iterable[_Outcome], warnings: list[str]) -> list[Episode]:
+def _gather(
+    folders: Sequence[Path], sources: list[Source], outcomes: Iterable[_Outcome], warnings: list[str]
+) -> list[Episode]:
     """One arm's episodes, with copies marked. Their warnings are added to `warnings`."""
+    roots = [os.path.abspath(folder) for folder in folders]
+
+    @cache
+    def name_of(download: str) -> str | None:
+        """A record is published, and a folder above those given may be a person's home."""
+        is_given = any(Path(download).is_relative_to(root) for root in roots)
+        return folder_name(os.path.basename(download)) if is_given else None
+
     episodes = []
     for source, (episode, said) in zip(sources, outcomes, strict=True):
-        episodes.append(replace(episode, source=source))
+        download = source.download or (source.folder if source.loose else source.folder.rpartition(os.sep)[0])
+        episodes.append(replace(episode, source=source, download_name=name_of(download)))
         warnings += said
     return in_time_order(settle(episodes, warnings.append))

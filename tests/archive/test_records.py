@@ -81,3 +81,11 @@ def test_a_record_that_a_formatter_laid_out_is_still_the_same_report(work, recor
     path.write_text(json.dumps(record, indent=2, sort_keys=True), encoding="utf-8-sig", newline="\r\n")
     work.run("check")
     assert work.report("batch", download)["name"] == "daily"
+
+
+@pytest.mark.parametrize("given", ["one", "one/results.json", "loose.json"])
+def test_no_folder_above_those_given_is_named(work, tmp_path, given):
+    folder = game(tmp_path / "somebodys-home", name="one")
+    (folder.parent / "loose.json").write_bytes((folder / "results.json").read_bytes())
+    work.run("batch", folder.parent / given)
+    assert [name for name, content in work.files().items() if b"somebodys-home" in content] == []
