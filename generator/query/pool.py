@@ -35,7 +35,7 @@ class Part:
 
 
 class Pool:
-    """Of an episode's copies, the one that says most counts. Between equals, that of the first part does."""
+    """Of an episode's copies, only the one that `copy_that_counts` chooses has rows."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts

@@ -17,6 +17,7 @@ from tests.support.recordings import PROJECT
 MANUAL = (PROJECT / "docs" / "metrics.md").read_text(encoding="utf-8")
 [PLAN] = re.findall(r"```yaml\n(.*?)```", MANUAL[MANUAL.index("## Recipes") :], re.DOTALL)
 RECIPES = yaml.safe_load(PLAN)["metrics"]
+BUILT_IN_TWINS = {"caught_one": "imposter_ejected_rate", "voted_first": "first_vote_rate"}
 
 
 class Seat:
@@ -108,13 +109,14 @@ def counted(folders, keys):
 def reported(tmp_path, folder, keys):
     work = Workplace(tmp_path / "archive")
     declare(work, **{key: RECIPES[key] for key in keys})
-    return {
-        (policy, role, key): (figure["total"], figure["over"])
-        for policy, figures in work.report("batch", folder)["policies"].items()
-        for role in ("crew", "imposter")
-        for key, figure in figures[role]["metrics"].items()
-        if key in keys and figure["value"] is not None
-    }
+    found = {}
+    for policy, figures in work.report("batch", folder)["policies"].items():
+        for role in ("crew", "imposter"):
+            metrics = figures[role]["metrics"]
+            for key in (key for key in keys if key in metrics and metrics[key]["value"] is not None):
+                found[policy, role, key] = metrics[key]["total"], metrics[key]["over"]
+                assert metrics[BUILT_IN_TWINS.get(key, key)]["value"] == metrics[key]["value"]
+    return found
 
 
 def test_every_recipe_equals_a_count_from_real_games(tmp_path, real):
