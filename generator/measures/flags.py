@@ -33,6 +33,8 @@ class Flag:
     """The figure that a seat's mark keeps, where the game's own rows do not give it."""
     common: bool = False
     """Counted and shown, but too common to flag an episode alone."""
+    only_odd: bool = False
+    """It says that a figure is unusual, and not that anything went wrong, so it earns no place on the shortlist."""
 
 
 def _odd_reward(_: Seats, outliers: Outliers, seat: int) -> Measured:
@@ -59,17 +61,17 @@ FLAGS = (
          measure=lambda s, _, seat: ("leak", s["penalty"].item(seat) - 10 * s["missed_votes"].item(seat), None)),
     Flag("score_low", "The reward is a robust z of 2 or more below the policy's median for that role and outcome.",
          lambda _, outliers: outliers.reward.z <= -2,
-         ("missed_vote", "stall", *NO_KILL), reads=("won",), needs="reward", measure=_odd_reward),
+         ("missed_vote", "stall", *NO_KILL), reads=("won",), needs="reward", measure=_odd_reward, only_odd=True),
     Flag("score_high", "The reward is a robust z of 2 or more above the policy's median for that role and outcome.",
          lambda _, outliers: outliers.reward.z >= 2,
-         ("kill",), reads=("won",), needs="reward", measure=_odd_reward),
+         ("kill",), reads=("won",), needs="reward", measure=_odd_reward, only_odd=True),
     Flag("threw_teammate", "As crew, it voted for a crewmate whom that meeting ejected.",
          lambda s, _: s["misejections"] > 0,
          WRONG_VOTE, needs="events"),
     Flag("unusual_profile", "Length, kills, bodies, meetings, ticks alive, votes or chat is a robust z of 3.5 or more "
          "from the policy's games in that role.",
          lambda _, outliers: outliers.unusual,
-         ("death",), needs="events", measure=lambda _, outliers, seat: outliers.oddest_feature(seat)),
+         ("death",), needs="events", measure=lambda _, outliers, seat: outliers.oddest_feature(seat), only_odd=True),
     Flag("imposter_lost", "The imposters lost.",
          lambda s, _: s.imposter & (s["lost"] == 1),
          reads=("won",), common=True),
@@ -81,6 +83,7 @@ FLAGS = (
 
 FLAG_BY_KEY = {flag.key: flag for flag in FLAGS}
 COMMON = {flag.key for flag in FLAGS if flag.common}
+NOT_SHORTLISTED = {flag.key for flag in FLAGS if flag.common or flag.only_odd}
 
 OPERATIONAL = "operational_failure"
 OPERATIONAL_RULE = "A seat timed out, so the episode is excluded. The draft names the seat."

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from generator.measures.figures import Example, Flagged, Mark
-from generator.measures.flags import COMMON, FLAGS, OPERATIONAL
+from generator.measures.flags import FLAGS, NOT_SHORTLISTED, OPERATIONAL
 from generator.measures.outliers import Outliers
 from generator.measures.seats import Seats
 from generator.model.tables import Tables
@@ -120,7 +120,7 @@ def _varied(ranked: list[Flagged], size: int) -> list[Flagged]:
     queues: dict[str, list[int]] = {}
     for index, item in enumerate(ranked):
         for flag in item.flags:
-            if flag not in COMMON:
+            if flag not in NOT_SHORTLISTED:
                 queues.setdefault(flag, []).append(index)
     chosen: list[int] = []
     used: Counter[str] = Counter()
@@ -129,7 +129,7 @@ def _varied(ranked: list[Flagged], size: int) -> list[Flagged]:
             if used[flag] >= turn or len(chosen) >= size:
                 continue
             for index in queues[flag]:
-                flags = [flag for flag in ranked[index].flags if flag not in COMMON]
+                flags = [flag for flag in ranked[index].flags if flag not in NOT_SHORTLISTED]
                 if index not in chosen and all(used[flag] < MAX_PER_FLAG for flag in flags):
                     chosen.append(index)
                     used.update(flags)
