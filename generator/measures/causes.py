@@ -18,10 +18,8 @@ MOST_CAUSES = 8
 """For one pair of sides."""
 MOST_RELATED = 12
 MOST_ALSO = 2
-_TOGETHER = 0.4
-"""Measures whose correlation is at least this move together."""
-_TWINS = 0.75
-"""Measures whose correlation is at least this say the same thing."""
+_TOGETHER, _TOGETHER_WITHIN_SIDES, _TWINS = 0.4, 0.1, 0.75
+"""Correlations: of measures that move together, that do so among the seats of one side too, and that say the same."""
 _STILL_DIFFERS = 4.5
 """The score that a measure must keep, once another is known, to count as a cause of its own."""
 _NEARLY_AS_CLEAR = 0.55
@@ -38,64 +36,84 @@ class Cause:
     p: float
     """After allowing for every other measure."""
     effect: float
-    """Its score for one game, which does not grow with the size of the batch."""
+    """How far it lies from what shuffling gives, in standard deviations."""
     related: list[str]
     """The measures that move with it."""
     also: dict[str, bool]
     """The few of those that add the most to it, and whether each is higher."""
 
 
-def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, games: int) -> list[Cause]:
-    """`scores` has a column for each of the metrics, as `shuffled_scores` gives them, and came from so many games."""
-    score, correlation = scores[0], scores.T @ scores / len(scores)
-    weight = [abs(z) * _weight(metric, z) for metric, z in zip(metrics, score.tolist(), strict=True)]
-    left = sorted(range(len(metrics)), key=lambda index: -round(weight[index], 3))
+def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest: float) -> list[Cause]:
+    """Group the measures that differ. `scores` has a column for each of them, as `shuffled_scores` gives it.
+
+    `highest` is the score of a measure that tells the two sides apart without fail.
+    """
+    found = _Differences(metrics, scores, highest)
+    left = sorted(range(len(metrics)), key=lambda index: -found.weight[index])
     causes: list[Cause] = []
-
-    def explains(known: int, other: int) -> bool:
-        shared = correlation[known, other]
-        if shared * np.sign(score[known] * score[other]) >= _TOGETHER:
-            return True
-        if _is_bad(metrics[other], score.item(other)):  # a known fault is not hidden on weaker grounds
-            return False
-        return bool(abs(score[other] - shared * score[known]) < _STILL_DIFFERS * math.sqrt(max(1 - shared**2, 0)))
-
     while left and len(causes) < MOST_CAUSES:
-        clear = _NEARLY_AS_CLEAR * np.abs(score[left]).max()
-        leader = next((i for i in left if not metrics[i].generated and abs(score[i]) >= clear), None)
-        leader = max(left, key=lambda i: weight[i] * metrics[i].generated) if leader is None else leader
-        # What a seat does in meetings and what it does in play are decided apart, so neither explains the other.
-        peers = [i for i in left if metrics[i].in_meetings == metrics[leader].in_meetings]
-        strongest = max((i for i in peers if explains(leader, i)), key=lambda i: abs(score[i]))
-        members = [i for i in peers if i != leader and (explains(leader, i) or explains(strongest, i))]
-        members.sort(key=lambda i: -round(weight[i] * (2 - metrics[i].generated), 3))
-        also = _most_to_add(leader, members, metrics, correlation)
-        causes.append(
-            Cause(
-                metrics[leader].key,
-                bool(score[leader] > 0),
-                p.item(leader),
-                abs(score.item(leader)) / math.sqrt(games),
-                [metrics[i].key for i in dict.fromkeys([*also, *members])][:MOST_RELATED],
-                {metrics[i].key: bool(score[i] > 0) for i in also},
-            )
-        )
-        left = [i for i in left if i != leader and i not in members]
+        leader = found.leader(left)
+        members = found.explained(leader, left)
+        also = found.most_to_add(leader, members)
+        related = [metrics[index].key for index in dict.fromkeys([*also, *members])][:MOST_RELATED]
+        told = {metrics[index].key: found.is_higher[index] for index in also}
+        effect = found.size[leader]
+        causes.append(Cause(metrics[leader].key, found.is_higher[leader], p.item(leader), effect, related, told))
+        left = [index for index in left if index != leader and index not in members]
     return causes
 
 
-def _is_bad(metric: Metric, score: float) -> bool:
-    return metric.better is not None and score * metric.sign < 0
+class _Differences:
+    """The measures that differ, by their indexes."""
 
+    def __init__(self, metrics: Sequence[Metric], scores: Floats, highest: float) -> None:
+        self._metrics, score = metrics, scores[0]
+        self.is_higher: list[bool] = (score > 0).tolist()
+        self.size: list[float] = np.abs(score).round(3).tolist()
+        self._is_bad = [
+            m.better == ("lower" if up else "higher") for m, up in zip(metrics, self.is_higher, strict=True)
+        ]
+        self.weight = [
+            size * (_BAD_SIDE if is_bad else _NARROWER if metric.narrows else 1)
+            for metric, size, is_bad in zip(metrics, self.size, self._is_bad, strict=True)
+        ]
+        aligned = scores * np.sign(score)
+        self._correlation = aligned.T @ aligned / len(scores)
+        """Positive where two measures rise and fall together in the directions in which they differ."""
+        # Two separate faults are correlated too, merely because one side has both. This is what is left without that.
+        self._within_sides = self._correlation - np.outer(self.size, self.size) / highest**2
 
-def _weight(metric: Metric, score: float) -> float:
-    return _BAD_SIDE if _is_bad(metric, score) else _NARROWER if metric.narrows else 1.0
+    def leader(self, left: Sequence[int]) -> int:
+        """The measure that says the most. A declared one is preferred, unless it is only a distant symptom."""
+        needed = _NEARLY_AS_CLEAR * max(self.size[index] for index in left)
+        declared = [index for index in left if not self._metrics[index].generated and self.size[index] >= needed]
+        return declared[0] if declared else next(index for index in left if self._metrics[index].generated)
 
+    def explained(self, leader: int, left: Sequence[int]) -> list[int]:
+        """The other measures that the leader explains, or that the clearest of those does.
 
-def _most_to_add(leader: int, members: list[int], metrics: Sequence[Metric], correlation: Floats) -> list[int]:
-    """The first few members that do not repeat the leader or each other."""
-    keys, told = {metrics[index].key for index in (leader, *members)}, [leader]
-    for member in members:
-        if metrics[member].narrows not in keys and np.abs(correlation[member, told]).max() < _TWINS:
-            told.append(member)
-    return told[1 : 1 + MOST_ALSO]
+        What a seat does in meetings and what it does in play are decided apart, so neither explains the other.
+        """
+        peers = [index for index in left if self._metrics[index].in_meetings == self._metrics[leader].in_meetings]
+        clearest = max([leader, *(i for i in peers if self._explains(leader, i))], key=self.size.__getitem__)
+        return [i for i in peers if i != leader and (self._explains(leader, i) or self._explains(clearest, i))]
+
+    def _explains(self, known: int, other: int) -> bool:
+        if self._is_bad[other] and self._within_sides[known, other] < _TOGETHER_WITHIN_SIDES:
+            return False  # a declared fault may be a second one, and is not hidden on weak grounds
+        shared = self._correlation.item(known, other)
+        unexplained = abs(self.size[other] - shared * self.size[known])
+        return bool(shared >= _TOGETHER or unexplained < _STILL_DIFFERS * math.sqrt(max(1 - shared**2, 0)))
+
+    def most_to_add(self, leader: int, members: Sequence[int]) -> list[int]:
+        """A few members that do not repeat the leader or each other: the clearest, and then the declared ones first."""
+        keys, told = {self._metrics[index].key for index in (leader, *members)}, [leader]
+        left = [index for index in members if self._metrics[index].narrows not in keys]
+        while len(told) <= MOST_ALSO:
+            left = [index for index in left if np.abs(self._correlation[index, told]).max() < _TWINS]
+            if not left:
+                break
+            declared = [index for index in left if not self._metrics[index].generated]
+            is_clearer = len(told) == 1 and self.size[left[0]] > self.size[leader]
+            told.append(left[0] if is_clearer or not declared else declared[0])
+        return told[1:]

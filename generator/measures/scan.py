@@ -57,11 +57,13 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True)
 class _Scored:
-    """The measures of one pair of sides that might be findings."""
+    """Some measures, tested between one pair of sides."""
 
     columns: list[Column]
     scores: Floats
     """As `shuffled_scores` gives them."""
+    highest: float = 0.0
+    """The score of a measure that told the sides apart without fail."""
 
 
 def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
@@ -83,10 +85,10 @@ def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
     rng, largest = np.random.default_rng(0), np.zeros((len(SHARES_OF_ALPHA), SHUFFLES + 1))
     scored = []
     for sides in pairs:
-        tested, scores = _score(measured, sides, rng)
-        largest = np.maximum(largest, _by_family(tested, scores).max(axis=2, initial=0))
-        kept = (np.abs(scores[0]) > _WORTH_KEEPING).nonzero()[0]
-        scored.append(_Scored([tested[index] for index in kept], scores[:, kept]))
+        every = _score(measured, sides, rng)
+        largest = np.maximum(largest, _by_family(every.columns, every.scores).max(axis=2, initial=0))
+        kept = (np.abs(every.scores[0]) > _WORTH_KEEPING).nonzero()[0]
+        scored.append(_Scored([every.columns[index] for index in kept], every.scores[:, kept], every.highest))
     return [_causes(each, sides, largest) for each, sides in zip(scored, pairs, strict=True)]
 
 
@@ -144,11 +146,11 @@ def _on_their_games_alone(columns: Measured, pairs: Sequence[Sides]) -> tuple[Me
     return fewer, [replace(sides, ours=place[sides.ours], theirs=place[sides.theirs]) for sides in pairs]
 
 
-def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -> tuple[list[Column], Floats]:
+def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -> _Scored:
     """The measures that can be tested between these sides, and their scores."""
     columns = [column for column in measured if sides.role in column.metric.roles]
     if not columns or not len(sides.ours):
-        return [], np.zeros((SHUFFLES + 1, 0))
+        return _Scored([], np.zeros((SHUFFLES + 1, 0)))
     chosen = np.append(sides.ours, sides.theirs)
     ours, episode = np.arange(len(chosen)) < len(sides.ours), columns[0].seats.episode[chosen]
     known = np.column_stack([column.known[chosen] for column in columns])
@@ -159,7 +161,7 @@ def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -
     replaced = {c.metric.replaces for c in columns if c.metric.replaces and c.sourced[sides.ours].mean() >= 0.5}
     kept = [index for index, column in enumerate(columns) if enough[index] and column.metric.key not in replaced]
     if not kept:
-        return [], np.zeros((SHUFFLES + 1, 0))
+        return _Scored([], np.zeros((SHUFFLES + 1, 0)))
     columns = [columns[index] for index in kept]
     residuals = _residuals(columns, chosen, known[:, kept])
 
@@ -167,7 +169,9 @@ def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -
     mixed = np.isin(episode, np.intersect1d(episode[ours], episode[~ours]))
     units = np.union1d(runs, mixed.nonzero()[0])
     groups = np.where(mixed, episode, -1)[units]
-    return columns, shuffled_scores(np.add.reduceat(residuals, units), ours[units], groups, rng)
+    values = np.column_stack([np.add.reduceat(residuals, units), ours[units]])
+    scores = shuffled_scores(values, ours[units], groups, rng)
+    return _Scored(columns, scores[:, :-1], scores.item(0, -1))
 
 
 def _residuals(columns: Sequence[Column], chosen: Indexes, known: Mask) -> Floats:
@@ -200,8 +204,7 @@ def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[Cause]:
         if p[index] < ALPHA and _shows_in_figures(column, sides, scored.scores.item(0, index))
     ]
     metrics = [scored.columns[index].metric for index in found]
-    games = len(scored.columns[0].seats.games(sides.ours)) if found else 0
-    return group_by_cause(metrics, scored.scores[:, found], p[found], games)
+    return group_by_cause(metrics, scored.scores[:, found], p[found], scored.highest) if found else []
 
 
 def _shows_in_figures(column: Column, sides: Sides, score: float) -> bool:

@@ -31,7 +31,7 @@ def _filled(text: str, first: bool, past: bool, room: str | None, field: Callabl
         words = room or "" if found[1] == "room" else field(found[1], found[2] or "")
         return " " * found[0].startswith(" ") + words if words else ""
 
-    return _FIELD.sub(replaced, in_tense(_CHOICE.sub(r"\1" if first else r"\2", text), past=past))
+    return _FIELD.sub(replaced, _CHOICE.sub(r"\1" if first else r"\2", in_tense(text, past=past)))
 
 
 def figure(key: str, info: MetricInfo, value: float) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from generator.measures.examples import SHOWN_BY, find_examples
+from generator.measures.examples import find_examples
 from generator.measures.metrics import METRICS
 from generator.measures.watchlist import watchlist
 from generator.reports.evidence import Evidence
@@ -18,7 +18,7 @@ def read(folder):
 
 def examples_of(evidence, metric, role, side, policy=OLD, **options):
     seats = evidence.seats
-    return find_examples(seats, evidence.columns[metric], seats.of([policy]) & seats.playing(role), side, **options)
+    return find_examples(evidence.columns[metric], seats.of([policy]) & seats.playing(role), side, **options)
 
 
 def folders(evidence, examples):
@@ -26,28 +26,27 @@ def folders(evidence, examples):
 
 
 @pytest.mark.parametrize(
-    ("case", "metric", "role", "side", "moment", "shows_it"),
+    ("case", "metric", "role", "side", "shows_it"),
     [
-        ("case-11", "passed_up_share", "imposter", "high", "passed_up", lambda s: s["readyTicks"] > 800),
+        ("case-11", "passed_up_share", "imposter", "high", lambda s: s["readyTicks"] > 800),
         (
             "case-04",
             "lone_crew_share",
             "imposter",
             "low",
-            "kill_ready",
             lambda s: s["loneTicks"] < s["aliveTicks"] / 10,
         ),
-        ("case-13", "wrong_vote_rate", "crew", "high", "wrong_vote", lambda s: s["votesCrew"] > 1),
-        ("case-02", "ghost_task_rate", "crew", "low", "death", lambda s: s["tasksLeftAtDeath"] > s["ghostTasks"]),
-        ("case-06", "report_rate", "crew", "low", "body_passed", lambda s: s["reports"] == 0),
-        ("case-08", "missed_vote_rate", "crew", "high", "missed_vote", lambda s: s["votesTimeout"] > 0),
+        ("case-13", "wrong_vote_rate", "crew", "high", lambda s: s["votesCrew"] > 1),
+        ("case-02", "ghost_task_rate", "crew", "low", lambda s: s["tasksLeftAtDeath"] > s["ghostTasks"]),
+        ("case-06", "report_rate", "crew", "low", lambda s: s["reports"] == 0),
+        ("case-08", "missed_vote_rate", "crew", "high", lambda s: s["votesTimeout"] > 0),
     ],
 )
-def test_examples_are_games_in_which_the_engine_saw_the_fault(planted, case, metric, role, side, moment, shows_it):
+def test_examples_are_games_in_which_the_engine_saw_the_fault(planted, case, metric, role, side, shows_it):
     evidence, truth = read(planted / case), planted_truth(planted, case)
     examples = examples_of(evidence, metric, role, side, truth["subject"])
     seats = [truth["episodes"][folder]["subject"] for folder in folders(evidence, examples)]
-    assert [(e.slot, e.moment.replace("misejection", "wrong_vote")) for e in examples] == [(0, moment)] * 3
+    assert [(e.slot, e.shown.metric, e.shown.high) for e in examples] == [(0, metric, side == "high")] * 3
     assert all(seat["role"] == role and shows_it(seat) for seat in seats)
 
 
@@ -67,9 +66,7 @@ def test_a_room_brings_the_moments_in_it_first(planted):
     columns = (evidence.tables.column("moments", name) for name in ("kind", "room", "episode", "slot", "tick"))
     stalls = [tuple(rest) for kind, *rest in zip(*columns, strict=True) if kind == "stall" and rest[0]]
     room = min({room for room, *_ in stalls}, key=[room for room, *_ in stalls].count)
-    [example] = find_examples(
-        evidence.seats, evidence.columns["stall_share"], evidence.seats.crew, "high", room=room, most=1
-    )
+    [example] = find_examples(evidence.columns["stall_share"], evidence.seats.crew, "high", room=room, most=1)
     assert (room, example.row, example.slot, example.tick) in stalls
 
 
@@ -110,5 +107,6 @@ def test_examples_get_pages_and_places_before_any_flag(batch):
     assert all(item.flags == ["no_vote_penalty"] for item in watch.flagged)
 
 
-def test_moments_are_declared_only_for_metrics_that_exist():
-    assert SHOWN_BY.keys() <= {metric.key for metric in METRICS}
+def test_a_declaration_names_only_measures_that_exist():
+    named = {key for m in METRICS for key in (*m.high_shown_by, *m.low_shown_by, m.bears_on, m.replaces or m.key)}
+    assert named <= {metric.key for metric in METRICS}

@@ -1,7 +1,7 @@
 """The things that a player can do, and the players that it can do them to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,8 @@ class Action:
     """Whether the dead do it too."""
     at_a_task: bool = False
     """Whether its acts are task attempts, whose places are known without snapshots."""
-    lasts: bool = False
+    is_visit: bool = False
+    """Whether it is a stay in a room, which has a length and is made *to* its place."""
     ends_round: bool = False
     room_of: Callable[[Seats, Acts], Indexes] | None = lambda s, acts: s.play.room_at(acts.at)
     """None if it can be done in only one place."""
@@ -41,9 +42,9 @@ class Action:
         return "task start" if self.key == "task_start" else self.noun
 
 
-def _attempts(ending: Callable[[Seats, Acts], Mask]) -> Callable[[Seats], Acts]:
-    """The task attempts that ended in one way."""
-    return lambda s: s.play.attempts[ending(s, s.play.attempts)]
+def _ended(attempts: Acts, chosen: Mask) -> Acts:
+    """The moments at which some of these task attempts ended."""
+    return replace(attempts, tick=attempts.tick + attempts.ticks, ticks=0 * attempts.ticks)[chosen]
 
 
 def _room_visits(s: Seats) -> Acts:
@@ -62,14 +63,15 @@ def _bodies_found(s: Seats) -> Acts:
 IN_PLAY = (
     Action("task_start", "task", "<starts|started> a task", "<starts|started> {its:task}",
            lambda s: s.play.attempts, CREW, TASK_STARTS, of_ghosts=True, at_a_task=True),
-    Action("task_drop", "abandoned task", "<abandons|abandoned> a task", "<starts|started> {its:abandoned task}",
-           _attempts(lambda s, acts: s.play.abandoned(acts)), CREW, TASK_STARTS,
-           of_ghosts=True, at_a_task=True, lasts=True),
-    Action("task", "completed task", "<completes|completed> a task", "<does|did> {its:completed task}",
-           _attempts(lambda s, acts: s.play.completed(acts)), CREW, TASK_STARTS, of_ghosts=True, at_a_task=True),
-    Action("visit", "room visit", "<enters|entered> a room", "<begins|began> {its:room visit}",
-           _room_visits, BOTH, ROOMS, lasts=True),
-    Action("kill", "kill", "<kills|killed>", "<makes|made> {its:kill}",
+    Action("task_drop", "abandoned task", "<abandons|abandoned> a task", "<gives|gave> up {its:abandoned task}",
+           lambda s: _ended(s.play.attempts, s.play.abandoned(s.play.attempts)), CREW, TASK_STARTS,
+           of_ghosts=True, at_a_task=True),
+    Action("task", "completed task", "<completes|completed> a task", "<completes|completed> {its:task}",
+           lambda s: _ended(s.play.attempts, s.play.completed(s.play.attempts)), CREW, TASK_STARTS,
+           of_ghosts=True, at_a_task=True),
+    Action("visit", "room visit", "<enters|entered> a room", "<makes|made> {its:room visit}",
+           _room_visits, BOTH, ROOMS, is_visit=True),
+    Action("kill", "kill", "<makes|made> a kill", "<makes|made> {its:kill}",
            lambda s: s.play.kills, IMPOSTER, DETAIL, room_of=lambda s, acts: s.play.rooms_in("kills")[acts.row]),
     Action("report", "report", "<reports|reported> a body", "<makes|made> {its:report}",
            lambda s: s.play.reports, BOTH, DETAIL, ends_round=True),

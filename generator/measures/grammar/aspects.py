@@ -9,7 +9,7 @@ import numpy as np
 from generator.measures.declaration import Metric, Rows, Words, averaged, per_minute
 from generator.measures.figures import Unit
 from generator.measures.grammar.actions import CHAT, IN_PLAY, SKIP, TARGETS, VOTE, Action, Target
-from generator.measures.grammar.conditions import GHOST, WHILE_ALIVE, Condition, generated, shared
+from generator.measures.grammar.conditions import BY_COOLDOWN, GHOST, WHILE_ALIVE, Condition, generated, shared
 from generator.measures.needs import ROOMS, SNAPSHOTS, Needs
 from generator.measures.play import NOBODY, NOWHERE, Acts
 from generator.measures.seats import Seats
@@ -46,7 +46,7 @@ def _mean(
 
 
 def _words_of_share(figure: str, moment: str) -> Words:
-    """`makes {its:kill} in Reactor` is told without its figure as `makes more of its kills in Reactor`."""
+    """Without its figure, `makes {its:kill} in Reactor` is `makes more of its kills in Reactor`."""
     return Words(
         figure, re.sub(r"\{its:(.*?)\}", lambda noun: f"[more|fewer] of its {plural(noun[1])}", figure), moment
     )
@@ -56,7 +56,7 @@ def _share_done(
     action: Action, key: str, how: str, values: Values, needs: Needs = (), room: str | None = None
 ) -> Metric:
     """The share of an action's acts that are done in some way, such as `in view of a crewmate`."""
-    words = _words_of_share(f"{action.share} {how}", f"{action.verb}[ {how}|]")
+    words = _words_of_share(f"{action.share} {how}", f"{action.verb}[|, but not] {how}")
     label = f"{plural(action.counted)} {how}".replace("{room}", room or "")
     return _mean(action, key, label, values, words, needs=needs, room=room)
 
@@ -72,10 +72,11 @@ def _from_the_last(group: Indexes, values: np.ndarray) -> np.ndarray:
 
 
 def _how_often(action: Action, when: Condition) -> Metric:
+    where = "" if action.is_visit else " {where}"
     words = Words(
         f"{action.verb} {{}}{when.phrase}",
         f"{action.verb} [more|less] often{when.phrase}",
-        f"[{action.verb} {{where}}|went {{lasting}} with no {action.counted}]{when.phrase}",
+        f"[{action.verb}{where}|went {{lasting}} with no {action.counted}]{when.phrase}",
     )
     return generated(
         f"{action.key}_frequency{when.key}",
@@ -104,10 +105,10 @@ def _how_soon(action: Action) -> Iterator[Metric]:
     words = Words(
         f"<takes|took> {{}} from one {noun} to the next",
         f"takes [longer|less time] from one {noun} to the next",
-        f"{verb} {{}} after the last",
+        f"{verb} {{}} after its last one",
     )
     yield _mean(action, "interval", f"time between {plural(action.counted)}", since_last, words, "seconds")
-    if action.lasts:
+    if action.is_visit:
         words = Words(
             f"<spends|spent> {{}} on each {noun}",
             f"spends [longer|less time] on each {noun}",
@@ -139,17 +140,17 @@ def _how_far(action: Action) -> Iterator[Metric]:
     words = Words(
         f"<goes|went> {{}} from one {noun} to the next, as the crow flies",
         f"goes [farther|less far] from one {noun} to the next",
-        f"{verb} {{}} away from the last",
+        f"{verb} {{}} away from its last one",
     )
     needs = () if action.at_a_task else SNAPSHOTS
     yield _mean(action, "distance", f"distance between {plural(action.counted)}", straight, words, "px", needs)
     words = Words(
         f"<walks|walked> {{}} from one {noun} to the next",
         f"walks [farther|less far] from one {noun} to the next",
-        f"{verb} after walking {{}} from the last",
+        f"{verb} after walking {{}} from its last one",
     )
     yield _mean(action, "walk", f"walk between {plural(action.counted)}", walked, words, "px", SNAPSHOTS)
-    yield _share_done(action, "same_room_rate", "in the same room as the last", same_room, ROOMS)
+    yield _share_done(action, "same_room_rate", "in the same room as the one before", same_room, ROOMS)
 
 
 def _in_whose_sight(action: Action) -> Iterator[Metric]:
@@ -167,17 +168,17 @@ def _in_whose_sight(action: Action) -> Iterator[Metric]:
 
 def _followed_by(action: Action, sequel: Action) -> Metric:
     def follows(s: Seats, acts: Acts) -> Mask:
-        later, end = s.once(sequel.acts).at, acts.at + (acts.ticks if action.at_a_task else 0)
+        later = s.once(sequel.acts).at
         # Another kind of act may follow on the same tick, as a report does a kill.
-        first = later.searchsorted(end, "right" if sequel is action and not action.at_a_task else "left")
-        return np.asarray(np.append(later, np.iinfo(np.intp).max)[first] <= end + NEXT_TICKS)
+        first = later.searchsorted(acts.at, "right" if sequel is action else "left")
+        return np.asarray(np.append(later, np.iinfo(np.intp).max)[first] <= acts.at + NEXT_TICKS)
 
-    part, again = action.share[action.share.index("{") :], " again" * (sequel is action)
+    part, again = f"{{its:{action.counted}}}", " again" * (sequel is action)
     one_more = "another" if sequel is action else _a(sequel.counted)
     words = Words(
         f"{sequel.verb}{again} within {_NEXT} after {part}",
-        f"follows [more|fewer] of its {plural(action.noun)} with {one_more} at once",
-        f"{action.verb}[, and {sequel.verb}{again} within {_NEXT}|]",
+        f"follows {_a(action.counted)} straight away with {one_more} [more|less] often",
+        f"{action.verb}[, and {sequel.verb}{again} within {_NEXT}|, with no {sequel.counted} soon after]",
     )
     label = f"{plural(action.counted)} followed by {one_more}"
     found = _mean(action, f"then_{sequel.key}_rate", label, follows, words, needs=sequel.needs)
@@ -186,16 +187,16 @@ def _followed_by(action: Action, sequel: Action) -> Metric:
 
 def _what_next(action: Action) -> Iterator[Metric]:
     def moved(s: Seats, acts: Acts) -> Floats:
-        end = acts.at + (acts.ticks if action.at_a_task else 0)
-        uninterrupted = end + NEXT_TICKS < s.play.rounds.end[s.play.round_of(acts)]
-        return np.where(uninterrupted, np.abs(s.movement.place_at(end + NEXT_TICKS) - s.movement.place_at(end)), np.nan)
+        later, place_at = acts.at + NEXT_TICKS, s.movement.place_at
+        uninterrupted = later < s.play.rounds.end[s.play.round_of(acts)]
+        return np.where(uninterrupted, np.abs(place_at(later) - place_at(acts.at)), np.nan)
 
     words = Words(
-        f"<gets|got> {{}} away in the {_NEXT} after {_a(action.noun)}",
-        f"moves [farther|less far] right after {_a(action.noun)}",
+        f"<gets|got> {{}} away in the {_NEXT} after {_a(action.counted)}",
+        f"moves [farther|less far] right after {_a(action.counted)}",
         f"{action.verb}, and was {{}} away {_NEXT} later",
     )
-    yield _mean(action, "then_distance", f"distance moved after {_a(action.noun)}", moved, words, "px", SNAPSHOTS)
+    yield _mean(action, "then_distance", f"distance moved after {_a(action.counted)}", moved, words, "px", SNAPSHOTS)
     for sequel in IN_PLAY:
         if shared(action.roles, sequel.roles):
             yield _followed_by(action, sequel)
@@ -206,12 +207,12 @@ def _at_whom(action: Action, target: Target) -> Metric:
         return np.where(acts.other == NOBODY, np.nan, target.fits(s, acts))
 
     figure, verb = {
-        "vote": ("<gives|gave> {its:vote} to", "<votes|voted> for"),
-        "chat": ("<points|pointed> {its:mention} in chat at", "<names|named>"),
-        "kill": ("<aims|aimed> {its:kill} at", "<kills|killed>"),
-        "report": ("<makes|made> {its:report} on", "<reports|reported>"),
+        "vote": ("<gives|gave> {its:vote} to %s", "<votes|voted> for"),
+        "chat": ("<names|named> %s in {its:message} about a player", "<names|named>"),
+        "kill": ("<aims|aimed> {its:kill} at %s", "<kills|killed>"),
+        "report": ("<reports|reported> %s in {its:report}", "<reports|reported>"),
     }[action.key]
-    words = _words_of_share(f"{figure} {target.phrase}", f"{verb} {{other}}[, {target.phrase}|]")
+    words = _words_of_share(figure % target.phrase, f"{verb} {{other}}[, {target.phrase}|]")
     found = _mean(action, f"at_{target.key}_rate", f"{verb} {target.phrase}", fits, words, needs=target.needs)
     return replace(found, roles=shared(action.roles, target.roles), in_meetings=action not in IN_PLAY)
 
@@ -240,7 +241,7 @@ def _in_meetings() -> Iterator[Metric]:
     for action in (VOTE, SKIP):
         yield _share_done(action, "last_rate", "after everyone else", is_last)
     yield _share_done(CHAT, "naming_rate", "about another player", names_a_player)
-    yield _share_done(CHAT, "repeat_rate", "in the same words as the last", repeats)
+    yield _share_done(CHAT, "repeat_rate", "in the same words as the one before", repeats)
     yield _followed_by(CHAT, VOTE)
     yield _followed_by(CHAT, SKIP)
     yield _followed_by(VOTE, CHAT)
@@ -266,11 +267,12 @@ def action_measures() -> Iterator[Metric]:
     """Those that name no room."""
     for action in IN_PLAY:
         for when in (*WHILE_ALIVE, GHOST) if action.of_ghosts else WHILE_ALIVE:
-            if shared(action.roles, when.roles):
+            # A kill is made only when it is ready, often on that very tick.
+            if shared(action.roles, when.roles) and not (action.key == "kill" and when in BY_COOLDOWN):
                 yield _how_often(action, when)
         yield from _how_soon(action)
         yield from _in_whose_sight(action)
-        if action.room_of and action.key != "visit":
+        if action.room_of and not action.is_visit:
             yield _in_room(action, "_in_corridors", None, ROOMS)
         if not action.ends_round:
             yield from _how_far(action)
@@ -287,7 +289,11 @@ def _in_room(action: Action, ending: str, room: str | None, needs: Needs) -> Met
         assert action.room_of
         return _if_alive(s, acts, action.room_of(s, acts) == (NOWHERE if room is None else s.play.rooms.index(room)))
 
-    return _share_done(action, f"share{ending}", "in {room}" if room else "in the corridors", there, needs, room)
+    how = "to {room}" if action.is_visit else "in {room}" if room else "in the corridors"
+    found = _share_done(action, f"share{ending}", how, there, needs, room)
+    if action.is_visit and found.words:
+        return replace(found, words=replace(found.words, moment="entered [{room}|a room other than {room}]"))
+    return found
 
 
 def room_action_measures(room: str, ending: str, has_room: Needs) -> Iterator[Metric]:

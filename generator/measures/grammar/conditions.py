@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from generator.measures.declaration import BOTH, CREW, IMPOSTER, Metric, Rows, Words, in_tense
 from generator.measures.figures import Scope, Unit
 from generator.measures.needs import COOLDOWN, QUOTA, Needs
-from generator.measures.play import EARLY_TICKS
 from generator.measures.seats import Seats
 from generator.measures.spans import Spans
-from generator.text import duration
 
 
 @dataclass(frozen=True)
@@ -18,29 +16,28 @@ class Condition:
     """The end of a measure's key."""
     phrase: str
     """To follow what the seat does, such as ` as a ghost`."""
-    time: str
-    """The time of which a share is given, such as `its time as a ghost`."""
     of: Callable[[Seats], Spans]
     roles: tuple[Scope, ...] = BOTH
     needs: Needs = ()
 
 
 # fmt: off
-ALIVE = Condition("", "", "its life", lambda s: s.play.alive)
-GHOST = Condition("_as_ghost", " as a ghost", "its time as a ghost", lambda s: s.play.ghost)
+ALIVE = Condition("", "", lambda s: s.play.alive)
+GHOST = Condition("_as_ghost", " as a ghost", lambda s: s.play.ghost)
+BY_COOLDOWN = (
+    Condition("_kill_ready", " while its kill <is|was> ready", lambda s: s.play.kill_ready, IMPOSTER, COOLDOWN),
+    Condition("_on_cooldown", " while its kill <is|was> on cooldown",
+              lambda s: s.play.alive - s.play.kill_ready, IMPOSTER, COOLDOWN),
+)
 WHILE_ALIVE = (
     ALIVE,
-    Condition("_with_tasks_left", " while it <has|had> tasks left", "its life with tasks left",
+    Condition("_with_tasks_left", " while it <has|had> tasks left",
               lambda s: s.play.alive & s.play.with_tasks_left, CREW, QUOTA),
-    Condition("_with_tasks_done", " once its tasks <are|were> done", "its life after its last task",
+    Condition("_with_tasks_done", " once its tasks <are|were> done",
               lambda s: s.play.alive - s.play.with_tasks_left, CREW, QUOTA),
-    Condition("_kill_ready", " while its kill <is|was> ready", "its time with its kill ready",
-              lambda s: s.play.kill_ready, IMPOSTER, COOLDOWN),
-    Condition("_on_cooldown", " while its kill <is|was> on cooldown", "its time on cooldown",
-              lambda s: s.play.alive - s.play.kill_ready, IMPOSTER, COOLDOWN),
-    Condition("_early", " early in a round", f"the first {duration(EARLY_TICKS)} of a round", lambda s: s.play.early),
-    Condition("_later", " later in a round", f"its life after a round's first {duration(EARLY_TICKS)}",
-              lambda s: s.play.alive - s.play.early),
+    *BY_COOLDOWN,
+    Condition("_early", " early in a round", lambda s: s.play.early),
+    Condition("_later", " later in a round", lambda s: s.play.alive - s.play.early),
 )
 # fmt: on
 

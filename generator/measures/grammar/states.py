@@ -51,7 +51,7 @@ STATES = (
           lambda s: s.movement.within_px(CLOSE_PX, crew=False), SNAPSHOTS),
     State("seen_by_crewmate", "in view of a crewmate", lambda s: s.movement.in_sight_of(s.crew), SNAPSHOTS),
     State("seen_by_imposter", "in view of an imposter", lambda s: s.movement.in_sight_of(s.imposter), SNAPSHOTS),
-    State("alone", "alone in a room", lambda s: s.play.alone_in_room, ROOMS),
+    State("room_alone", "alone in a room", lambda s: s.play.alone_in_room, ROOMS),
     State("crowd", "in a room with two or more others", _in_a_crowd, ROOMS),
     State("with_partner", "in a room with its partner",
           lambda s: s.play.in_room_with(s.imposter, s.imposter, 2), ROOMS, IMPOSTER),
@@ -68,7 +68,7 @@ def _share(key: str, state: State, when: Condition, room: str | None = None) -> 
         state.needs,
         lambda s: share_of_time(s.once(state.spans), s.once(when.of)),
         Words(
-            f"<spends|spent> {{}} of {when.time} {state.phrase}",
+            f"<spends|spent> {{}} of its {'time' if when.key else 'life'} {state.phrase}{when.phrase}",
             f"spends [more|less] time {state.phrase}{when.phrase}",
             f"[was|was not] {state.phrase} for {{lasting}}{when.phrase}",
         ),

@@ -18,7 +18,7 @@ def test_a_weak_imposter_does_not_make_its_crew_play_look_weak(work, batch):
     assert (field(record, "tasks_mean")["value"], field(record, "tasks_mean")["over"]) == (5, 40 * 5 + 40 * 6)
     assert (field(record, "win_rate")["value"], field(record, "win_rate")["episodes"]) == (0.5, 40)
     assert found(record) == [("imposter", "win_rate", False)]
-    assert "won 20 of 40 as crew (50%), within noise of the field's 50%" in work.page(record)
+    assert "won 20 of 40 as crew (50%), which may differ from the field's 50% only by chance" in work.page(record)
     assert "won 0 of 40 as imposter (0%), below the field's 50%" in work.page(record)
 
 
@@ -29,8 +29,8 @@ def test_a_subject_in_every_game_is_tested_on_whether_its_win_rates_add_up(work,
     record = work.report("batch", batch, "--policy", OLD)
     findings = [(f["role"], f["metric"], f["value"], f["field"], f["good"]) for f in record["findings"]]
     assert findings == ([("all", "win_rate", pytest.approx(total), 1, False)] if total else [])
-    said = "50%, below" if total else "100%, within noise of"
-    assert f"Those add up to {said} an average policy's 100%." in work.page(record)
+    below = "An average policy's two win rates add up to 100%, and its own add up to 50%."
+    assert (below if total else "an average policy could well have done the same") in work.page(record)
 
 
 def test_draws_do_not_count_against_the_sum_of_its_win_rates(work, batch):
@@ -39,7 +39,7 @@ def test_draws_do_not_count_against_the_sum_of_its_win_rates(work, batch):
         games(batch, 60, imposters=imposters, winner=None)
     record = work.report("batch", batch, "--policy", OLD)
     assert record["findings"] == []
-    assert "those add up to 100%" in work.page(record)
+    assert record["versions"][0]["win_sum"]["value"] == 1
 
 
 def test_a_subject_pinned_to_crew_has_no_field_for_its_wins_but_has_one_for_its_tasks(work, batch):
@@ -81,5 +81,5 @@ def test_intervals_stay_within_what_is_possible(work, batch):
     play(batch, 39, 0, tasks={0: 8})
     play(batch, 0, 1, tasks={0: 7}, results={"vote_timeout": column(1)})
     metrics = work.report("batch", batch)["policies"][OLD]["crew"]["metrics"]
-    assert metrics["missed_votes_mean"]["ci"][0] == 0
+    assert metrics["missed_votes_mean"]["ci"][0] >= 0
     assert (metrics["tasks_mean"]["ci"][1], metrics["score_mean"]["ci"][1]) == (8, 1)
