@@ -1,33 +1,32 @@
-"""How often a batch's findings are false, and how many episodes it takes to detect each planted fault.
+"""How often a batch's findings are false, and how often they name a planted fault.
 
-    python -m benchmarks.findings PATH [--trials N] [--seed S]
+    python -m benchmarks.findings CAUSES [--real REAL] [--trials N] [--seed S]
 
-PATH is the folder into which sample/causes.tar.xz was unpacked. docs/findings.md has the method and the results.
+CAUSES is the folder into which sample/causes.tar.xz was unpacked. REAL holds the sets of real play (`sound`, `bug-1`
+to `bug-6` and `crewborg`) with 100 games each, of which sample/real has only a part. docs/findings.md has the method
+and the results.
 """
 
 import argparse
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
-from generator.measures.columns import Column, measure
-from generator.measures.field import Field
+from generator.measures.columns import Column, Measured, measure
 from generator.measures.metrics import BUILT_IN
+from generator.measures.scan import Sides, scan
 from generator.measures.seats import Seats
-from generator.model.episode import Episode
+from generator.model.episode import ROLES, Episode, policy_name
 from generator.model.tabulating import tabulate
 from generator.model.timeline import Role
-from generator.reports.batch.findings import FieldTests
+from generator.reports.batch.findings import FieldTests, Part, behaviour_findings
 from generator.sources.loading import load
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, POWER, difference
-from generator.stats.estimates import Fit
-from generator.workers import in_processes
+from generator.stats.estimates import Fit, Indexes
 
 FAULT_FREE = ("case-03", "case-07", "case-10")
 FAULTS: dict[str, tuple[Role, str, str]] = {
@@ -43,61 +42,91 @@ FAULTS: dict[str, tuple[Role, str, str]] = {
 }
 """For each set with one fault: the role that it acts in, the behaviour that shows it, and the fault."""
 
-EPISODES = 100
-"""In a batch."""
+BUGS: dict[str, tuple[str, tuple[Role, ...], tuple[str, ...]]] = {
+    "bug-1": ("Picks its farthest task", ("crew",),
+              ("task_start_distance", "task_distance", "task_start_walk", "task_walk")),
+    "bug-2": ("Lets go of tasks", ("crew",), ("abandoned_task_rate",)),
+    "bug-3": ("Votes at once for the first seat", ROLES,
+              ("vote_delay_mean", "first_vote_rate", "vote_at_first_seat_rate")),
+    "bug-4": ("Reports its own kills", ("imposter",), ("self_report_rate",)),
+    "bug-5": ("Follows the nearest player", ("crew",), ("close_share",)),
+    "bug-6": ("Vents whoever is watching", ("imposter",), ("seen_vents_mean", "vent_frequency")),
+}  # fmt: skip
+"""For each set of real play with a bug: the bug, the roles that it acts in, and the behaviours that describe it."""
+
+SIZES = (30, 100, 400)
+"""Episodes in a batch."""
+RECORDED_SUBJECTS = ("crewborg", "mybot")
 SUBJECT = "ordinary:v1"
 ARM_SIZES = (10, 15, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 800, 1000, 1500, 2000, 3000, 5000)
 
 
-@dataclass(frozen=True)
-class Seating:
-    """How a subject that is no different from the field is dealt into a batch."""
-
-    label: str
-    seats: int = 1
-    events: bool = True
-    imposter_share: float | None = None
-    """How often its one seat is an imposter's. By default every seat is as likely as any other."""
-    present_share: float = 1.0
-    """The share of the games that it sits in."""
+def read_sets(folder: Path, names: Sequence[str]) -> list[Episode]:
+    return [episode for episode in load([folder / name for name in names], True, None).episodes if not episode.cause]
 
 
-SEATINGS = (
-    Seating("One seat"),
-    Seating("One seat, imposter in half of the games", imposter_share=0.5),
-    Seating("One seat, in 70% of the games", present_share=0.7),
-    Seating("Three seats", seats=3),
-    Seating("One seat, without events", events=False),
-)
+def false_behaviours(columns: Measured, size: int, trials: int, seed: int, *, as_arms: bool = False) -> float:
+    """The share of batches in which the scan finds anything, although the subject is no different from the field.
 
-
-def read_sets(causes: Path, names: Sequence[str]) -> list[Episode]:
-    return [episode for episode in load([causes / name for name in names], True, None).episodes if not episode.cause]
-
-
-def false_findings(games: Sequence[Episode], trials: int, seed: int, seating: Seating) -> dict[str, float]:
-    """The shares of batches with a `bad` finding, a bad `behaviour`, and `any` finding.
-
-    The subject's seats are chosen at random, so it differs from the field only by chance.
+    In each game the subject is a seat that is drawn at random, as crew and as imposter by turns, and its teammates are
+    the field. The recordings' own subjects sit out. With `as_arms`, half of the games are each arm of a comparison.
     """
-    rng, shown = np.random.default_rng(seed), []
+    rng, seats, found = np.random.default_rng(seed), columns.seats, 0
+    ordinary = ~seats.of([label for label in seats.labels if policy_name(label) in RECORDED_SUBJECTS])
     for _ in range(trials):
-        batch = [_dealt(games[index], seating, rng) for index in rng.choice(len(games), EPISODES, replace=False)]
-        seats = Seats(tabulate(batch))
-        findings = FieldTests(seats, measure(seats), Field(seats, SUBJECT), [SUBJECT]).findings()
-        bad = [finding.kind for finding in findings if not finding.good]
-        shown.append((bool(bad), "behaviour" in bad, bool(findings)))
-    return dict(zip(("bad", "behaviour", "any"), np.mean(shown, axis=0).tolist(), strict=True))
+        games, pairs = rng.choice(seats.clean, size, replace=False), []
+        for turn, role in enumerate(ROLES):
+            side = (ordinary & seats.playing(role) & np.isin(seats.episode, games[turn::2])).nonzero()[0]
+            ours = _one_in_each_game(seats, side, rng)
+            theirs = np.setdiff1d(side, ours)
+            if as_arms:
+                ours, theirs = map(np.sort, np.array_split(rng.permutation(ours), 2))
+            pairs.append(Sides(role, ours, theirs))
+        found += any(scan(columns, pairs))
+    return found / trials
 
 
-def _dealt(game: Episode, seating: Seating, rng: np.random.Generator) -> Episode:
-    slots = rng.permutation(len(game.roles)).tolist()
-    if seating.imposter_share is not None:
-        role = "i" if rng.random() < seating.imposter_share else "c"
-        slots = [slot for slot in slots if game.roles[slot] == role]
-    own = slots[: seating.seats] if rng.random() < seating.present_share else []
-    policies = tuple(SUBJECT if slot in own else policy for slot, policy in enumerate(game.policies))
-    return replace(game, policies=policies, timeline=game.timeline if seating.events else None)
+def _one_in_each_game(seats: Seats, among: Indexes, rng: np.random.Generator) -> Indexes:
+    shuffled = rng.permutation(among)
+    return shuffled[np.unique(seats.episode[shuffled], return_index=True)[1]]
+
+
+def false_outcomes(games: Sequence[Episode], trials: int, seed: int) -> float:
+    """The share of batches of 100 with a finding on an outcome, when a random seat of each game is the subject."""
+    rng, found = np.random.default_rng(seed), 0
+    for _ in range(trials):
+        batch = []
+        for index in rng.choice(len(games), 100, replace=False):
+            policies, slot = list(games[index].policies), rng.integers(len(games[index].policies))
+            policies[slot] = SUBJECT
+            batch.append(replace(games[index], policies=tuple(policies)))
+        found += bool(FieldTests(_whole_batch(Seats(tabulate(batch)), SUBJECT), [SUBJECT]).outcome_findings())
+    return found / trials
+
+
+def _whole_batch(seats: Seats, subject: str) -> Part:
+    return Part(measure(seats), subject, np.ones(len(seats), bool))
+
+
+def detection_rate(
+    games: Sequence[Episode], bug: str, size: int, trials: int, seed: int, *, plain: bool = False
+) -> float:
+    """The share of batches in which the first behaviour of a faulty role describes the bug.
+
+    A batch is drawn with replacement from the bug's games. With `plain`, their snapshots are not used.
+    """
+    rng, (_, roles, describing), found = np.random.default_rng(seed), BUGS[bug], 0
+    subject = next(label for label in games[0].policies if policy_name(label) in RECORDED_SUBJECTS)
+    for _ in range(trials):
+        tables = tabulate([games[index] for index in rng.integers(len(games), size=size)])
+        if plain:
+            tables = tables.with_episodes([replace(row, snapshots=None) for row in tables.episodes])
+        first: dict[str, str] = {}
+        for finding, _ in behaviour_findings([_whole_batch(Seats(tables), subject)], [subject]):
+            first.setdefault(finding.role, finding.metric)
+        leading = {first[role] for role in roles if role in first}
+        found += bool(leading) and leading <= set(describing)
+    return found / trials
 
 
 Arm = Callable[[int, np.random.Generator], Fit | None]
@@ -131,14 +160,36 @@ def episodes_needed(baseline: Arm, faulty: Arm, direction: int, trials: int, see
     return None
 
 
-def report(causes: Path, trials: int, seed: int) -> Iterator[str]:
-    """The results, as the lines of two Markdown tables."""
-    ordinary = read_sets(causes, FAULT_FREE)
-    yield f"| The subject, in {trials:,} batches of {EPISODES} | Any bad finding | A bad behaviour | Any finding |"
+def _false_findings(kinds: dict[str, list[Episode]], trials: int, seed: int) -> Iterator[str]:
+    yield f"| Any behaviour found, in {trials:,} trials | {' | '.join(f'{size} episodes' for size in SIZES)} |"
+    yield "|---|" + "--:|" * len(SIZES)
+    for kind, games in kinds.items():
+        columns = measure(Seats(tabulate(games)))
+        for design, as_arms in (("a batch", False), ("two arms", True)):
+            shares = (false_behaviours(columns, size, trials, seed, as_arms=as_arms) for size in SIZES)
+            yield f"| {kind}, {design} | {' | '.join(f'{share:.1%}' for share in shares)} |"
+
+
+def _bugs_found(real: Path, trials: int, seed: int) -> Iterator[str]:
+    yield f"\n| Bug, in {trials:,} trials | 30 episodes | 100 episodes | 100, without snapshots |"
     yield "|---|--:|--:|--:|"
-    with in_processes(partial(false_findings, ordinary, trials, seed), SEATINGS) as results:
-        for seating, shares in zip(SEATINGS, results, strict=True):
-            yield f"| {seating.label} | {' | '.join(f'{share:.1%}' for share in shares.values())} |"
+    for name, (bug, _, _) in BUGS.items():
+        games = read_sets(real, [name])
+        cases = ((30, False), (100, False), (100, True))
+        rates = (detection_rate(games, name, size, trials, seed, plain=plain) for size, plain in cases)
+        yield f"| {bug} | {' | '.join(f'{rate:.0%}' for rate in rates)} |"
+
+
+def report(causes: Path, real: Path | None, trials: int, seed: int) -> Iterator[str]:
+    """The results, as the lines of Markdown tables."""
+    ordinary = read_sets(causes, FAULT_FREE)
+    kinds = {"Scripted bots": ordinary + read_sets(causes, ["case-06"])}
+    if real:
+        kinds["Real play"] = read_sets(real, ["sound", "bug-1", "bug-3", "bug-4"])
+    yield from _false_findings(kinds, trials, seed)
+    yield f"\nAny outcome found, in batches of 100: {false_outcomes(ordinary, trials, seed):.1%}"
+    if real:
+        yield from _bugs_found(real, trials // 10, seed)
 
     yield "\n| Fault | Role | Behaviour | Episodes by the behaviour | True win rate | Episodes by wins |"
     yield "|---|---|---|--:|--:|--:|"
@@ -147,7 +198,7 @@ def report(causes: Path, trials: int, seed: int) -> Iterator[str]:
         rates = [long_run[key]["subject"]["win"]["mean"] for key in ("without_fault", "with_fault")]
         arms = [recorded_arm(games, role, metric) for games in (ordinary, read_sets(causes, [name]))]
         by_behaviour, by_wins = (
-            f"{size:,}" if (size := episodes_needed(*pair, direction, trials // 2, seed)) else f"over {ARM_SIZES[-1]:,}"
+            f"{size:,}" if (size := episodes_needed(*pair, direction, trials, seed)) else f"over {ARM_SIZES[-1]:,}"
             for pair, direction in ((arms, -BUILT_IN[metric].sign), (map(winning_arm, rates), -1))
         )
         yield f"| {fault} | {role} | `{metric}` | {by_behaviour} | {rates[0]:.0%} to {rates[1]:.0%} | {by_wins} |"
@@ -156,10 +207,11 @@ def report(causes: Path, trials: int, seed: int) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
-    parser.add_argument("--trials", type=int, default=2000, help="batches for each way of seating the subject")
+    parser.add_argument("--real", type=Path, metavar="REAL")
+    parser.add_argument("--trials", type=int, default=500, help="for each figure; a tenth as many for each bug")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    for line in report(arguments.path, arguments.trials, arguments.seed):
+    for line in report(arguments.path, arguments.real, arguments.trials, arguments.seed):
         print(line, flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from generator.measures.counts import moments_table
 from generator.measures.examples import find_examples
 from generator.measures.metrics import METRICS
 from generator.measures.watchlist import watchlist
@@ -63,7 +64,7 @@ def test_a_moment_has_the_tick_that_the_engine_gives(recordings):
 
 def test_a_room_brings_the_moments_in_it_first(planted):
     evidence = read(planted / "case-01")
-    columns = (evidence.tables.column("moments", name) for name in ("kind", "room", "episode", "slot", "tick"))
+    columns = (moments_table(evidence.seats)[name] for name in ("kind", "room", "episode", "slot", "tick"))
     stalls = [tuple(rest) for kind, *rest in zip(*columns, strict=True) if kind == "stall" and rest[0]]
     room = min({room for room, *_ in stalls}, key=[room for room, *_ in stalls].count)
     [example] = find_examples(evidence.columns["stall_share"], evidence.seats.crew, "high", room=room, most=1)

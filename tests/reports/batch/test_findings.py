@@ -5,6 +5,7 @@ import re
 import pytest
 
 from benchmarks import findings as benchmark
+from generator.reports.evidence import Evidence
 from tests.reports.cases import OLD, column, found, names, play
 from tests.support.recordings import planted_truth
 
@@ -16,13 +17,19 @@ def report(work, planted, name, *options):
     return work.report("batch", planted / name, "--policy", planted_truth(planted, name)["subject"], *options)
 
 
-@pytest.mark.parametrize("name", PLANTED)
-def test_the_planted_fault_is_the_first_bad_behaviour_of_its_role(work, planted, name):
-    record = report(work, planted, name, "--max-pages", 0)
+def first_behaviours(record):
     first = {}
     for finding in record["findings"]:
-        if finding["kind"] == "behaviour" and not finding["good"]:
+        if finding["kind"] == "behaviour":
             first.setdefault(finding["role"], finding)
+    return first
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_the_planted_fault_is_the_first_behaviour_of_its_role(work, planted, name):
+    record = report(work, planted, name, "--max-pages", 0)
+    first = first_behaviours(record)
+    assert all(finding["good"] is False for finding in first.values())
     assert {role: finding["metric"] for role, finding in first.items()} == PLANTED[name]
     for fault in planted_truth(planted, name)["faults"]:
         assert first[fault["role"]]["room"] == fault["room"]
@@ -38,10 +45,15 @@ def test_a_set_without_a_fault_has_no_bad_finding_and_says_what_it_could_have_fo
 def test_the_page_leads_with_the_finding_and_its_examples_open_at_the_stall(work, planted):
     record = report(work, planted, "case-01")
     page, stall = work.page(record), record["findings"][0]
-    assert list(stall) == ["policy", "role", "metric", "kind", "good", "value", "field", "ci", "p", "room", "examples"]
-    lead = "As crew, crewborg:v101 is stalled for 21% of its life, against the field's 3%, mostly in Storage Deck."
+    assert " ".join(stall) == "policy role metric kind good value field ci p room examples label related game"
+    lead = (
+        "✗ As crew, crewborg:v101 **is stalled for 21% of its life**, mostly in Storage Deck. For the field it is 3%."
+    )
     assert lead in page.partition("## ")[0]
-    assert work.last.out.splitlines()[2].startswith(lead)
+    assert work.last.out.splitlines()[2].startswith(lead.replace("**", ""))
+    assert "time_share_in_storage_deck" in stall["related"]
+    assert [finding["kind"] for finding in record["findings"]].count("behaviour") == 1
+    assert work.last.out.count("--snapshot-every 12") == page.count("--snapshot-every 12") == 1
     assert f"crewrift-gen plan stall-share --from {record['name']}" in page
     work.run("plan", "stall-share", "--from", record["name"])
     assert "because" not in page
@@ -76,7 +88,7 @@ def test_the_slow_hunters_kills_lead_the_page_and_the_shortlist(work, league):
     assert [places[folder] for folder in bad[0]["examples"]] == [1, 2, 3]
 
 
-def test_findings_are_ranked_by_effect_and_the_bad_one_is_told_first(work, batch):
+def test_findings_are_ranked_by_effect_and_a_fault_is_told_before_a_strength_each_with_its_sign(work, batch):
     play(batch, 15, 0, tasks={0: 7})
     missed = play(batch, 15, 0, tasks={0: 7}, results={"vote_timeout": column(1)})
     record = work.report("batch", batch, "--policy", OLD)
@@ -84,7 +96,10 @@ def test_findings_are_ranked_by_effect_and_the_bad_one_is_told_first(work, batch
     tasks, votes = record["findings"]
     assert (tasks["value"], tasks["field"], votes["value"], votes["field"]) == (7, 6, 0.5, 0)
     assert len(set(votes["examples"]) & names(missed)) == 3
-    assert f"As crew, {OLD} misses a vote in 50% of its games, against the field's 0%." in work.last.out
+    assert work.last.out.splitlines()[2:4] == [
+        f"✗ As crew, {OLD} misses a vote in 50% of its games. For the field it is 0%.",
+        "✓ As crew, it finishes 7.00 tasks per game. The field finishes 6.00.",
+    ]
 
 
 def test_few_games_support_no_finding_and_get_a_notice(work, batch):
@@ -96,10 +111,53 @@ def test_few_games_support_no_finding_and_get_a_notice(work, batch):
     assert f"Small sample: {OLD} has under 20 appearances in a role (9 as crew)." in work.page(record)
 
 
-def test_a_subject_like_the_field_seldom_gets_a_bad_finding(planted):
-    games, trials = benchmark.read_sets(planted, benchmark.FAULT_FREE), 150
-    shares = benchmark.false_findings(games, trials, seed=1, seating=benchmark.SEATINGS[0])
-    assert shares["bad"] <= 0.06 + 2 * (0.06 * 0.94 / trials) ** 0.5
+@pytest.mark.parametrize("as_arms", [False, True])
+def test_a_subject_like_the_field_seldom_gets_a_behaviour(planted, as_arms):
+    columns, trials = Evidence.of([benchmark.read_sets(planted, ["case-03"])]).columns, 60
+    share = benchmark.false_behaviours(columns, 60, trials, seed=1, as_arms=as_arms)
+    assert share <= 0.05 + 2 * (0.05 * 0.95 / trials) ** 0.5
+
+
+def test_a_batch_with_no_subject_says_at_once_to_name_one(work, batch):
+    play(batch, 6, 6)
+    record = work.report("batch", batch)
+    advice = "so there are no findings. To get some, give --policy NAME."
+    assert (record["subject"], work.last.out.splitlines()[2].endswith(advice)) == (None, True)
+    assert advice in work.page(record).partition("## ")[0].replace("\\", "")
+
+
+def test_a_game_under_a_finding_is_not_listed_again_and_an_odd_reward_is_not_worth_watching(league):
+    listed = [item for item in league["flagged"] + league["unflagged"] if item.get("place")]
+    odd = {"score_low", "score_high", "unusual_profile", "imposter_lost", "crew_low_tasks"}
+    assert any(set(item["flags"]) <= odd for item in league["flagged"] if not item.get("examples"))
+    assert [item for item in listed if not item.get("examples") and set(item["flags"]) <= odd] == []
+
+
+def test_the_games_to_watch_leave_out_those_that_the_findings_list(work, planted):
+    record = report(work, planted, "case-01")
+    to_watch = work.page(record).partition("## Episodes to watch")[2].partition("<details")[0]
+    folders = re.findall(r"^\d+\. \[(\S+?)\]", to_watch.replace("\\", ""), re.MULTILINE)
+    assert len(folders) == 3
+    assert set(folders).isdisjoint(folder for finding in record["findings"] for folder in finding["examples"])
+
+
+def test_each_game_of_a_mixed_batch_is_named_and_judged_apart(work, batch):
+    """Over both games it does fewer tasks than the field, only because it played more of the game with fewer."""
+    for name, games, tasks, others in (("crewrift", 12, 8, 40), ("crewrift_prime", 40, 3, 12)):
+        options = {"tasks": dict.fromkeys(range(6), tasks), "request": {"coworld_name": name}}
+        play(batch, games * (tasks == 8), games * (tasks == 3), **options)
+        play(batch, others * (tasks == 8), others * (tasks == 3), policy="other:v1", **options)
+    record = work.report("batch", batch, "--policy", OLD)
+    apart = {game["name"]: game["policies"][OLD]["crew"] for game in record["games"]}
+    assert {name: (own["wins"], own["seats"]) for name, own in apart.items()} == {
+        "crewrift": (12, 12),
+        "crewrift_prime": (0, 40),
+    }
+    assert record["findings"] == []
+    for text in (work.last.out, work.page(record).replace("\\", "")):
+        assert f"In crewrift, {OLD} won 12 of 12 as crew" in text
+        assert f"In crewrift_prime, {OLD} won 0 of 40 as crew" in text
+        assert "12/52" not in text.partition("## Head to head")[0]
 
 
 def test_the_benchmark_finds_the_textbook_sample_size_for_two_win_rates():
