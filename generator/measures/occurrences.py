@@ -80,11 +80,14 @@ def _kept(_: Seats) -> dict[str, Timed]:
 def best_moment(
     seats: Seats, metric: Metric, seat: int, side: Literal["high", "low"], par: float, room: str | None = None
 ) -> Occurrence | None:
-    """The moment that best shows a seat's high or low value. With a `room`, one in that room comes first."""
+    """The moment that best shows a seat's high or low value.
+
+    One in `room` comes first, and then one in any known place, which a ghost has not.
+    """
     found = timed(seats, metric).showing(seat, side, _between_ends(metric, par))
     for key in metric.high_shown_by if side == "high" else metric.low_shown_by:
         found = found or timed(seats, BUILT_IN[key]).showing(seat, "high", 0)
-    return next((each for each in found if each.room == room and room), next(iter(found), None))
+    return min(found, key=lambda each: (bool(room) and each.room != room, each.room is None), default=None)
 
 
 def _between_ends(metric: Metric, par: float) -> float:

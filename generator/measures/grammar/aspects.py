@@ -33,11 +33,19 @@ def _mean(
     unit: Unit | None = None,
     needs: Needs = (),
     room: str | None = None,
+    *,
+    between: bool = False,
 ) -> Metric:
-    """The mean of a value over an action's acts. Without a unit, the value is a condition and the mean is a share."""
+    """The mean of a value over an action's acts. Without a unit, the value is a condition and the mean is a share.
+
+    A value that lies `between` an act and the one before is watched from that earlier one.
+    """
 
     def rows(s: Seats) -> Rows:
-        return averaged(s.once(action.acts), values(s, s.once(action.acts)))
+        acts = s.once(action.acts)
+        played = s.play.played(acts) if between else acts.ticks
+        shown = replace(acts, tick=np.roll(acts.tick, 1), ticks=played - np.roll(played, 1)) if between else acts
+        return averaged(shown, values(s, acts))
 
     key, needs = f"{action.key}_{key}", action.needs + needs
     return generated(
@@ -57,7 +65,7 @@ def _share_done(
 ) -> Metric:
     """The share of an action's acts that are done in some way, such as `in view of a crewmate`."""
     words = _words_of_share(f"{action.share} {how}", f"{action.verb}[|, but not] {how}")
-    label = f"{plural(action.counted)} {how}".replace("{room}", room or "")
+    label = f"{plural(action.counted)} {how}"
     return _mean(action, key, label, values, words, needs=needs, room=room)
 
 
@@ -86,6 +94,7 @@ def _how_often(action: Action, when: Condition) -> Metric:
         lambda s: per_minute(s.once(action.acts), s.once(when.of)),
         words,
         "per minute",
+        about_place=action.key in ("visit", "turn"),
         when=when,
     )
 
@@ -105,9 +114,11 @@ def _how_soon(action: Action) -> Iterator[Metric]:
     words = Words(
         f"<takes|took> {{}} from one {noun} to the next",
         f"takes [longer|less time] from one {noun} to the next",
-        f"{verb} {{}} after its last one",
+        f"took {{}} from one {noun} to the next",
     )
-    yield _mean(action, "interval", f"time between {plural(action.counted)}", since_last, words, "seconds")
+    yield _mean(
+        action, "interval", f"time between {plural(action.counted)}", since_last, words, "seconds", between=True
+    )
     if action.is_visit:
         words = Words(
             f"<spends|spent> {{}} on each {noun}",
@@ -136,20 +147,22 @@ def _how_far(action: Action) -> Iterator[Metric]:
         moved = _from_the_last(s.play.round_of(acts), np.where(room == NOWHERE, np.nan, room))
         return _if_alive(s, acts, np.where(np.isnan(moved), np.nan, moved == 0))
 
-    noun, verb = action.noun, action.verb
+    noun = action.noun
     words = Words(
         f"<goes|went> {{}} from one {noun} to the next, as the crow flies",
         f"goes [farther|less far] from one {noun} to the next",
-        f"{verb} {{}} away from its last one",
+        f"went {{}} from one {noun} to the next",
     )
     needs = () if action.at_a_task else SNAPSHOTS
-    yield _mean(action, "distance", f"distance between {plural(action.counted)}", straight, words, "px", needs)
+    yield _mean(
+        action, "distance", f"distance between {plural(action.counted)}", straight, words, "px", needs, between=True
+    )
     words = Words(
         f"<walks|walked> {{}} from one {noun} to the next",
         f"walks [farther|less far] from one {noun} to the next",
-        f"{verb} after walking {{}} from its last one",
+        f"walked {{}} from one {noun} to the next",
     )
-    yield _mean(action, "walk", f"walk between {plural(action.counted)}", walked, words, "px", SNAPSHOTS)
+    yield _mean(action, "walk", f"walk between {plural(action.counted)}", walked, words, "px", SNAPSHOTS, between=True)
     yield _share_done(action, "same_room_rate", "in the same room as the one before", same_room, ROOMS)
 
 

@@ -57,7 +57,7 @@ def generated(
     when: Condition = ALIVE,
 ) -> Metric:
     """A behaviour with no better side, over one part of the game. Its label may have the markup of tenses."""
-    label = in_tense(label)
+    label = in_tense(label).replace("{room}", room or "")
     return Metric(
         key,
         label[:1].upper() + label[1:],

@@ -63,7 +63,7 @@ STATES = (
 def _share(key: str, state: State, when: Condition, room: str | None = None) -> Metric:
     return generated(
         key,
-        f"time {state.phrase}{when.phrase}".replace("{room}", room or ""),
+        f"time {state.phrase}{when.phrase}",
         state.roles,
         state.needs,
         lambda s: share_of_time(s.once(state.spans), s.once(when.of)),
@@ -90,7 +90,7 @@ def _speed(when: Condition) -> Metric:
         f"walked at {{}} for {{lasting}}{when.phrase}",
     )
     label = f"walking speed{when.phrase}"
-    return generated(f"speed{when.key}", label, BOTH, SNAPSHOTS, rows, words, "px/s", when=when)
+    return generated(f"speed{when.key}", label, BOTH, SNAPSHOTS, rows, words, "px/s", about_place=True, when=when)
 
 
 def state_measures() -> Iterator[Metric]:

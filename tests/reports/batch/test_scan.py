@@ -1,0 +1,110 @@
+"""What the scan finds, on real play and on games that are built to differ in one way."""
+
+import re
+
+import pytest
+
+from tests.measures.built_games import built, visits
+from tests.reports.cases import NEW, OLD
+from tests.sources.helpers import meeting
+from tests.support.cli import Workplace
+from tests.support.raw_events import RawGame
+
+
+@pytest.fixture(scope="module")
+def dropping(real, tmp_path_factory):
+    work = Workplace(tmp_path_factory.mktemp("dropping") / "archive")
+    return work, work.report("batch", real("bug-2"), "--policy", "mybot", "--name", "drops")
+
+
+def behaviours(record):
+    return [finding for finding in record["findings"] if finding["kind"] == "behaviour"]
+
+
+def test_the_first_screen_says_that_it_abandons_its_tasks_and_links_to_moments_at_which_it_did(real, dropping):
+    work, record = dropping
+    [found], first_screen = behaviours(record), work.page(record).partition("## ")[0]
+    told = found["role"], found["metric"], found["label"], found["good"]
+    assert told == ("crew", "abandoned_task_rate", "Tasks abandoned", False)
+    assert "task_drop_frequency" in found["related"]
+    opening = (
+        r"✗ As crew, mybot:v3 \*\*abandons 5\d% of the tasks that it starts\*\*\. The field abandons \d+%\. It also"
+    )
+    assert re.search(opening, first_screen)
+    assert "--snapshot-every" not in first_screen
+    links = re.findall(r"\((\S+)\.md\?t=(\d+)&seat=(\d)\)", first_screen)[:3]
+    assert len(links) == 3
+    for folder, (_, tick, slot) in zip(found["examples"], links, strict=True):
+        attempts = {attempt[:2]: attempt[3] for attempt in RawGame(real("bug-2") / folder).task_attempts()}
+        assert attempts[int(slot), int(tick)] is None  # it was started then, and never completed
+
+
+def test_a_record_keeps_no_generated_measure_that_is_not_a_finding(dropping):
+    _, record = dropping
+    assert len(record["metrics"]) < 70
+
+
+@pytest.mark.parametrize(
+    ("name", "leading"),
+    [("sound", {}), ("bug-6", {"imposter": "seen_vents_mean"})],
+)
+def test_a_bug_leads_its_role_and_the_sound_role_gets_nothing(work, real, name, leading):
+    record = work.report("batch", real(name), "--policy", "mybot", "--max-pages", 0)
+    assert {finding["role"]: finding["metric"] for finding in reversed(behaviours(record))} == leading
+
+
+def loiters(slot, number):
+    return visits(slot, "Med Bay", 200 + number)
+
+
+def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_targeted(work, tmp_path):
+    def like_the_others(slot, number):
+        return visits(slot, "Reactor", 210 + number)
+
+    built(tmp_path / "old", 30, loiters)
+    built(tmp_path / "new", 30, like_the_others, NEW)
+    record = work.report("batch", tmp_path / "old", "--policy", OLD, "--name", "old")
+    found = behaviours(record)[0]
+    assert found["good"] is None
+    assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} spends ")
+    assert "time_share_in_med_bay" in [found["metric"], *found["related"]]
+
+    work.run("plan", "fix", "--from", "old", "--finding", 1)
+    fixed = work.report("ab", tmp_path / "old", tmp_path / "new", "--plan", "plans/fix.yml")
+    [primary] = [delta for delta in fixed["deltas"] if delta["target"]]
+    assert (primary["metric"], primary["base"]) == (found["metric"], pytest.approx(found["value"]))
+    assert f"Its play changed ({found['metric']})" in work.last.out
+
+    named = work.report(
+        "ab", tmp_path / "old", tmp_path / "new", "--target", "time_share_in_med_bay:crew:lower", "--name", "b"
+    )
+    [target] = [delta for delta in named["deltas"] if delta["target"]]
+    assert (target["base"], target["cand"]) == (pytest.approx((200 + 14.5) / 2900), 0)
+
+
+def test_a_finding_that_does_not_exist_is_refused_with_how_many_there_are(dropping):
+    work, record = dropping
+    refused = work.run("plan", "none", "--from", "drops", "--finding", 99, status=2)
+    assert f"has {len(record['findings'])} finding" in refused.err
+    assert "--from" in work.run("plan", "none", "--finding", 1, status=2).err
+    assert not (work.root / "plans" / "none.yml").exists()
+
+
+def test_one_game_cannot_make_a_finding(work, batch):
+    built(batch, 30, lambda slot, number: visits(slot, "Reactor", 2800 if number == 0 else 200 + 9 * slot + number))
+    assert behaviours(work.report("batch", batch, "--policy", OLD)) == []
+
+
+def test_pressing_the_button_in_every_game_is_a_finding_with_no_side(work, batch):
+    def presses(slot, number):
+        call = [each | {"player": slot} if each["key"] == "vote_called_button" else each for each in meeting(1500, {})]
+        return visits(slot, "Reactor", 200 + 9 * slot + number) + call
+
+    built(batch, 20, presses)
+    [found] = behaviours(work.report("batch", batch, "--policy", OLD))
+    assert (found["metric"], found["value"], found["field"], found["good"]) == ("button_calls_mean", 1, 0, None)
+    assert "button_frequency" in found["related"]
+
+
+def test_the_same_games_always_give_the_same_findings(work, real, dropping):
+    assert work.report("batch", real("bug-2"), "--policy", "mybot")["findings"] == dropping[1]["findings"]
