@@ -29,6 +29,9 @@ _KEY_WITH_POSITIONS = (
     ("vent", "vent"),
     ("sight", "whom the chosen seat sees"),
 )
+_KEYBOARD = (
+    "Keys: Space plays, ← → move 2 s, P and N step between moments, − + set the speed, F follows, 0 to 9 choose a seat."
+)
 _USUAL_TASK_TICKS = 3 * TICKS_A_SECOND
 
 
@@ -62,7 +65,7 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         "hasPositions": has_positions,
         "bounds": bounds(rooms, outlines) if any(paths) else None,
         "outlines": outlines,
-        "key": [*_KEY, *(_KEY_WITH_POSITIONS if has_positions else [])] if any(paths) else [],
+        "key": [*(_KEY if any(paths) else ()), *(_KEY_WITH_POSITIONS if has_positions else ()), ("keys", _KEYBOARD)],
         "taskTicks": max(median(task_lengths or [_USUAL_TASK_TICKS]), 1),
     }
     sightings = [(s.slot, s.target_slot, int(s.body), s.tick, s.end_tick - s.tick) for s in game.sightings]

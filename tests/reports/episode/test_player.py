@@ -226,6 +226,10 @@ def test_a_moment_in_the_list_moves_the_player_without_loading_the_page_again(si
     Player(page).wait_for_tick(f"== {site.raw.vents()[1][1] - LEAD_IN}")
     assert page.evaluate("window.neverReloaded")
     assert page.url.endswith(f"?t={site.raw.vents()[1][1]}&seat={site.subject}")
+    Player(page).button("Next moment").click()
+    page.locator(".contents").get_by_role("link", name="Meetings").click()
+    page.wait_for_url("**#meetings")
+    assert Player(page).tick == site.raw.vents()[1][1]
 
 
 @pytest.mark.parametrize("options", [PHONE, {}])

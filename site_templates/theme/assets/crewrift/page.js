@@ -3,21 +3,15 @@
   const { tables, figures } = crewrift;
   const every = (selector) => [...document.querySelectorAll(`article ${selector}`)];
 
-  /* Players */
-
   const PLAYER_SCRIPTS = ["time", "game", "marks", "map", "panel", "lanes", "player"];
-  const players = new WeakMap();
-  const playerOf = (figure) => players.get(figure);
 
-  /** Start each player, which then waits in `players` as a promise. Only a page that has one loads the scripts. */
-  function startPlayers() {
-    async function startOne(figure) {
-      const scripts = crewrift.replay?.player ? [] : PLAYER_SCRIPTS.map((name) => figures.loadScript(`replay/${name}.js`));
-      const [data] = await Promise.all([figures.dataOf(figure), ...scripts]);
-      return (figure.player = crewrift.replay.player.start(figure, data));
-    }
-    for (const figure of every("figure.replay")) players.set(figure, startOne(figure));
+  /** Only a page with a player loads its scripts. A figure's `started` is the promise of its `player`. */
+  async function startPlayer(figure) {
+    const scripts = crewrift.replay?.player ? [] : PLAYER_SCRIPTS.map((name) => figures.loadScript(`replay/${name}.js`));
+    const [data] = await Promise.all([figures.dataOf(figure), ...scripts]);
+    return (figure.player = crewrift.replay.player.start(figure, data));
   }
+  const replays = () => every("figure.replay");
 
   /* Going to what the address names */
 
@@ -28,7 +22,7 @@
   async function drawAndScroll(scroll) {
     readerMoved = false;
     scroll();
-    await Promise.allSettled([figures.drawShown(), ...every("figure.replay").map(playerOf)]);
+    await Promise.allSettled([figures.drawShown(), ...replays().map((figure) => figure.started)]);
     if (!readerMoved) scroll();
   }
 
@@ -42,8 +36,8 @@
   }
 
   /** The tick and seat of `?t=TICK&seat=N`. They may follow the `#` too, as they must in an exported page. */
-  function momentOf(address) {
-    const query = new URLSearchParams(`${address.search}&${address.hash.replace(/[#?]/g, "&")}`);
+  function momentOf({ search = "", hash }) {
+    const query = new URLSearchParams(`${search}&${hash.replace(/[#?]/g, "&")}`);
     const [tick, seat] = ["t", "seat"].map((name) => parseInt(query.get(name)));
     return tick >= 0 ? { tick, seat: seat >= 0 ? seat : -1 } : null;
   }
@@ -55,9 +49,9 @@
     if (anchor) unfold(anchor);
     if (moment) {
       const episode = anchor?.closest?.("section") ?? document.querySelector("article");
-      const figure = episode.querySelector("figure.replay");
-      if (figure) playerOf(figure).then((player) => player.open(moment));
-      if (!anchor || anchor === episode) return () => (figure ? playerOf(figure).then((player) => player.reveal()) : episode.scrollIntoView());
+      const started = episode.querySelector("figure.replay")?.started;
+      started?.then((player) => player.open(moment));
+      if (!anchor || anchor === episode) return () => started?.then((player) => player.reveal()) ?? episode.scrollIntoView();
     }
     return () => anchor && anchor.scrollIntoView();
   }
@@ -72,7 +66,7 @@
       folds: every("details").map((fold) => fold.open),
       heights: figures.all().map((figure) => figure.offsetHeight),
       choices: figures.all().map((figure) => figure.chosen),
-      moments: every("figure.replay").map((figure) => figure.player?.state()),
+      moments: replays().map((figure) => figure.player?.state()),
       orders: every("th").map((heading) => heading.ariaSort),
     };
     try {
@@ -89,9 +83,11 @@
   /** Put folds, charts, players and sorted tables back as they were. Returns a function that scrolls to the place. */
   function restorePlace({ top, folds, heights, choices = [], moments = [], orders }) {
     every("details").forEach((fold, index) => (fold.open = folds[index]));
-    figures.all().forEach((figure, index) => (figure.style.minHeight = `${heights[index] ?? 0}px`));
-    figures.all().forEach((figure, index) => (figure.chosen = choices[index]));
-    every("figure.replay").forEach((figure, index) => moments[index] && playerOf(figure).then((player) => player.restore(moments[index])));
+    figures.all().forEach((figure, index) => {
+      figure.style.minHeight = `${heights[index] ?? 0}px`;
+      figure.chosen = choices[index];
+    });
+    replays().forEach((figure, index) => moments[index] && figure.started.then((player) => player.restore(moments[index])));
     every("th").forEach((heading, index) => orders[index] && tables.sort(heading, orders[index]));
     return () => scrollTo(0, top);
   }
@@ -107,7 +103,7 @@
     placeKey = `crewrift:${location.pathname}`;
     figures.hideTooltip();
     tables.start();
-    startPlayers();
+    for (const figure of replays()) figure.started = startPlayer(figure);
     const scrollToTarget = prepareTarget(location);
     const place = cameBack && savedPlace();
     cameBack = false;
@@ -123,8 +119,9 @@
   addEventListener("popstate", () => (cameBack = true));
   addEventListener("pagehide", savePlace);
   addEventListener("hashchange", () => {
-    const scrollToTarget = prepareTarget(location);
-    if (momentOf(location)) drawAndScroll(scrollToTarget); // the browser itself goes to a plain anchor
+    const address = { hash: location.hash }; // the moment before the `#` has been opened already
+    const scrollToTarget = prepareTarget(address);
+    if (momentOf(address)) drawAndScroll(scrollToTarget); // the browser itself goes to a plain anchor
   });
   addEventListener("click", (event) => {
     const link = event.target.closest?.("a[href]");
@@ -132,13 +129,13 @@
     cameBack = false;
     savePlace();
     if (link.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    if (!link.hash && momentOf(link)) {
-      // A moment of this same page needs no new load.
-      event.preventDefault();
+    if (!link.hash) {
+      if (!momentOf(link)) return;
+      event.preventDefault(); // a moment of this same page needs no new load
       event.stopPropagation();
       history.replaceState(history.state, "", link.href);
-    } else if (!link.hash) return;
-    const scrollToTarget = prepareTarget(link);
+    }
+    const scrollToTarget = prepareTarget(link.hash ? { hash: link.hash } : link);
     setTimeout(() => drawAndScroll(scrollToTarget)); // after the browser has noted where Back returns to
   }, { capture: true });
 

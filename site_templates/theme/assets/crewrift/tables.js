@@ -1,5 +1,11 @@
 /* Tables in the browser: sorting, scrolling sideways, and the filters over an index. Text is only ever set as text. */
-window.crewrift = { element: (tag, properties = {}) => Object.assign(document.createElement(tag), properties) };
+window.crewrift = {
+  element(tag, properties = {}, ...children) {
+    const node = Object.assign(document.createElement(tag), properties);
+    node.append(...children);
+    return node;
+  },
+};
 
 crewrift.tables = (() => {
   const { element } = crewrift;

@@ -6,17 +6,16 @@ crewrift.replay.map = (() => {
   /** The map of a game. `onChoose` gets the slot of a player that the reader taps. */
   function of(game, onChoose) {
     const [left, top, width, height] = game.bounds;
-    const frame = element("div", { className: "map", role: "img", ariaLabel: "The map. The list of seats says what it shows." });
     const world = element("div", { className: "world" });
-    const [fixed, passing] = [element("div"), element("div", { className: "passing" })];
-    const canvas = element("canvas");
+    const frame = element("div", { className: "map", role: "img", ariaLabel: "The map, which the list of seats describes" }, world);
+    const [fixed, passing, canvas] = [element("div"), element("div"), element("canvas")];
     const players = game.seats.map((seat, slot) => {
-      const player = element("div", { className: `player ${seat.role} ${seat.own ? "own" : ""}`, title: seat.name, textContent: slot });
+      const className = `player ${seat.role} ${seat.own ? "own" : ""}`;
+      const player = element("div", { className, title: seat.name, onclick: () => onChoose(slot) }, slot);
       player.dataset.color = seat.color;
-      return Object.assign(player, { onclick: () => onChoose(slot) });
+      return player;
     });
     frame.style.setProperty("--aspect", width / height);
-    frame.append(world);
     world.innerHTML = `<svg viewBox="${game.bounds.map(Number)}"><path class="ground"/></svg>`;
     world.querySelector("path").setAttribute("d", game.outlines.map((corners) => `M${corners}Z`).join(""));
     world.append(fixed, canvas, passing, ...players);
@@ -28,7 +27,7 @@ crewrift.replay.map = (() => {
 
     function mark({ kind, place, text = "", color = "" }) {
       const [x, y] = onScreen(place);
-      const node = element("i", { className: kind, textContent: text, style: `left: ${x}px; top: ${y}px` });
+      const node = element("i", { className: kind, style: `left: ${x}px; top: ${y}px` }, text);
       if (color) node.dataset.color = color;
       return node;
     }
@@ -56,8 +55,7 @@ crewrift.replay.map = (() => {
       });
     }
 
-    /** Draw a tick. A `calm` map has no trail but the chosen seat's. */
-    function show(tick, chosen, calm) {
+    function show(tick, chosen) {
       const now = game.time.meetingAt(tick)?.tick ?? tick; // nothing moves during a meeting
       players.forEach((player, slot) => {
         const place = game.placeOf(slot, now);
@@ -66,7 +64,8 @@ crewrift.replay.map = (() => {
         player.classList.toggle("ghost", game.isDead(slot, now));
         player.classList.toggle("chosen", slot === chosen);
       });
-      const corner = cornerFor(game.placeOf(chosen, now) ?? game.placeOf(chosen, game.seats[chosen].death - 1) ?? { x: left, y: top });
+      const lastSeen = game.placeOf(chosen, now) ?? game.placeOf(chosen, game.seats[chosen].death - 1);
+      const corner = cornerFor(lastSeen ?? { x: left, y: top });
       move(world, corner.map((offset) => -offset));
       move(canvas, corner);
 
@@ -79,7 +78,7 @@ crewrift.replay.map = (() => {
       pen.scale(devicePixelRatio, devicePixelRatio);
       pen.translate(-corner[0], -corner[1]);
       colors ??= players.map((player) => getComputedStyle(player).getPropertyValue("--seat"));
-      if (game.hasPositions) crewrift.replay.marks.drawLines(pen, game, { tick: now, chosen, calm, onScreen, colors });
+      if (game.hasPositions) crewrift.replay.marks.drawLines(pen, game, { tick: now, chosen, onScreen, colors });
     }
 
     return { element: frame, fit, show };

@@ -16,8 +16,8 @@ crewrift.replay.marks = (() => {
       if (body.tick <= tick && tick < body.cleared) yield { kind: "body", place: body, color: game.seats[body.slot].color };
     }
     if (!game.hasPositions) return;
-    for (const moment of game.moments) {
-      if (moment.label && isFresh(moment.tick, tick)) yield { kind: `label ${moment.label}-label`, place: justBefore(game, moment), text: moment.label };
+    for (const moment of game.moments.filter((each) => each.label && isFresh(each.tick, tick))) {
+      yield { kind: `label ${moment.label}-label`, place: justBefore(game, moment), text: moment.label };
     }
     const attempts = game.attempts.filter((attempt) => attempt.slot === chosen && attempt.x !== null);
     for (const place of attempts) {
@@ -28,7 +28,7 @@ crewrift.replay.marks = (() => {
   }
 
   /** The marks that move: trails, jumps through vents, lines of sight, and a ring that fills during a task. */
-  function drawLines(pen, game, { tick, chosen, calm, onScreen, colors }) {
+  function drawLines(pen, game, { tick, chosen, onScreen, colors }) {
     function stroke(color, width, dashes, trace) {
       Object.assign(pen, { strokeStyle: color, lineWidth: width, lineJoin: "round" });
       pen.setLineDash(dashes);
@@ -40,7 +40,7 @@ crewrift.replay.marks = (() => {
 
     pen.globalAlpha = 0.55;
     for (const slot of game.seats.keys()) {
-      if (slot !== chosen && (calm || game.isDead(slot, tick))) continue;
+      if (slot !== chosen && game.isDead(slot, tick)) continue;
       stroke(colors[slot], 2.5, [], through(game.trailOf(slot, tick, slot === chosen ? CHOSEN_TRAIL : TRAIL)));
     }
     pen.globalAlpha = 1;

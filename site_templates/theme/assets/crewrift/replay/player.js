@@ -1,14 +1,13 @@
 /* The player: its controls and keys, and the one tick that the map, the panel, the lanes and the transcripts all show. */
 crewrift.replay.player = (() => {
   const { element } = crewrift;
-  const { time: { SECOND, clock }, panel: { holding, setText } } = crewrift.replay;
+  const { SECOND, clock } = crewrift.replay.time;
   const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
   const LEAD_IN = 3 * SECOND; // how long before its moment a link opens
   const TOLD_FOR = 8 * SECOND; // of watching, after which a moment's sentence goes
   const WORDS_EVERY = 250; // milliseconds of playing between two updates of the words and the slider
   const PHONE = 560; // pixels of the player's width, under which the map follows the chosen seat
   const prefersCalm = matchMedia("(prefers-reduced-motion: reduce)");
-  const KEYS = "Keys: Space plays, ← → move 2 s, P and N step between moments, − + set the speed, F follows, 0 to 9 choose a seat.";
 
   /** Make a player of a figure. It gives `state` and `restore` for Back, and `open` for a link to a moment. */
   function start(figure, data) {
@@ -17,7 +16,7 @@ crewrift.replay.player = (() => {
     const episode = figure.closest("section, article");
     let tick = game.start;
     let chosen = game.chosen;
-    let awaited = null; // the moment that a link or a step named, which is told until it has passed
+    let awaited = null; // the moment that a link named, which is told until it has passed
     let follows = null; // until the reader chooses, it goes by the player's width
     let frameRequest = null;
 
@@ -25,20 +24,22 @@ crewrift.replay.player = (() => {
 
     const map = game.bounds && crewrift.replay.map.of(game, choose);
     const panel = crewrift.replay.panel.of(game, { onChoose: choose, onSeek: seek });
-    const button = (textContent, key, onclick, more) => element("button", { type: "button", textContent, onclick, ariaKeyShortcuts: key, ...more });
-    const play = button("Play", "Space", toggle, { className: "play" });
-    const follow = button("Follow", "F", toggleFollowing, { hidden: !map });
-    const speed = element("select", { ariaLabel: "Speed" });
-    speed.append(...SPEEDS.map((times) => new Option(`${times}×`, times, false, times === 1)));
+    const button = (text, onclick, more) => element("button", { onclick, ...more }, text);
+    const play = button("Play", toggle, { className: "play" });
+    const back = button("‹ Moment", () => step(-1), { ariaLabel: "Previous moment" });
+    const onward = button("Moment ›", () => step(1), { ariaLabel: "Next moment" });
+    const follow = button("Follow", toggleFollowing, { hidden: !map });
+    const speeds = SPEEDS.map((times) => new Option(`${times}×`, times, false, times === 1));
+    const speed = element("select", { ariaLabel: "Speed" }, ...speeds);
     const now = element("output", { ariaLive: "off" });
-    const slider = element("input", { type: "range", min: 0, max: time.length, step: "any", ariaLabel: "Time" });
+    const slider = element("input", { type: "range", max: time.length, step: "any", ariaLabel: "Time" });
     slider.oninput = () => seek(Math.round(time.tickAt(slider.valueAsNumber)));
     const notches = element("div", { className: "notches" });
-    const steps = [button("‹ Moment", "P", () => step(-1), { ariaLabel: "Previous moment" }), button("Moment ›", "N", () => step(1), { ariaLabel: "Next moment" })];
-    const controls = holding("div", { className: "controls" }, holding("div", { className: "scrubber" }, notches, slider), play, ...steps, speed, follow);
-    figure.prepend(holding("div", { className: map ? "stage" : "stage no-map" }, panel.sentence, ...(map ? [map.element] : []), now, controls, panel.lower));
-    const key = game.key.map(([className, meaning]) => holding("span", {}, element("i", { className }), meaning));
-    figure.querySelector("figcaption").prepend(holding("div", { className: "key" }, ...key), element("span", { className: "keys", textContent: KEYS }));
+    const scrubber = element("div", { className: "scrubber" }, notches, slider);
+    const controls = element("div", { className: "controls" }, scrubber, play, back, onward, speed, follow);
+    figure.prepend(element("div", { className: "stage" }, panel.sentence, map?.element ?? "", now, controls, panel.lower));
+    const key = game.key.map(([className, meaning]) => element("span", {}, element("i", { className }), meaning));
+    figure.querySelector("figcaption").prepend(element("div", { className: "key" }, ...key));
 
     const transcripts = [...episode.querySelectorAll(".transcript")].map((place, index) => {
       const transcript = crewrift.replay.panel.transcript(game, game.meetings[index], (lineTick) => {
@@ -58,16 +59,20 @@ crewrift.replay.player = (() => {
     /** The chosen seat's moments, and those that concern the whole game. */
     const moments = () => game.moments.filter((moment) => moment.slot === chosen || moment.major);
 
+    function momentAt(at) {
+      const all = moments().filter((moment) => moment.tick === at);
+      return all.findLast((moment) => moment.slot === chosen) ?? all.at(-1);
+    }
+
     function momentToTell() {
       const age = (moment) => time.positionAt(tick) - time.positionAt(moment.tick + moment.ticks);
       if (awaited && age(awaited) < LEAD_IN) return awaited;
       const past = moments().filter((moment) => moment.tick <= tick && age(moment) < TOLD_FOR);
-      return past.findLast((moment) => moment.tick === past.at(-1).tick && moment.slot === chosen) ?? past.at(-1) ?? moments().find((moment) => moment.tick > tick);
+      return past.length ? momentAt(past.at(-1).tick) : moments().find((moment) => moment.tick > tick);
     }
 
-    /** What moves. With reduced motion it moves only as often as the words change. */
     function showMotion() {
-      map?.show(tick, chosen, prefersCalm.matches);
+      map?.show(tick, chosen);
       lanes.show(time.playedAt(tick), chosen);
     }
 
@@ -77,7 +82,7 @@ crewrift.replay.player = (() => {
       for (const transcript of transcripts) transcript.show(tick);
       slider.value = time.positionAt(tick);
       slider.ariaValueText = clock(tick);
-      setText(now, `${clock(tick)} · tick ${Math.floor(tick)}`);
+      now.value = `${clock(tick)} · tick ${Math.floor(tick)}`;
     }
 
     function drawNotches() {
@@ -115,8 +120,8 @@ crewrift.replay.player = (() => {
 
     function step(direction) {
       pause();
-      const moment = direction > 0 ? moments().find((each) => each.tick > tick) : moments().findLast((each) => each.tick < tick);
-      seek(moment?.tick ?? (direction > 0 ? game.end : game.start));
+      const stops = [game.start, ...moments().map((moment) => moment.tick), game.end];
+      seek((direction > 0 ? stops.find((stop) => stop > tick) : stops.findLast((stop) => stop < tick)) ?? tick);
     }
 
     function pause() {
@@ -136,14 +141,15 @@ crewrift.replay.player = (() => {
       figure.classList.add("playing");
       let before;
       let lastShown = 0;
-      frameRequest = requestAnimationFrame(function advance(milliseconds) {
-        const seconds = Math.min((milliseconds - (before ?? milliseconds)) / 1000, 0.5); // a hidden tab gets no frames
-        before = milliseconds;
+      frameRequest = requestAnimationFrame(function advance(millis) {
+        const seconds = Math.min((millis - (before ?? millis)) / 1000, 0.5); // a hidden tab gets no frames
+        before = millis;
         tick = time.tickAt(time.positionAt(tick) + seconds * SECOND * speed.value);
         if (tick < game.end && figure.isConnected) frameRequest = requestAnimationFrame(advance);
         else pause();
-        if (!frameRequest || milliseconds - lastShown >= WORDS_EVERY * (prefersCalm.matches ? 2 : 1)) {
-          lastShown = milliseconds;
+        // With reduced motion, the map changes only with the words.
+        if (!frameRequest || millis - lastShown >= WORDS_EVERY * (prefersCalm.matches ? 2 : 1)) {
+          lastShown = millis;
           show();
         } else if (!prefersCalm.matches) showMotion();
       });
@@ -187,22 +193,18 @@ crewrift.replay.player = (() => {
     function open({ tick: at, seat }) {
       pause();
       choose(seat);
-      const named = moments().filter((moment) => moment.tick === at);
-      seek(at - LEAD_IN, named.findLast((moment) => moment.slot === chosen) ?? named.at(-1));
+      seek(at - LEAD_IN, momentAt(at));
     }
 
     function restore(state) {
-      ({ follows } = state);
-      speed.value = state.speed;
       choose(state.chosen);
       seek(state.tick, game.moments[state.awaited]);
-      fit();
     }
 
     fit();
     open({ tick: game.opening, seat: chosen });
     new ResizeObserver(fit).observe(figure);
-    const state = () => ({ tick: Math.floor(tick), chosen, follows, speed: speed.value, awaited: game.moments.indexOf(awaited) });
+    const state = () => ({ tick: Math.floor(tick), chosen, awaited: game.moments.indexOf(awaited) });
     return { open, reveal, state, restore };
   }
 
