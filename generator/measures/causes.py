@@ -84,10 +84,17 @@ class _Differences:
         self._within_sides = self._correlation - np.outer(self.size, self.size) / highest**2
 
     def leader(self, left: Sequence[int]) -> int:
-        """The measure that says the most. A declared one is preferred, unless it is only a distant symptom."""
+        """The measure that says the most.
+
+        A declared one is preferred, unless it is only a distant symptom, or is on its good side: a fault often makes
+        some other figure look better.
+        """
         needed = _NEARLY_AS_CLEAR * max(self.size[index] for index in left)
-        declared = [index for index in left if not self._metrics[index].generated and self.size[index] >= needed]
-        return declared[0] if declared else next(index for index in left if self._metrics[index].generated)
+        clear = [index for index in left if self.size[index] >= needed]
+        declared = (
+            i for i in clear if not self._metrics[i].generated and (self._is_bad[i] or not self._metrics[i].better)
+        )
+        return next(declared, clear[0])
 
     def explained(self, leader: int, left: Sequence[int]) -> list[int]:
         """The other measures that the leader explains, or that the clearest of those does.

@@ -81,5 +81,7 @@ def tone(ci: Interval | None, par: float | None, better: str | None = "higher") 
 
 def name(info: MetricInfo, role: Scope) -> str:
     """Such as `kills per game as imposter`."""
-    label = info.label if info.label[1:2].isupper() else info.label[:1].lower() + info.label[1:]
+    label = (
+        info.label if info.label[1:2].isupper() or info.label[1:2] == "-" else info.label[:1].lower() + info.label[1:]
+    )
     return label if role == "all" else f"{label} as {role}"

@@ -94,13 +94,14 @@ def _two_schemes(figures: BatchFigures) -> Iterator[str]:
 
 
 def _uneven_seating(figures: BatchFigures) -> Iterator[str]:
-    """A rival that held several seats a game, and a fifth or more of all the seats."""
+    """A rival that held several seats per game, and a fifth or more of all the seats. A sole rival is the field."""
     all_seats, own = sum(policy.both.seats for policy in figures.policies.values()), figures.topic.versions
-    for label, policy in figures.policies.items():
+    rivals = {label: policy for label, policy in figures.policies.items() if label not in own}
+    for label, policy in rivals.items() if len(rivals) > 1 else ():
         wins = policy.both.metrics["win_rate"]
-        if label not in own and wins.episodes and all_seats > wins.over >= max(2 * wins.episodes, all_seats / 5):
+        if wins.episodes and all_seats > wins.over >= max(2 * wins.episodes, all_seats / 5):
             yield (
-                f"Uneven seating: {label} held {wins.over / wins.episodes:.2g} seats a game, so it weighs on the "
+                f"Uneven seating: {label} held {wins.over / wins.episodes:.2g} seats per game, so it weighs on the "
                 "field's figures and on every other policy's results."
             )
 

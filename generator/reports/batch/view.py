@@ -173,7 +173,7 @@ class BatchReport(Report):
     def plan_command(self) -> str:
         """The command that starts a plan to test the first finding."""
         name = slug(self.findings[0].finding.metric).replace("_", "-") or "finding"
-        return f"crewrift-gen plan {name} --from {self.record.head.name}"
+        return f"crewrift-gen plan {name} --from {self.record.head.name} --finding {self.findings[0].number}"
 
     def spreadsheet(self) -> Iterator[Cells]:
         figures = self.figures

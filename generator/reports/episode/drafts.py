@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
-from generator.measures.flags import COMMON, FLAG_BY_KEY
+from generator.measures.flags import COMMON, FLAG_BY_KEY, NOT_SHORTLISTED
 from generator.model.rows import SeatRow
 from generator.model.tables import Tables
 from generator.rendering import telling
@@ -132,10 +132,11 @@ def draft_of_format_1(game: Game, item: Flagged) -> str:
 
 
 def _marks_told(item: Flagged) -> list[Mark]:
-    """The rarest flags of the seat that the draft is about, without any that another already says."""
+    """The rarest flags of the seat that the draft is about, without any that another says, or outweighs."""
     if item.examples:
         return []
     marks = [mark for mark in item.marks if mark.slot == item.slot and mark.flag not in COMMON]
+    marks = [mark for mark in marks if mark.flag not in NOT_SHORTLISTED] or marks
     if "imposter_won_no_kills" in item.flags:
         marks = [mark for mark in marks if mark.flag != "imposter_no_kills"] or marks
     return marks[:_MOST_FLAGS_TOLD]
