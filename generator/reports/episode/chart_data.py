@@ -61,7 +61,9 @@ def norms_text(game: Game, usual: Norms) -> str:
     values = _own_values(game)
     known = [(MEASURES[key], values[key], spread.median) for key, spread in usual.spreads.items()]
     return " ".join(
-        f"{name} {whole(value)}, median {whole(median)}." for name, value, median in known[:3] if value is not None
+        f"{name}: {whole(value)} here, usually {whole(median)}."
+        for name, value, median in known[:3]
+        if value is not None
     )
 
 

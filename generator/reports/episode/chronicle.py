@@ -83,17 +83,22 @@ def _vote_event(game: Game, vote: VoteRow) -> SeatEvent:
 def chronicle(game: Game, slot: int) -> list[SeatEvent]:
     """A seat's plain events, and the marks that the measures' declarations put on its lane.
 
-    A mark that tells a kill or a vent, and more, stands in its place.
+    A mark that tells a plain event again stands in its place, in whichever words say more.
     """
     marks = lane_marks(game.measured, game.number, slot, game.examples, game.metrics) if game.played else []
-    behaviours = [shown_event(game, slot, mark, game.metrics) for mark in marks]
-    points = [event for event in behaviours if not event.ticks]
-    plain = [
-        event
-        for event in plain_events(game, slot)
-        if not any(point.tick == event.tick and point.text.startswith(f"{event.text}, ") for point in points)
-    ]
+    plain, behaviours = plain_events(game, slot), []
+    for mark in marks:
+        behaviour = shown_event(game, slot, mark, game.metrics)
+        if same := next((event for event in plain if _is_retold(event, behaviour)), None):
+            plain.remove(same)
+            behaviour = behaviour._replace(text=max(same.text, behaviour.text, key=len))
+        behaviours.append(behaviour)
     return sorted([*plain, *behaviours], key=lambda event: (event.tick, event.ticks))
+
+
+def _is_retold(event: SeatEvent, behaviour: SeatEvent) -> bool:
+    same_words = behaviour.text.startswith(event.text) or event.text.startswith(behaviour.text)
+    return same_words and (behaviour.tick, behaviour.ticks) == (event.tick, 0)
 
 
 def shown_event(game: Game, slot: int, shown: Occurrence, metrics: Mapping[str, MetricInfo]) -> SeatEvent:

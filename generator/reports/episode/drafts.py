@@ -48,7 +48,7 @@ def _missed_votes(_game: Game, seat: SeatRow, _: Mark) -> str:
 
 def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
     result = {"won": "win", "lost": "loss"}.get(game.result(seat.slot), "draw")
-    return f"earned {count(mark.value or 0, 'reward point')}, against its usual {whole(mark.median or 0)} in a {result}"
+    return f"got a reward of {whole(mark.value or 0)}, against its usual {whole(mark.median or 0)} in a {result}"
 
 
 def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:

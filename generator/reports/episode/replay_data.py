@@ -134,7 +134,7 @@ def _moments(game: Game, opening: SeatEvent | None) -> Rows:
         plain = [event for event in plain_events(game, slot) if event.kind in _OF_ANY_SEAT]
         events += chronicle(game, slot) if slot in game.own_slots else plain
         labels |= {(event.tick, slot): event.kind for event in plain if event.kind in _LABELLED}
-    events.sort(key=lambda event: (event.tick, event == opening, not event.ticks))
+    events.sort(key=lambda event: (event.tick, bool(opening and event.kind == opening.kind), not event.ticks))
     majors = {(kill.tick, kill.killer_slot) for kill in game.kills.values()}
     for meeting in game.meetings:
         majors |= {(meeting.tick, meeting.caller_slot), (meeting.end_tick, meeting.ejected_slot)}

@@ -215,3 +215,13 @@ def test_the_lanes_legend_names_the_moments_that_are_drawn(work, planted, visit)
     legend = lanes.locator(".role-legend-label").all_text_contents()
     assert "stalled" in legend
     assert "kill ready" not in legend
+
+
+def test_an_event_that_an_example_shows_is_listed_once(work, real):
+    record = work.report("batch", real("crewborg"), "--policy", "crewborg")
+    lists = [
+        re.findall(r"^- \[.*\?t=(\d+).*\): (skipped|killed)", page.read_text(), re.M)
+        for page in work.folder(record).glob("2*")
+    ]
+    assert any(verb == "skipped" for events in lists for _, verb in events)
+    assert [events for events in lists if len(events) != len(set(events))] == []
