@@ -44,7 +44,8 @@ def test_every_flagged_and_excluded_episode_is_on_the_batch_page(work, recording
     page = work.page(record)
     for item in record["flagged"]:
         assert item["episode_dir"] in page
-        assert f"({item['viewer_url']})" in page
+        has_page = f"({item['episode_dir']}.md" in page  # which then links to the viewer
+        assert f"({item['viewer_url']})" in (work.page(record, item["episode_dir"]) if has_page else page)
     assert all(item["episode_dir"] in page.partition("Excluded episodes")[2] for item in record["episodes"]["excluded"])
 
 
@@ -56,6 +57,7 @@ def test_an_ab_page_gives_the_decision_first_and_both_arms_episodes_side_by_side
     )
     assert headings(page) == [
         "Finding",
+        "The gate",
         "What changed in its play",
         "Regression scan",
         "Episodes to watch",
@@ -108,5 +110,5 @@ def test_rendering_from_the_record_gives_the_pages_that_the_run_wrote(work, reco
 def test_a_batch_with_no_subject_still_has_its_tables_and_pages(work):
     game(work.root / "games", policies=("other:v1", *RIVALS), kills={6: 0}, name="quiet")
     record = work.report("batch", "games")
-    assert "This batch has no subject" in work.page(record)
+    assert "give --policy NAME" in work.page(record).partition("\n## ")[0]
     assert "# rival-f:v1 lost as imposter in quiet" in work.page(record, "quiet")
