@@ -73,16 +73,9 @@ def without_events(tables: Tables) -> Tables:
     """The same tables, as if no episode had events."""
     episodes = [replace(row, **dict.fromkeys(EVENT_FIELDS)) for row in tables.episodes]
     seats = {name: values for name, values in tables.others["seats"].items() if name not in _SEAT_COLUMNS_FROM_EVENTS}
-    others: dict[str, Columns] = {table: {"episode": []} for table in LIST_TABLES} | {
-        "seats": seats,
-        "own_metrics": tables.others["own_metrics"],
-    }
+    others: dict[str, Columns] = {table: {"episode": []} for table in LIST_TABLES}
+    others |= {"seats": seats, "own_metrics": tables.others["own_metrics"]}
     return Tables(episodes, tables.arms, others, tables.settings)
-
-
-def join(parts: Sequence[Tables]) -> Tables:
-    """All the episodes of these tables, one part after another, as one arm."""
-    return take(parts, range(sum(len(part.episodes) for part in parts)))
 
 
 def _take_list_rows(table: str, parts: Sequence[Tables], chosen: Chosen, exceptions: Mapping[str, Chosen]) -> Columns:
@@ -97,7 +90,7 @@ def _take_list_rows(table: str, parts: Sequence[Tables], chosen: Chosen, excepti
         if any(name in part.others[table] for part in parts):
             choice = exceptions.get(f"{table}.{name}", chosen)
             if id(choice) not in rows_for:
-                rows_for[id(choice)] = row_indexes(all_sizes, choice).tolist()
+                rows_for[id(choice)] = _row_indexes(all_sizes, choice).tolist()
             values = list(chain.from_iterable(part.column(table, name) for part in parts))
             columns[name] = list(map(values.__getitem__, rows_for[id(choice)]))
     return columns
@@ -110,7 +103,7 @@ def take_number_rows(table: str, parts: Sequence[NumberTable], chosen: Chosen) -
     if not any(sizes):
         return NumberTable(sizes, {})
 
-    rows = row_indexes(all_sizes, chosen)
+    rows = _row_indexes(all_sizes, chosen)
     columns, texts = {}, sorted({text for part in parts for text in part.texts})
     for name in column_names(table):
         pieces = [part.codes(name) for part in parts]
@@ -121,7 +114,7 @@ def take_number_rows(table: str, parts: Sequence[NumberTable], chosen: Chosen) -
     return with_used_texts(table, sizes, columns, texts)
 
 
-def row_indexes(sizes: Sequence[int], chosen: Chosen) -> NDArray[np.intp]:
+def _row_indexes(sizes: Sequence[int], chosen: Chosen) -> NDArray[np.intp]:
     """The indexes of the chosen episodes' rows, in a table whose episodes have these numbers of rows."""
     numbers = np.array([number for number in chosen if number is not None], np.intp)
     all_sizes = np.array(sizes, np.intp)

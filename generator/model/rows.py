@@ -11,7 +11,7 @@ from generator.model.timeline import Ending, Fate, Role, TimelineState
 
 Winner = Literal["crew", "imposter", "draw"]
 VoteKind = Literal["player", "skip", "timeout"]
-Snapshotted = Literal["yes", "skipped"]
+Snapshotted = Literal["yes", "skipped", "lost"]
 
 
 class EpisodeRow(Struct, frozen=True, gc=False):
@@ -54,7 +54,7 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     """Equal for episodes that were requested or run together: the request's id, else the download folder's name."""
     kill_cooldown: Annotated[int | None, about("The ticks of play that a kill takes to become ready")] = None
     snapshots: Annotated[
-        Snapshotted | None, about("yes if it has positions, sightings and vents; skipped if they were not asked for")
+        Snapshotted | None, about("yes if it has positions; skipped if they were not asked for; lost with their file")
     ] = None
     position_ticks: Annotated[
         int | None, about("The ticks between its positions: 12, unless its events are coarser")

@@ -60,5 +60,5 @@ def draft_report(archive: Archive, arms: Arms, options: ReportOptions, warn: War
 def _warn_of_lost_positions(earlier: Record | None, dataset: Dataset, warn: Warn) -> None:
     """A lost side file is no loss when the folders have given its rows again."""
     problem = earlier.stored.problem if earlier else None
-    if problem and any(row.timeline and row.snapshots is None for row in dataset.tables.episodes):
+    if problem and any(row.snapshots == "lost" for row in dataset.tables.episodes):
         warn(str(problem))

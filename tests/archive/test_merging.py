@@ -1,6 +1,7 @@
 """An update never leaves less than there was."""
 
 import json
+import random
 import shutil
 
 import pytest
@@ -222,3 +223,16 @@ def test_an_old_report_that_is_run_again_keeps_every_address(recordings, planted
     said = work.run("batch", download).out
     assert ("Updated the report batch" in said, "Kept from" in said) == (True, False)
     assert lost_addresses(fixture, work) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("name", ["scenarios", "faults", "league-reward"])
+def test_losing_any_files_changes_no_byte(work, recordings, tmp_path, name, seed):
+    download, random_numbers = copied(recordings / name, tmp_path / name, 12), random.Random(seed)
+    work.run("batch", download, "--name", "r", "--max-pages", 0)
+    before = work.files()
+    for path in sorted(download.glob("*/*"))[8:]:
+        if random_numbers.random() < 0.4:
+            path.unlink()
+    work.run("batch", download, "--name", "r")
+    assert work.files() == before

@@ -55,6 +55,16 @@ def test_a_lost_one_costs_only_its_tables_and_is_named(work, played, fault):
     assert side_file(work).read_bytes() == data
 
 
+def test_an_update_while_it_is_missing_does_not_make_the_loss_final(work, played):
+    batch(work, played)
+    whole, data = work.query(COUNTS), side_file(work).read_bytes()
+    side_file(work).unlink()
+    for args in ([], [played, "--no-events"]):
+        assert "r.positions: is missing" in batch(work, *args).err
+    side_file(work).write_bytes(data)
+    assert work.query(COUNTS) == whole
+
+
 def test_one_from_an_earlier_version_gives_the_episodes_that_it_has(work, played, tmp_path):
     first = min(played.iterdir())
     first.rename(tmp_path / "later")

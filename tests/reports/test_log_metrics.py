@@ -79,6 +79,20 @@ def test_an_update_keeps_the_counts_of_logs_that_are_gone(work, batch):
     assert (second["name"], figure(second, "flees")) == (first["name"], ((1 + 2 + 4 + 32 + 16) / 5, 5))
 
 
+def test_stored_counts_outlive_a_change_of_their_event_once_the_logs_are_gone(work, batch):
+    declare(work, flees=FLEES)
+    folders = [logged(batch, telemetry(flees)) for flees in (1, 5)]
+    work.run("batch", batch, "--name", "r")
+    for folder in folders:
+        shutil.rmtree(folder / "logs")
+    declare(work, flees=FLEES | {"log_event": "post_kill_flee"})
+    for given in ([batch], []):
+        work.run("batch", *given, "--name", "r")
+        assert work.query("SELECT sum(value) AS flees FROM own_metrics") == [{"flees": 6}]
+    declare(work, flees=FLEES)
+    assert figure(work.report("batch", batch), "flees") == (3, 2)
+
+
 def test_query_has_the_metrics_of_every_report_on_an_episode_once(work, batch):
     folder = logged(batch, telemetry(2, hides=3))
     (folder / "metrics.json").write_text(json.dumps({"follows": column(5, None), "undeclared": column(1)}))

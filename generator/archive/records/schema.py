@@ -10,7 +10,6 @@ from generator.experiment.results import BLOCKING_BEFORE_FORMAT_3
 from generator.measures.figures import Figures, Judgement, Played
 from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
-from generator.model.timeline import GameMap
 
 FORMAT: Literal[3] = 3
 
@@ -105,10 +104,6 @@ class Stored(Struct, frozen=True):
     """For each arm, the requests that were ever downloaded into it. Formats 1 and 2 have none."""
     problem: BadFile | None = None
     """Why the side file could not give all that it should. Whoever opens the record for a user says so."""
-
-    @property
-    def maps(self) -> list[GameMap]:
-        return [self.tables.commonest_map] if self.tables.commonest_map else []
 
     @property
     def rows(self) -> list[EpisodeRow]:

@@ -49,9 +49,9 @@ def encode(tables: Tables) -> bytes | None:
 def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile | None]:
     """A record's tables with those of its side file, and what is wrong with that file, if anything.
 
-    An episode whose rows the file cannot give becomes one without snapshots.
+    An episode whose rows the file cannot give is marked as `lost`, until the file is restored.
     """
-    expected = [row.identity if row.snapshots == "yes" else None for row in tables.episodes]
+    expected = [row.identity if row.snapshots in ("yes", "lost") else None for row in tables.episodes]
     if not any(expected):
         return tables, None
     path, fault = side_path(record_path), "is not the one that was written with its record"
@@ -68,13 +68,13 @@ def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile |
         from generator.model.combining import take_number_rows
 
         stored = {table: take_number_rows(table, [rows], places) for table, rows in stored.items()}
-    lost = {number for number, place in enumerate(places) if place is None and expected[number]}
-    episodes = [
-        msgspec.structs.replace(row, snapshots=None, position_ticks=None) if number in lost else row
-        for number, row in enumerate(tables.episodes)
-    ]
+    episodes, lost = list(tables.episodes), 0
+    for number, (identity, place) in enumerate(zip(expected, places, strict=True)):
+        if identity:
+            episodes[number] = msgspec.structs.replace(episodes[number], snapshots="lost" if place is None else "yes")
+            lost += place is None
     problem = (
-        f"{fault}, so the positions, sightings and vents of {count(len(lost), 'episode')} are unknown. "
+        f"{fault}, so the positions, sightings and vents of {count(lost, 'episode')} are unknown. "
         "Restore it from git, or run the report again on its folders"
     )
     return replace(tables, episodes=episodes, long=tables.long | stored), BadFile(path, problem) if lost else None

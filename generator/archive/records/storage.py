@@ -72,7 +72,7 @@ def save(record: Record, path: Path) -> None:
     if side_bytes:
         write(side_path, side_bytes)
     write(path, encode(record))
-    if not side_bytes:
+    if not side_bytes and all(row.snapshots != "lost" for row in record.stored.rows):
         side_path.unlink(missing_ok=True)
 
 

@@ -70,7 +70,9 @@ def decode_table(table: str, text: bytes | msgspec.Raw) -> Columns:
 def encode_tables(tables: Tables) -> Iterator[tuple[str, bytes]]:
     """The name and the JSON of each table that a record holds."""
     for table in ("episodes", *LIST_TABLES):
-        yield table, encode_table(tables.columns(table))
+        columns = tables.columns(table)
+        in_order = {name: columns[name] for name in ("episode", *column_names(table)) if name in columns}
+        yield table, encode_table(in_order)
     for table in _NUMBER_TABLES_IN_RECORD:
         yield table, msgspec.json.encode(tables.number_table(table).compressed(column_names(table)))
 

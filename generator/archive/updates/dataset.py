@@ -39,6 +39,8 @@ class Dataset:
         if record.figures.from_format_1:  # it kept the events of only some episodes, and those are no fair sample
             tables = without_events(tables)
         rows = [replace(row, own_key=None, page=None) for row in tables.episodes]
+        if arms is not None:  # restoring that report's side file would not help the one that takes its arms
+            rows = [replace(row, snapshots=None) if row.snapshots == "lost" else row for row in rows]
         requests = record.stored.requests or [{} for _ in tables.arms]
         whole = cls(tables.with_episodes(rows), [None] * len(rows), requests)
         if arms is None:

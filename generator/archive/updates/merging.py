@@ -143,7 +143,14 @@ def _event_detail(row: EpisodeRow) -> tuple[int, ...]:
     """Orders two readings of one game's events by how much they hold."""
     is_complete = row.timeline == "complete"
     reach = 0 if is_complete else row.end_tick or 0
-    return row.timeline is not None, is_complete, reach, row.detail == "full", row.snapshots == "yes"
+    return (
+        row.timeline is not None,
+        is_complete,
+        reach,
+        row.detail == "full",
+        row.snapshots == "yes",
+        row.snapshots == "lost",
+    )
 
 
 def _assembled(old: Tables, new: Tables, merges: list[_Merge], arms: list[list[int]]) -> Tables:

@@ -156,7 +156,7 @@ class BatchReport(Report):
     @property
     def game_map(self) -> GameMap | None:
         """The map of most of its episodes."""
-        return next(iter(self.record.stored.maps), None)
+        return self.record.stored.tables.commonest_map
 
     def places_map(self, policy: str, what: str) -> RoomMap | None:
         return places_map(self.figures, policy, what, self.game_map)
