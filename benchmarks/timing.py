@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.cli import environment
+from tests.support.cli import BIN, environment
 
 ROUNDS = 5
 _READING_LOOP = """
@@ -56,6 +56,8 @@ class Result:
 def run(folder: Path, *command: object) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     env = environment({"PYTHONDONTWRITEBYTECODE": ""})  # an installed package has its bytecode
+    if Path(str(command[0])).parent != BIN:  # an earlier release must not import this one's code
+        env.pop("PYTHONPATH", None)
     start = time.perf_counter()
     with (folder.parent / "output.log").open("w+") as log:
         process = subprocess.Popen(list(map(str, command)), cwd=folder, env=env, stdout=log, stderr=log)
