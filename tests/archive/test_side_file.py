@@ -78,6 +78,15 @@ def test_one_from_an_earlier_version_gives_the_episodes_that_it_has(work, played
     assert "of 1 episode are unknown" in work.run("query", sql).err
 
 
+def test_a_copy_that_is_cut_short_does_not_lend_its_positions(work, played):
+    batch(work, played)
+    whole, first = work.query(COUNTS), min(played.iterdir())
+    events = shutil.copytree(first, played / f"{first.name} (1)") / "events.jsonl"
+    events.write_bytes(events.read_bytes()[:200_000])
+    batch(work, played)
+    assert work.query(COUNTS) == whole
+
+
 def test_it_goes_with_its_positions_or_its_report(work, played):
     batch(work, played)
     batch(work, played, "--no-events", "--replace")

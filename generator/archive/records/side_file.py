@@ -14,6 +14,7 @@ from generator import limits
 from generator.errors import BadFile
 from generator.files import read_bytes
 from generator.model.number_table import Compressed, NumberTable
+from generator.model.rows import EpisodeRow
 from generator.model.tables import SNAPSHOT_TABLES, Tables, column_names, required_columns
 from generator.text import count
 
@@ -43,7 +44,7 @@ def encode(tables: Tables) -> bytes | None:
         table: take_number_rows(table, [tables.number_table(table)], numbers).compressed(column_names(table))
         for table in SNAPSHOT_TABLES
     }
-    return msgspec.msgpack.encode(_SideFile([tables.episodes[number].identity for number in numbers], compressed))
+    return msgspec.msgpack.encode(_SideFile([_name_of(tables.episodes[number]) for number in numbers], compressed))
 
 
 def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile | None]:
@@ -51,7 +52,7 @@ def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile |
 
     An episode whose rows the file cannot give is marked as `lost`, until the file is restored.
     """
-    expected = [row.identity if row.snapshots in ("yes", "lost") else None for row in tables.episodes]
+    expected = [_name_of(row) if row.snapshots in ("yes", "lost") else None for row in tables.episodes]
     if not any(expected):
         return tables, None
     path, fault = side_path(record_path), "is not the one that was written with its record"
@@ -78,6 +79,11 @@ def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile |
         "Restore it from git, or run the report again on its folders"
     )
     return replace(tables, episodes=episodes, long=tables.long | stored), BadFile(path, problem) if lost else None
+
+
+def _name_of(row: EpisodeRow) -> str:
+    """An excluded copy has its original's identity, and may have other snapshots."""
+    return f"{row.identity} {row.cause}" if row.cause else row.identity
 
 
 def _read(path: Path) -> tuple[list[str], dict[str, NumberTable]]:
