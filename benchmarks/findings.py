@@ -208,7 +208,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
     parser.add_argument("--real", type=Path, metavar="REAL")
-    parser.add_argument("--trials", type=int, default=500, help="for each figure; a tenth as many for each bug")
+    parser.add_argument("--trials", type=int, default=400, help="for each figure; a tenth as many for each bug")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     for line in report(arguments.path, arguments.real, arguments.trials, arguments.seed):

@@ -121,11 +121,14 @@ class Ballots:
     def chats(self) -> Acts:
         """The messages, with `other` as the first other player whom each names. Players name each other by colour."""
         play, said = self._play, self.messages
-        colours = [f" {_as_words(colour)} " if colour else None for colour in self._seats.stored("color", object)]
-        texts = [f" {_as_words(text or '')} " for text in play.read("chats", "text")[said.row]]
+        colour, colours = self._seats.tables.codes("seats", "color")
+        texts, text = np.unique(self.chat_text(said), return_inverse=True)
+        all_texts = play.codes("chats", "text")[1]
+        # Where each colour first stands in each distinct text. The last column is for a seat with no colour.
+        sought = [*map(_as_words, colours), "\0"]
+        places = [[words.find(each) for each in sought] for words in (_as_words(all_texts[code]) for code in texts)]
         which, other = play.others(said)
-        pairs = zip(which.tolist(), other.tolist(), strict=True)
-        place = np.array([texts[chat].find(colours[seat] or "\0") for chat, seat in pairs], np.intp)
+        place = np.array(places, np.intp).reshape(-1, len(sought))[text[which], self._seats.of_rows(colour)[other]]
         order = np.argsort(place, kind="stable")
         named = one_each(len(said), which[order], other[order], place[order] >= 0)
         return Acts(said.seat, said.tick, said.ticks, named, said.row)
@@ -153,4 +156,5 @@ class Ballots:
 
 
 def _as_words(text: str) -> str:
-    return _WORD_BREAK.sub(" ", text.lower())
+    """In lower case, with a space on each side of every word."""
+    return _WORD_BREAK.sub(" ", f" {text.lower()} ")

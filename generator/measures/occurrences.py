@@ -10,7 +10,7 @@ from generator.measures.declaration import NO_TICK, Metric, Rows
 from generator.measures.figures import Example, MetricInfo, Occurrence
 from generator.measures.format_2 import stored_moments
 from generator.measures.metrics import BUILT_IN, METRICS, built_in
-from generator.measures.play import NOBODY, NOWHERE
+from generator.measures.play import NOBODY
 from generator.measures.seats import Seats
 from generator.measures.spans import points
 from generator.model.timeline import CORRIDORS
@@ -33,28 +33,27 @@ class Timed:
         tick, ticks, other = rows.timing
         usable = np.append(usable, np.ones(len(rows.seat) - len(usable), bool))
         kept = (usable & (tick != NO_TICK) & ~np.isnan(rows.value)).nonzero()[0]
-        kept = kept[np.argsort(points(rows.seat, tick)[kept], kind="stable")]
         self.seat, self.tick, self.ticks, self.other = (a[kept] for a in (rows.seat, tick, ticks, other))
         self.value, self.per = rows.value[kept], np.zeros(len(kept)) if rows.per is None else rows.per[kept]
 
     def rooms(self, chosen: Indexes | slice = slice(None)) -> np.ndarray:
         """Where each row began: a room's name, CORRIDORS, or None where that is not known, as for a ghost."""
         play = self._seats.play
-        stay = play.stay_at(points(self.seat[chosen], self.tick[chosen]))
-        names = np.array([*play.rooms, None, CORRIDORS], object)
-        return np.asarray(names[np.append(play.stay_room, NOWHERE - 1)[stay]])
+        at = points(self.seat[chosen], self.tick[chosen])
+        names = np.array([*play.rooms, CORRIDORS], object)
+        return np.where(play.stay_at(at) >= 0, names[play.room_at(at)], np.array(None))
 
     @cached_property
     def _all_rooms(self) -> np.ndarray:
         return self.rooms()
 
     def showing(self, seat: int, side: Literal["high", "low"], par: float) -> list[Occurrence]:
-        """A seat's rows that lie on one side of par, the farthest first."""
-        own = np.arange(*self.seat.searchsorted([seat, seat + 1]))
+        """A seat's rows that lie on one side of par, the farthest first, and then the earliest."""
+        own = (self.seat == seat).nonzero()[0]
         if not len(own):  # as for most seats and measures
             return []
         excess = (self.value[own] - par * self.per[own]) * (1 if side == "high" else -1)
-        own = own[np.argsort(-excess, kind="stable")[: min(np.count_nonzero(excess > 0), MOST_ON_A_LANE)]]
+        own = own[np.lexsort([self.tick[own], -excess])[: min(np.count_nonzero(excess > 0), MOST_ON_A_LANE)]]
         found = []
         for row, room in zip(own.tolist(), self._all_rooms[own], strict=True):
             value, other = self.value.item(row) / (self.per.item(row) or 1), self.other.item(row)

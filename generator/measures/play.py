@@ -203,10 +203,11 @@ class Play:
 
     def stay_at(self, at: Indexes) -> Indexes:
         """For each point, its index in `stays`, or -1. An act that stops play belongs to the stay that it ends."""
-        return np.asarray(np.maximum(self.stays.find(at), self.stays.find(at - 1)))
+        return self.stays.find(at, with_end=True)
 
     def room_at(self, at: Indexes) -> Indexes:
-        return np.asarray(np.append(self.stay_room, NOWHERE)[self.stay_at(at)])
+        stay = self.stay_at(at)
+        return np.where(stay >= 0, self.stay_room[stay], NOWHERE) if len(self.stays) else stay
 
     def in_room_with(self, who: Mask, counted: Mask, least: int, most: int = STRIDE) -> Spans:
         """When the seats `who` were in a room that held so many of the seats `counted`, which may include them."""

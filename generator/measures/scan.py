@@ -21,7 +21,7 @@ from generator.stats.estimates import Floats, Indexes, Mask
 from generator.stats.shuffling import SHUFFLES, chance_of, shuffled_scores
 from generator.stats.types import FEWEST_TO_TEST, Interval
 
-MOST_GAMES = 400
+MOST_GAMES = 300
 """Scanned on each side. So many find any difference that is large enough to tell, and more would only cost time."""
 MOST_GAMES_IN_ALL = 2_400
 SHARES_OF_ALPHA = np.array([0.4, 0.3, 0.3])
@@ -76,7 +76,7 @@ def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
     pairs = [_limited(seats, sides, most) for sides in pairs]
     if not any(len(sides.ours) for sides in pairs):
         return [[] for _ in pairs]
-    if len(seats.clean) > 2 * MOST_GAMES:
+    if len(seats.clean) > 3 * MOST_GAMES:
         columns, pairs = _on_their_games_alone(columns, pairs)
     declared = [metric.key for metric in columns.metrics if metric.family == "behaviour"]
     keys = dict.fromkeys([*declared, *generated_measures(columns.seats.play.rooms)])

@@ -46,7 +46,11 @@ class Seating:
         """A column of the table `seats`, as the record has it."""
         if name not in self.tables.others["seats"]:
             return np.full(len(self), None, dtype)
-        return self.tables.array("seats", name)[self._kept].astype(dtype)
+        return self.of_rows(self.tables.array("seats", name)).astype(dtype)
+
+    def of_rows(self, column: np.ndarray) -> Any:
+        """These seats' items of a whole column of the table `seats`."""
+        return column[self._kept]
 
     def of_episode(self, field: str, dtype: type = float) -> Any:
         """For each seat, a field of its episode's row."""

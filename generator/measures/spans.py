@@ -99,10 +99,10 @@ class Spans:
         which, own = expand(self.end.searchsorted(start, "right"), self.start.searchsorted(end))
         return which, Spans(np.maximum(self.start[own], start[which]), np.minimum(self.end[own], end[which]))
 
-    def find(self, at: Indexes) -> Indexes:
-        """For each point, the number of the stretch that holds it, or -1."""
+    def find(self, at: Indexes, *, with_end: bool = False) -> Indexes:
+        """For each point, the number of the stretch that holds it, or -1. `with_end` lets a stretch hold its end."""
         found = self.start.searchsorted(at, "right") - 1
-        return np.where(at < np.append(self.end, -_BEYOND)[found], found, -1)
+        return np.where(at < self.end[found] + with_end, found, -1) if len(self) else found
 
     def holds(self, at: Indexes) -> Mask:
         return self.find(at) >= 0
