@@ -141,7 +141,7 @@ class Metric:
     generated: bool = False
     """Whether the scan's grammar made it."""
     narrows: str = ""
-    """For a generated measure under a condition, such as early in a round, the key of the one without it."""
+    """For a generated measure under a condition, such as "after a kill", the key of the one without it."""
     own: bool = False
     """Whether a user declared it."""
     may_be_zero: bool = False

@@ -74,6 +74,7 @@ def _clarity(column: Column, chosen: Indexes, values: Floats, side: Side, par: f
 def _most_in_room(column: Column, room: str) -> Floats:
     """For each seat, the value of its largest row in the room; 0 if it has none."""
     rows, largest = timed(column.seats, column.metric), np.zeros(len(column.seats))
-    there = rows.rooms() == room
+    counted = (rows.value > 0).nonzero()[0]
+    there = counted[rows.rooms(counted) == room]
     np.maximum.at(largest, rows.seat[there], rows.value[there])
     return largest

@@ -9,6 +9,7 @@ from generator.measures.declaration import Rows
 from generator.measures.needs import DETAIL
 from generator.measures.play import NOBODY
 from generator.measures.seats import Seats, where_known
+from generator.model.timeline import CORRIDORS
 from generator.stats.estimates import Floats
 
 _COUNTS = {
@@ -46,8 +47,8 @@ def stored_totals(seats: Seats, key: str) -> tuple[Floats, Floats | None] | None
     return seats.stored(value, float), seats.stored(per, float) if per else None
 
 
-def stored_moments(seats: Seats, key: str) -> Rows | None:
-    """A measure's stored moments as rows. They serve as examples, and are too few to add up to its figure."""
+def stored_moments(seats: Seats, key: str) -> tuple[Rows, np.ndarray] | None:
+    """A measure's stored moments as rows, and the room of each. They are too few to add up to its figure."""
     tables = seats.tables
     if key not in _MOMENTS or not len(kinds := tables.array("moments", "kind")):
         return None
@@ -56,4 +57,5 @@ def stored_moments(seats: Seats, key: str) -> Rows | None:
     tick, ticks = (tables.array("moments", name)[kept] for name in ("tick", "ticks"))
     size = np.maximum(ticks, 1.0)
     value, per = {"report_rate": (0 * size, size), "linger_ticks_mean": (size, size / size)}.get(key, (size, size))
-    return Rows(seat[kept], value, per, tick, ticks, seats.named_in("moments", "other_slot")[kept])
+    rows = Rows(seat[kept], value, per, tick, ticks, seats.named_in("moments", "other_slot")[kept])
+    return rows, np.array([room or CORRIDORS for room in tables.array("moments", "room")[kept]], object)

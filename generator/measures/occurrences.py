@@ -1,7 +1,6 @@
 """The moments of one seat's game that show a measure: for examples, and for the lanes of an episode's page."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -28,34 +27,35 @@ class Timed:
         nothing = Rows(np.zeros(0, np.intp), np.zeros(0))
         sourced = seats.having(metric.needs)
         rows = metric.rows(seats) if sourced.any() else nothing
-        usable = sourced[rows.seat]
-        rows += (None if metric.own else stored_moments(seats, metric.key)) or nothing
+        from_format_2 = None if metric.own else stored_moments(seats, metric.key)
+        stored, self._stored_rooms = from_format_2 or (nothing, np.zeros(0, object))
+        usable = np.append(sourced[rows.seat], np.ones(len(stored.seat), bool))
+        rows += stored
         tick, ticks, other = rows.timing
-        usable = np.append(usable, np.ones(len(rows.seat) - len(usable), bool))
         kept = (usable & (tick != NO_TICK) & ~np.isnan(rows.value)).nonzero()[0]
         self.seat, self.tick, self.ticks, self.other = (a[kept] for a in (rows.seat, tick, ticks, other))
         self.value, self.per = rows.value[kept], np.zeros(len(kept)) if rows.per is None else rows.per[kept]
 
-    def rooms(self, chosen: Indexes | slice = slice(None)) -> np.ndarray:
+    def rooms(self, chosen: Indexes) -> np.ndarray:
         """Where each row began: a room's name, CORRIDORS, or None where that is not known, as for a ghost."""
         play = self._seats.play
         at = points(self.seat[chosen], self.tick[chosen])
         names = np.array([*play.rooms, CORRIDORS], object)
-        return np.where(play.stay_at(at) >= 0, names[play.room_at(at)], np.array(None))
-
-    @cached_property
-    def _all_rooms(self) -> np.ndarray:
-        return self.rooms()
+        rooms = np.where(play.stay_at(at) >= 0, names[play.room_at(at)], np.array(None))
+        # The stored moments are the last rows, and their episodes may have no stays.
+        stored = chosen - (len(self.seat) - len(self._stored_rooms))
+        rooms[stored >= 0] = self._stored_rooms[stored[stored >= 0]]
+        return rooms
 
     def showing(self, seat: int, side: Literal["high", "low"], par: float) -> list[Occurrence]:
         """A seat's rows that lie on one side of par, the farthest first, and then the earliest."""
         own = (self.seat == seat).nonzero()[0]
-        if not len(own):  # as for most seats and measures
-            return []
         excess = (self.value[own] - par * self.per[own]) * (1 if side == "high" else -1)
         own = own[np.lexsort([self.tick[own], -excess])[: min(np.count_nonzero(excess > 0), MOST_ON_A_LANE)]]
+        if not len(own):  # as for most seats and measures
+            return []
         found = []
-        for row, room in zip(own.tolist(), self._all_rooms[own], strict=True):
+        for row, room in zip(own.tolist(), self.rooms(own), strict=True):
             value, other = self.value.item(row) / (self.per.item(row) or 1), self.other.item(row)
             slot = None if other == NOBODY else self._seats.slot.item(other)
             found.append(

@@ -24,6 +24,8 @@ from generator.stats.types import FEWEST_TO_TEST, Interval
 MOST_GAMES = 300
 """Scanned on each side. So many find any difference that is large enough to tell, and more would only cost time."""
 MOST_GAMES_IN_ALL = 2_400
+MOST_ROOMS = 40
+"""That get measures of their own. The game's maps have far fewer."""
 SHARES_OF_ALPHA = np.array([0.4, 0.3, 0.3])
 """How the 5% of false findings is divided: among the bad sides of declared behaviours, among either side of them, and
 among the generated ones. The few that somebody chose to declare would otherwise be drowned by the many."""
@@ -79,7 +81,7 @@ def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
     if len(seats.clean) > 3 * MOST_GAMES:
         columns, pairs = _on_their_games_alone(columns, pairs)
     declared = [metric.key for metric in columns.metrics if metric.family == "behaviour"]
-    keys = dict.fromkeys([*declared, *generated_measures(columns.seats.play.rooms)])
+    keys = dict.fromkeys([*declared, *generated_measures(_busiest_rooms(columns.seats))])
     measured = [column for key in keys if not (column := columns[key]).empty and not column.metric.own]
 
     rng, largest = np.random.default_rng(0), np.zeros((len(SHARES_OF_ALPHA), SHUFFLES + 1))
@@ -112,6 +114,12 @@ def _gap(column: Column, sides: Sides, higher: bool) -> Gap | None:
     if found and theirs and ours and found.p < ALPHA and (ours.value > theirs.value) == higher:
         return Gap(ours.value, theirs.value, found.ci, found.sd)
     return None
+
+
+def _busiest_rooms(seats: Seats) -> list[str]:
+    play = seats.play
+    visits = np.bincount(play.stay_room[play.stay_room >= 0], minlength=len(play.rooms))
+    return [play.rooms[room] for room in sorted(np.argsort(-visits, kind="stable")[:MOST_ROOMS])]
 
 
 def _limited(seats: Seats, sides: Sides, most: int) -> Sides:

@@ -72,6 +72,8 @@ def in_game(example: Example, info: MetricInfo) -> str:
     amount = numbers.value(info, value) if info.rate or info.unit else whole(value)
     if words is None:
         return f"had {amount} for “{info.label}”"
+    if info.unit in ("ticks", "seconds", "px") and per and per > 1:
+        amount = f"an average of {amount}"
 
     def field(kind: str, noun: str) -> str:
         if kind == "count":

@@ -2,8 +2,13 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from generator.measures.columns import measure
+from generator.measures.metrics import BUILT_IN, generated_measures
 from generator.measures.seats import Seats
 from generator.model.counts import Moment
 from generator.model.tabulating import tabulate
@@ -162,3 +167,32 @@ def test_a_long_game_keeps_its_longest_moments_and_exact_counts(tmp_path):
     assert len(one.moments) == 40
     assert max(moment.ticks for moment in moments(one, 7, "passed_up")) == 1024
     assert moments(one, 6, "kill_ready")
+
+
+happenings = st.tuples(
+    st.integers(100, 400), st.sampled_from(["enter", "leave", "start", "done", "kill", "meet"]), st.integers(0, 7)
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(happenings, max_size=12), st.integers(100, 400))
+def test_every_measure_can_be_worked_out_for_any_game(tmp_path_factory, some, end):
+    def rows(tick, what, slot):
+        return {
+            "enter": visit(slot, "Bridge", tick),
+            "leave": [row(tick, "left_room", slot, room="Bridge")],
+            "start": [row(tick, "started_task", slot % 6, task=1)],
+            "done": [row(tick, "completed_task", slot % 6, task=1)],
+            "kill": [kill(tick, 7, slot % 6)],
+            "meet": meeting(tick, {slot: 7}, chat=[(slot, "red sus")]),
+        }[what]
+
+    in_play = [each for one in some for each in rows(*one) if each["ts"] <= end]
+    folder = game(tmp_path_factory.mktemp("any"))
+    save_rows(folder, whole_game(*sorted(in_play, key=lambda each: each["ts"]), end=end))
+    columns = measure(Seats(tabulate(load([folder], True, None).episodes)))
+    for key in (*BUILT_IN, *generated_measures(["Bridge"])):
+        _, values = columns[key].values(np.arange(len(columns.seats)))
+        assert np.isfinite(values).all()
+        assert columns[key].metric.signed or key == "penalty_mean" or (values >= 0).all(), key
+        assert not columns[key].metric.rate or (values <= 1).all(), key

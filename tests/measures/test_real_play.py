@@ -6,10 +6,13 @@ from collections import Counter
 from itertools import pairwise
 from statistics import mean
 
+import numpy as np
 import pytest
 
+from generator.measures.columns import measure
 from generator.measures.figures import Example, Occurrence
 from generator.measures.metrics import BUILT_IN, METRICS, built_in, generated_measures
+from generator.measures.seats import Seats
 from generator.rendering import telling
 from generator.reports.evidence import Evidence
 from generator.sources.loading import load
@@ -171,3 +174,13 @@ def test_no_markup_is_left_in_any_sentence_and_a_name_is_never_taken_for_markup(
             assert re.fullmatch(r"[^\[\]{}<>|]+", sentence.replace(room, "R").replace(name, "N")), sentence
             assert "  " not in sentence
         assert metric.room is None or room in sentences[1]
+
+
+def test_a_game_gives_the_same_values_alone_as_in_its_batch(venting, chatty):
+    """A page measures a few games by themselves, and in one game many kinds of act never happen."""
+    for played, number in ((venting, 0), (venting, 1), (chatty, 2), (chatty, 3)):
+        seats, columns = played.evidence.seats, played.evidence.columns
+        alone = measure(Seats(seats.tables, [number]))
+        for key in (*BUILT_IN, *generated_measures(seats.play.rooms)):
+            in_batch = columns[key].values((seats.episode == number).nonzero()[0])[1]
+            assert alone[key].values(np.arange(8))[1] == pytest.approx(in_batch), key

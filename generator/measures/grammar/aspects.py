@@ -195,7 +195,7 @@ def _followed_by(action: Action, sequel: Action) -> Metric:
     )
     label = f"{plural(action.counted)} followed by {one_more}"
     found = _mean(action, f"then_{sequel.key}_rate", label, follows, words, needs=sequel.needs)
-    return replace(found, roles=shared(action.roles, sequel.roles))
+    return replace(found, roles=shared(action.roles, sequel.roles), narrows=f"{sequel.key}_frequency")
 
 
 def _what_next(action: Action) -> Iterator[Metric]:

@@ -101,7 +101,7 @@ class FindingView:
     @cached_property
     def best_rival(self) -> str | None:
         """The other policy that does best on the metric, leaving out those with far too few games."""
-        if self.info.better is None:
+        if self.info.better is None or len(self.estimates) <= 2:  # a sole rival is the field
             return None
         name = policy_name(self.finding.policy)
         games = {label: found.episodes for label, found in self.estimates.items() if policy_name(label) != name}

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from generator.measures.columns import Column
 from generator.measures.examples import Side, find_examples
 from generator.measures.figures import Example
-from generator.measures.needs import DETAIL
 from generator.measures.occurrences import timed
 from generator.model.episode import ROLES
 from generator.model.timeline import CORRIDORS
@@ -83,7 +82,7 @@ def _rooms(part: Part, column: Column, finding: Finding) -> list[RoomShare]:
 
 def _shares_by_room(column: Column, chosen: Indexes) -> dict[str, float]:
     """The part of these seats' figure that comes from each room."""
-    chosen, _ = column.values(chosen[column.seats.having(DETAIL)[chosen]])
+    chosen, _ = column.values(chosen)
     rows, totals = timed(column.seats, column.metric), Counter[str]()
     counted = (np.isin(rows.seat, chosen) & (rows.value > 0)).nonzero()[0]
     for room, value in zip(rows.rooms(counted).tolist(), rows.value[counted].tolist(), strict=True):

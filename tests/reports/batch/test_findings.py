@@ -8,6 +8,7 @@ from benchmarks import findings as benchmark
 from generator.reports.evidence import Evidence
 from tests.reports.cases import OLD, column, found, names, play
 from tests.support.recordings import planted_truth
+from tests.support.stored import open_fixture, stored_record
 
 PLANTED = {name: {role: metric} for name, (role, metric, _) in benchmark.FAULTS.items()}
 PLANTED["case-09"] = PLANTED["case-05"] | PLANTED["case-02"]
@@ -163,3 +164,13 @@ def test_each_game_of_a_mixed_batch_is_named_and_judged_apart(work, batch):
 def test_the_benchmark_finds_the_textbook_sample_size_for_two_win_rates():
     arms = map(benchmark.winning_arm, (0.6, 0.35))  # the usual formula gives 62 an arm
     assert benchmark.episodes_needed(*arms, direction=-1, trials=400, seed=1) in (60, 80)
+
+
+def test_a_format_2_record_that_is_analysed_again_keeps_its_finding_and_the_room(tmp_path):
+    work = open_fixture("format-2", tmp_path)
+    before = stored_record("format-2", "batch")["findings"][0]
+    after = work.report("batch", "--name", "batch")["findings"][0]
+    assert before["room"] == "Storage Deck"
+    assert [after[key] for key in ("metric", "value", "field", "room")] == [
+        before[key] for key in ("metric", "value", "field", "room")
+    ]
