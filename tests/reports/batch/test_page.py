@@ -124,7 +124,7 @@ def test_endings_are_counted_by_role(work, planted):
 def test_a_rival_in_half_of_the_seats_is_pointed_out_but_the_subject_is_not(work, batch):
     play(batch, 2, 2, held=2, rivals=[*["swarm:v1"] * 4, *RIVALS])
     page = work.page(work.report("batch", batch, "--policy", OLD))
-    assert re.findall(r"Uneven seating: [^,]*", page) == ["Uneven seating: swarm:v1 held 4 seats a game"]
+    assert re.findall(r"Uneven seating: [^,]*", page) == ["Uneven seating: swarm:v1 held 4 seats per game"]
 
 
 def test_it_says_why_tasks_and_kills_are_unknown_from_rewards(work, batch):

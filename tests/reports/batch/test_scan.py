@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from generator.measures.metrics import BUILT_IN
 from tests.measures.built_games import built, visits
 from tests.reports.cases import NEW, OLD
 from tests.sources.helpers import meeting
@@ -54,7 +55,8 @@ def test_a_bug_leads_its_role_and_the_sound_role_gets_nothing(work, real, name, 
 
 
 def loiters(slot, number):
-    return visits(slot, "Med Bay", 200 + number)
+    """An imposter keeps it company, so that no declared behaviour differs."""
+    return visits(slot, "Med Bay", 200 + number) + visits(6, "Med Bay", 200 + number)
 
 
 def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_targeted(work, tmp_path):
@@ -65,7 +67,7 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     built(tmp_path / "new", 30, like_the_others, NEW)
     record = work.report("batch", tmp_path / "old", "--policy", OLD, "--name", "old")
     found = behaviours(record)[0]
-    assert found["good"] is None
+    assert (found["good"], found["metric"] in BUILT_IN) == (None, False)
     assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} spends ")
     assert "time_share_in_med_bay" in [found["metric"], *found["related"]]
 
@@ -73,7 +75,7 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     fixed = work.report("ab", tmp_path / "old", tmp_path / "new", "--plan", "plans/fix.yml")
     [primary] = [delta for delta in fixed["deltas"] if delta["target"]]
     assert (primary["metric"], primary["base"]) == (found["metric"], pytest.approx(found["value"]))
-    assert f"Its play changed ({found['metric']})" in work.last.out
+    assert f"Its play changed ({found['metric']}): as crew, it now " in work.last.out
 
     named = work.report(
         "ab", tmp_path / "old", tmp_path / "new", "--target", "time_share_in_med_bay:crew:lower", "--name", "b"
