@@ -14,6 +14,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.timing import Result, run
 from tests.support.browser import Visitor
+from tests.support.cli import BIN
 from tests.support.player import Player
 from tests.support.recordings import unpack_real
 from tests.support.serving import static_site
@@ -40,8 +41,11 @@ _COUNT_FRAMES = """async seconds => {
 def player(_recordings: Path, scratch: Path, _seed: int, games: Path | None = None) -> Iterator[Result]:
     """A batch with positions and 50 episode pages is built, and its first page is played."""
     folders = [games] if games else [unpack_real(scratch / "real", name) for name in _SETS]
-    archive, batch = scratch / "archive", ["crewrift-gen", "batch", *folders, "--policy", "mybot", "--name", "real"]
-    run(archive, "crewrift-gen", "init")
+    archive, batch = (
+        scratch / "archive",
+        [BIN / "crewrift-gen", "batch", *folders, "--policy", "mybot", "--name", "real"],
+    )
+    run(archive, BIN / "crewrift-gen", "init")
     empty = _built_kilobytes(archive)
     run(archive, *batch)
     # A sound policy has few games worth a page, so reasons make up the number.
@@ -53,7 +57,7 @@ def player(_recordings: Path, scratch: Path, _seed: int, games: Path | None = No
     run(archive, *batch, "--reasons", scratch / "reasons.yml")
     yield Result(f"A batch with positions and {PAGES} episode pages", _built_kilobytes(archive) - empty, 1300, 1, "KB")
 
-    scripts = archive.glob("site/assets/crewrift/replay/*.js")
+    scripts = [path for path in (archive / "site/assets/crewrift/replay").iterdir() if path.suffix == ".js"]
     yield Result("The player's scripts", sum(script.stat().st_size for script in scripts) / 1000, 30, 1, "KB")
 
     with sync_playwright() as playwright, static_site(archive / "site") as address:
@@ -67,7 +71,7 @@ def player(_recordings: Path, scratch: Path, _seed: int, games: Path | None = No
 
 def _built_kilobytes(archive: Path) -> float:
     """The size of the built site, without the charts' library, which all reports share."""
-    run(archive, "mkdocs", "build", "--strict", "-q")
+    run(archive, BIN / "mkdocs", "build", "--strict", "-q")
     files = (path for path in archive.glob("site/**/*") if path.is_file() and path.name != "charts.js")
     return sum(path.stat().st_size for path in files) / 1000
 

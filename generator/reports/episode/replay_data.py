@@ -64,7 +64,7 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         "chosen": opening.slot if opening else next(iter(game.own_slots), 0),
         "hasPositions": has_positions,
         "bounds": bounds(rooms, outlines) if any(paths) else None,
-        "outlines": outlines,
+        "floor": "".join(map(_svg_path, outlines)),
         "key": [*(_KEY if any(paths) else ()), *(_KEY_WITH_POSITIONS if has_positions else ()), ("keys", _KEYBOARD)],
         "taskTicks": max(median(task_lengths or [_USUAL_TASK_TICKS]), 1),
     }
@@ -87,6 +87,12 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
 def _box(room: Room) -> list[int]:
     right, bottom = room.x + room.width, room.y + room.height
     return [room.x, room.y, right, room.y, right, bottom, room.x, bottom]
+
+
+def _svg_path(outline: list[int]) -> str:
+    """Each corner is given by its distance from the one before, which is half as long to write."""
+    steps = [after - before for before, after in zip(outline, outline[2:], strict=False)]
+    return f"M{outline[0]} {outline[1]}l{' '.join(map(str, steps))}z".replace(" -", "-")
 
 
 def _where_it_fell(kill: KillRow, victims_track: tracks.Track) -> Point:

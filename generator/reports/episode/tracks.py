@@ -45,7 +45,11 @@ def _add_leg(track: Track, leg: Track, last: int) -> None:
         track.append((leg[0][0], *track[-1][1:]))
     (before, x0, y0), (tick, x, y) = leg[max(len(leg) - 2, 0)], leg[-1]
     onward = min(last - tick, _LONGEST_GUESS) / max(tick - before, 1)
-    track += [*leg, (last, round(x + (x - x0) * onward), round(y + (y - y0) * onward))]
+    leg = [*leg, (last, round(x + (x - x0) * onward), round(y + (y - y0) * onward))]
+    # A point between two equal steps adds nothing, as when a player stands or runs straight.
+    steps = [(tick - tick0, x - x0, y - y0) for (tick0, x0, y0), (tick, x, y) in pairwise(leg)]
+    turns = [point for point, (into, out_of) in zip(leg[1:-1], pairwise(steps), strict=True) if into != out_of]
+    track += [leg[0], *turns, leg[-1]]
 
 
 def room_tracks(game: Game, rooms: Mapping[str, Room]) -> list[Track]:

@@ -17,7 +17,7 @@ crewrift.replay.map = (() => {
     });
     frame.style.setProperty("--aspect", width / height);
     world.innerHTML = `<svg viewBox="${game.bounds.map(Number)}"><path class="ground"/></svg>`;
-    world.querySelector("path").setAttribute("d", game.outlines.map((corners) => `M${corners}Z`).join(""));
+    world.querySelector("path").setAttribute("d", game.floor);
     world.append(fixed, canvas, passing, ...players);
 
     let scale; // screen pixels for one of the game's. Marks are not scaled, so they can be read on any map
