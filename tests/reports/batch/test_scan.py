@@ -75,7 +75,9 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     fixed = work.report("ab", tmp_path / "old", tmp_path / "new", "--plan", "plans/fix.yml")
     [primary] = [delta for delta in fixed["deltas"] if delta["target"]]
     assert (primary["metric"], primary["base"]) == (found["metric"], pytest.approx(found["value"]))
-    assert f"Its play changed ({found['metric']}): as crew, it now " in work.last.out
+    [changed] = fixed["arms"][0]["behaviours"]
+    assert found["metric"] in [changed["metric"], *changed["related"]]
+    assert f"Its play changed ({changed['metric']}): as crew, it now " in work.last.out
 
     named = work.report(
         "ab", tmp_path / "old", tmp_path / "new", "--target", "time_share_in_med_bay:crew:lower", "--name", "b"
