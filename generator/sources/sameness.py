@@ -12,7 +12,7 @@ import filecmp
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Literal
+from typing import NamedTuple
 
 from generator.model.episode import Episode
 from generator.model.rows import EpisodeRow
@@ -42,38 +42,53 @@ def match_games(games: Sequence[Game]) -> tuple[list[str], list[tuple[Episode, E
 
     named = {name: id for game, id in zip(games, ids, strict=True) for name in _names_holding_its_id(game)}
     ids = [id if game.id else named.get(original_name(game.dir), id) for game, id in zip(games, ids, strict=True)]
-    alike: list[list[Episode]] = []  # for each result, the games with it that nothing shows to be copies
-    doubts: list[list[tuple[int, Episode, str, Episode]]] = []  # those of them that may be, each with its original
-    for indexes in _equal_results(games):
-        originals, distinct, doubtful = _Originals(), [], []
-        for index in indexes:
-            game = games[index]
-            if not game.id and (copied := originals.copied_by(game)):
-                ids[index] = copied
-                continue
-            if isinstance(game, Episode):
-                likeness, id, original = (None if game.id else originals.resembled_by(game)) or (None, "", game)
-                if likeness == "copy":
-                    ids[index] = id
-                    continue
-                if likeness == "unsure":
-                    doubtful.append((index, game, id, original))
-                distinct.append(game)
-            originals.add(game, ids[index])
-        if distinct:
-            alike.append(distinct)
-            doubts.append(doubtful)
+    groups = [_mark_plain_copies(games, indexes, ids) for indexes in _equal_results(games)]
 
-    saved = times_saved(alike) if any(doubts) else 1
+    has_doubts = any(doubts for _, doubts in groups)
+    saved = times_saved([distinct for distinct, _ in groups if distinct]) if has_doubts else 1
     unsure = []
-    for distinct, doubtful in zip(alike, doubts, strict=True):
-        # In a batch that was saved twice, a result that is there four times belongs to two games.
-        copies = len(distinct) - max(1, len(distinct) // saved)
-        for index, *_ in doubtful[:copies]:
-            ids[index] = doubtful[0][2]
+    for distinct, doubts in groups:
         if saved == 1:
-            unsure += [(game, original) for _, game, _, original in doubtful]
+            unsure += [(doubt.episode, doubt.original) for doubt in doubts]
+        else:  # in a batch that was saved twice, a result that is there four times belongs to two games
+            copies = len(distinct) - max(1, len(distinct) // saved)
+            for doubt in doubts[:copies]:
+                ids[doubt.place] = doubts[0].original_id
     return ids, unsure
+
+
+class _Doubt(NamedTuple):
+    """An episode without an id that may be a copy, or a game that ended alike."""
+
+    place: int
+    episode: Episode
+    original_id: str
+    original: Episode
+
+
+def _mark_plain_copies(games: Sequence[Game], indexes: list[int], ids: list[str]) -> tuple[list[Episode], list[_Doubt]]:
+    """Among games with equal results, set in `ids` the id of each that its name, file or recording shows to be a copy.
+
+    Returns the others that were just read, and those of them that may be copies all the same.
+    """
+    originals, distinct, doubts = _Originals(), [], []
+    for index in indexes:
+        game = games[index]
+        if not game.id and (copied := originals.copied_by(game)):
+            ids[index] = copied
+            continue
+        if isinstance(game, Episode):
+            if not game.id and (resembled := originals.resembled_by(game)):
+                original_id, original = resembled
+                same = _same_recording(game, original)
+                if same:
+                    ids[index] = original_id
+                    continue
+                if same is None:
+                    doubts.append(_Doubt(index, game, original_id, original))
+            distinct.append(game)
+        originals.add(game, ids[index])
+    return distinct, doubts
 
 
 def pair_episodes(
@@ -204,14 +219,9 @@ class _Originals:
                 clues.append("with an id")
         return next((self._ids[clue] for clue in clues if clue in self._ids), None)
 
-    def resembled_by(self, episode: Episode) -> tuple[Literal["copy", "unsure"], str, Episode] | None:
-        """The game that this episode may be a copy of. It is one for sure if the two have the same recording."""
-        for key in (episode.policies, "with an id"):
-            if key in self._with_files:
-                id, original = self._with_files[key]
-                same = _same_recording(episode, original)
-                return None if same is False else ("copy" if same else "unsure", id, original)
-        return None
+    def resembled_by(self, episode: Episode) -> tuple[str, Episode] | None:
+        """The game that this episode may be a copy of, with its id: one with the same seats, or any with an id."""
+        return self._with_files.get(episode.policies) or self._with_files.get("with an id")
 
 
 def _original_file(path: str) -> str:
