@@ -23,7 +23,7 @@ test-spawn: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist loadfile --start-method spawn tests/sources tests/reports tests/archive
 
 snapshots: .venv/installed-dev
-	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py tests/test_tutorial.py
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/test_snapshots.py tests/test_tutorial.py tests/measures/test_manual.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
