@@ -24,6 +24,7 @@ from generator.stats.types import FEWEST_TO_TEST, Interval
 MOST_GAMES = 300
 """Scanned on each side. So many find any difference that is large enough to tell, and more would only cost time."""
 MOST_GAMES_IN_ALL = 2_400
+"""Shared out among the pairs of sides, where a batch has many versions."""
 MOST_ROOMS = 40
 """That get measures of their own. The game's maps have far fewer."""
 SHARES_OF_ALPHA = np.array([0.4, 0.3, 0.3])
@@ -130,9 +131,8 @@ def _limited(seats: Seats, sides: Sides, most: int) -> Sides:
 
     def some(games: Indexes) -> list[int]:
         rows = seats.tables.episodes
-        return sorted(games.tolist(), key=lambda number: (rows[number].snapshots != "yes", rows[number].identity))[
-            :most
-        ]
+        ranked = sorted(games.tolist(), key=lambda number: (rows[number].snapshots != "yes", rows[number].identity))
+        return ranked[:most]
 
     ours, theirs = (side[seats.has_events[side]] for side in (sides.ours, sides.theirs))
     our_games, their_games = seats.games(ours), seats.games(theirs)

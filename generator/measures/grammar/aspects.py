@@ -205,7 +205,7 @@ def _what_next(action: Action) -> Iterator[Metric]:
         return np.where(uninterrupted, np.abs(place_at(later) - place_at(acts.at)), np.nan)
 
     words = Words(
-        f"<gets|got> {{}} away in the {_NEXT} after {_a(action.counted)}",
+        f"<moves|moved> {{}} in the {_NEXT} after {_a(action.counted)}",
         f"moves [farther|less far] right after {_a(action.counted)}",
         f"{action.verb}, and was {{}} away {_NEXT} later",
     )

@@ -28,7 +28,7 @@ def among_policies(figures: BatchFigures, finding: Finding, estimates: Mapping[s
     """`estimates` holds the finding's metric for each policy, in the order of the rows."""
     info, rows = figures.metrics[finding.metric], []
     for label, estimate in estimates.items():
-        tone = finding.tone if label == finding.policy else ""
+        tone = (finding.tone or "neither") if label == finding.policy else ""
         value = estimate.value or 0
         ends = (float(f"{numbers.in_shown_unit(info, end):.4g}") for end in (value, *(estimate.ci or [value] * 2)))
         rows.append((label, *ends, tone, _tip(label, info, estimate)))

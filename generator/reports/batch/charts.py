@@ -28,9 +28,9 @@ def among_policies() -> Chart:
 
     def x(field: str) -> Any:
         labels = "is_rate ? format(datum.value, '~%') : datum.label"
-        return alt.X(field, title=None).scale(zero=False, nice=False, padding=12).axis(tickCount=4, labelExpr=labels)
+        return alt.X(field, title=None).scale(zero=False, nice=False, padding=18).axis(tickCount=4, labelExpr=labels)
 
-    color = alt.Color("tone:N", legend=None).scale(domain=["bad", "good", ""], range=[BAD, GOOD, MUTED])
+    color = alt.Color("tone:N", legend=None).scale(domain=["bad", "good", "neither", ""], range=[BAD, GOOD, INK, MUTED])
     size = alt.when("datum.tone").then(alt.value(130)).otherwise(alt.value(45))
     policies = data().encode(y=names(), color=color, tooltip="tip:N")
     field = data("field").encode(x=x("value:Q"), tooltip="tip:N")
