@@ -9,7 +9,8 @@ demo: reports
 	$(BIN)/mkdocs serve --config-file demo/mkdocs.yml
 
 SAMPLE := sample/episodes
-reports: .venv/installed $(SAMPLE)
+reports: .venv/installed $(SAMPLE) $(SAMPLE)/bug-2
+	$(BIN)/crewrift-gen batch $(SAMPLE)/bug-2 --policy mybot --reasons sample/abandoning.yml --archive demo
 	$(BIN)/crewrift-gen batch $(SAMPLE)/league --reasons sample/league.yml --archive demo
 	$(BIN)/crewrift-gen ab $(SAMPLE)/ab-base $(SAMPLE)/ab-cand --target kills_mean --reasons sample/ab.yml --archive demo
 	$(BIN)/crewrift-gen batch $(SAMPLE)/case-01 --reasons sample/stalls.yml --archive demo
@@ -51,4 +52,8 @@ calibrate-gate: .venv/installed-dev sample/episodes
 
 sample/episodes: sample/episodes.tar.xz sample/causes.tar.xz | .venv/installed
 	$(BIN)/python -c "from tests.support.recordings import unpack; unpack('$@')"
+	touch $@
+
+$(SAMPLE)/bug-2: sample/real/bug-2.tar.xz | $(SAMPLE)
+	$(BIN)/python -c "from tests.support.recordings import unpack_real; unpack_real('$(SAMPLE)', 'bug-2')"
 	touch $@

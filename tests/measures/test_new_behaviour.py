@@ -9,14 +9,8 @@ from tests.measures.built_games import built
 from tests.sources.helpers import row
 from tests.support.recordings import PROJECT
 
-RECIPE = """
-    Metric("dawdling_share", "Time between rooms", CREW, "lower", "behaviour",
-           "The share of its life outside every room.",
-           lambda s: share_of_time(s.play.stays[s.play.stay_room < 0], s.play.alive),
-           Words("<spends|spent> {} of its life between rooms", "spends [more|less] time between rooms",
-                 "was [between rooms|in a room] for {lasting}"),
-           needs=ROOMS, rate=True, lane="dawdling"),
-"""
+ARCHITECTURE = (PROJECT / "docs" / "architecture.md").read_text(encoding="utf-8")
+RECIPE = re.search(r"## Add a measure.*?```python\n\((.*?)\)\n```", ARCHITECTURE, re.DOTALL)[1]
 
 
 def test_a_behaviour_added_in_one_file_reaches_a_finding_a_plan_a_lane_and_the_glossary(work, tmp_path):

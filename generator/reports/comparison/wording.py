@@ -46,8 +46,8 @@ def headlines(figures: ComparisonFigures) -> list[str]:
     if ahead := [figures.arms[place] for place in figures.ranking[: figures.ranking.index(figures.leading)]]:
         barred = [f"{arm_name(figures, arm)} is {decision_label(arm)}, since {why_not(figures, arm)}" for arm in ahead]
         more = f"; and {len(ahead) - 2} more" if len(ahead) > 2 else ""
-        remarks.append(
-            f"{count(len(ahead), 'arm')} did better on {_ranked_on(figures)}, but {'; '.join(barred[:2])}{more}."
+        remarks.insert(
+            0, f"{count(len(ahead), 'arm')} did better on {_ranked_on(figures)}, but {'; '.join(barred[:2])}{more}."
         )
     return [
         f"Better. The winner of {arms} is {name}. {decision_sentence(figures, leader, 'It')}",
@@ -220,7 +220,7 @@ def _against_runner_up(figures: ComparisonFigures, runner_up: RunnerUp) -> str:
     p = "" if lead.p_raw is None else f", p {say.p_value(lead.p_raw)}"
     facts = f"on {say.name(info, lead.role)} ({its} against {theirs}{p})"
     if runner_up.told_apart:
-        return f"It is clearly ahead of the runner-up, {names[1]}, {facts}."
+        return f"{names[0]} is clearly ahead of the runner-up, {names[1]}, {facts}."
     return f"{names[0]} and the runner-up, {names[1]}, cannot be told apart {facts}."
 
 

@@ -1,0 +1,2 @@
+title: |-
+  mybot:v3, a real policy with one bug
