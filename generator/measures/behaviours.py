@@ -198,7 +198,7 @@ BEHAVIOURS = (
     Metric("button_calls_mean", "Button presses", BOTH, None, "behaviour",
            "Meetings called with the button, per game.",
            lambda s: counted(s.play.buttons),
-           Words("<presses|pressed> the button to call {count:meeting}", "presses the button [more|less] often",
+           Words("presses the button {} times per game", "presses the button [more|less] often",
                  "pressed the button", game="called {count:meeting} with the button"),
            needs=EVENTS),
     Metric("chats_mean", "Chat messages", BOTH, None, "behaviour",

@@ -24,8 +24,9 @@ _STILL_DIFFERS = 4.5
 """The score that a measure must keep, once another is known, to count as a cause of its own."""
 _NEARLY_AS_CLEAR = 0.55
 """A declared behaviour leads if its score is at least this part of the best. Below that it is a mere symptom."""
-_BAD_SIDE, _NARROWER = 1.35, 0.85
-"""Weights in choosing between measures: for a declared bad side, and for a measure under a condition."""
+_DOES_WRONG, _FAILS_TO, _NARROWER = 1.35, 0.95, 0.85
+"""Weights in choosing between measures: for too much of a bad thing, for too little of a good one, and for a measure
+under a condition. What a policy does says more than what it fails to do: one that skips also names no imposter."""
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,17 @@ class _Differences:
         self._is_bad = [
             m.better == ("lower" if up else "higher") for m, up in zip(metrics, self.is_higher, strict=True)
         ]
-        self.weight = [
-            size * (_BAD_SIDE if is_bad else _NARROWER if metric.narrows else 1)
-            for metric, size, is_bad in zip(metrics, self.size, self._is_bad, strict=True)
-        ]
+        self.weight = [size * self._preference(index) for index, size in enumerate(self.size)]
         aligned = scores * np.sign(score)
         self._correlation = aligned.T @ aligned / len(scores)
         """Positive where two measures rise and fall together in the directions in which they differ."""
         # Two separate faults are correlated too, merely because one side has both. This is what is left without that.
         self._within_sides = self._correlation - np.outer(self.size, self.size) / highest**2
+
+    def _preference(self, index: int) -> float:
+        if self._is_bad[index]:
+            return _DOES_WRONG if self.is_higher[index] else _FAILS_TO
+        return _NARROWER if self._metrics[index].narrows else 1.0
 
     def leader(self, left: Sequence[int]) -> int:
         """The measure that says the most.

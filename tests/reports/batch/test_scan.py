@@ -110,5 +110,16 @@ def test_pressing_the_button_in_every_game_is_a_finding_with_no_side(work, batch
     assert "button_frequency" in found["related"]
 
 
+def test_a_policy_that_skips_is_said_to_skip_and_not_to_miss_the_imposter(work, batch):
+    def skips(slot, number):
+        votes = {voter: None if voter == slot else 7 for voter in range(6)}
+        return visits(slot, "Reactor", 200 + 9 * slot + number) + meeting(1500, votes | {6: None, 7: None})
+
+    built(batch, 24, skips)
+    first = behaviours(work.report("batch", batch, "--policy", OLD))[0]
+    assert "right_vote_rate" in first["related"]
+    assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} skips 100% of its votes. The field skips 0%.")
+
+
 def test_the_same_games_always_give_the_same_findings(work, real, dropping):
     assert work.report("batch", real("bug-2"), "--policy", "mybot")["findings"] == dropping[1]["findings"]
