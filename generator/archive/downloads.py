@@ -47,6 +47,7 @@ _OUTPUTS = ("results*.json", "config.json", "replay", "replay.json", "replay.jso
 _LOG_FOLDERS = ("logs", "artifacts")
 _DATA_NAME = re.compile(r"\.(jsonl?|log)([.~]|$)|^replay$", re.IGNORECASE)
 """Also copies, such as `row.json.bak`."""
+_COMPRESSED_SUFFIXES = (".zip", ".z", ".gz", ".zst")
 _PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _START_BYTES = 1 << 16
 _MEMBERS = 200
@@ -84,6 +85,7 @@ class Downloads:
         self._own = _with_parents(own_folders)
         self._tracked = _with_parents(map(Path, set(tracked_folders)))
         self._found: dict[str, str | None] = {}
+        self._shows_a_game = cache(_shows_a_game)
 
     def is_own_folder(self, folder: str) -> bool:
         """Whether this folder is known to hold a person's work, whatever else is in it."""
@@ -100,14 +102,18 @@ class Downloads:
 
     def holds(self, file: Path) -> bool:
         """Whether this file is part of a download of episodes, whoever made it."""
-        return bool(self.episode_folder(str(file.parent))) or is_download_file(file)
+        folder = str(file.parent)
+        if self.episode_folder(folder) or is_download_file(file):
+            return True
+        # A game that was run in a person's own folder leaves its data there, beside its logs' folders.
+        is_data = _DATA_NAME.search(file.name) or file.suffix in _COMPRESSED_SUFFIXES
+        return bool(is_data) and self.is_own_folder(folder) and self._shows_a_game(folder)
 
     def _is_episode(self, folder: str) -> bool:
         parent, name = os.path.split(folder)
         if has_name(name, DOWNLOAD_FOLDERS):
             return True
-        # A game that was run in a person's own folder leaves its logs there.
-        if name in _LOG_FOLDERS and self.is_own_folder(parent) and _shows_a_game(parent):
+        if name in _LOG_FOLDERS and self.is_own_folder(parent) and self._shows_a_game(parent):
             return True
         if folder in self._tracked:
             return os.path.isfile(os.path.join(folder, "episode.json"))

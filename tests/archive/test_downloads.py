@@ -283,3 +283,10 @@ def test_the_site_has_nothing_of_an_episodes_folder_and_render_refuses_until_it_
     for name in ("v71", "linked", "linked.txt"):
         (content / name).rename(repository.root / name)
     repository.run("render")
+
+
+def test_no_exception_is_made_for_a_games_data_or_for_a_programs_output(repository, download):
+    names = [".runs/config.json", "metrics.json", "x.zip", *(f"runs/{number}/metrics.json" for number in range(31))]
+    put(repository.root, dict.fromkeys(names, "{}") | {"results.json": RESULTS})
+    repository.run("batch", download)
+    assert taken(repository) & {*names, "results.json"} == set()

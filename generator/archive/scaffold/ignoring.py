@@ -17,6 +17,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from generator.archive import git
@@ -38,6 +39,7 @@ _SECTION = re.compile(r"^# crewrift-gen: begin\..*?^# crewrift-gen: end\.(?:\r?\
 _LOCAL_HEADING = "# crewrift-gen: downloads on this disk. They hold policy logs, seat tokens and user ids."
 
 _NOT_SEARCHED = ("node_modules", "site-packages", ".cache")
+_LONG_SERIES = 30
 _MOST_FILES_OPENED = 20_000
 """Of those outside episodes' folders, so that an archive in a home folder does not make every report slow."""
 
@@ -66,8 +68,9 @@ def update_ignore_rules(archive: Archive) -> list[Path]:
         untracked = _untracked(archive, top, options)
         downloads = Downloads([archive.root, archive.content], map(os.path.dirname, tracked))
         folders, others = _split_by_episode(untracked, downloads)
-        private = {file for file in others if is_download_file(file) or _is_stray_log(archive, file)}
+        private = {file for file in others if downloads.holds(file) or _is_stray_log(archive, file)}
         own = [file for file in others if file not in private and _is_caught_by_name(archive, file)]
+        own = _outside_programs_folders(archive, own)
         particular -= {f"!{_anchored(archive.root, file)}" for file in private if archive.root in file.parents}
         own = [file for file in own if f"!{_anchored(archive.root, file)}" not in particular]
         for file in _not_ignored_by_user(archive, top, options, own, before + after):
@@ -145,6 +148,22 @@ def _is_caught_by_name(archive: Archive, file: Path) -> bool:
 def _is_stray_log(archive: Archive, file: Path) -> bool:
     """A policy may log anything, so of the archive's logs only one that was put among the pages is a person's own."""
     return file.suffix == ".log" and archive.root in file.parents and archive.content not in file.parents
+
+
+def _outside_programs_folders(archive: Archive, files: list[Path]) -> list[Path]:
+    """The files that a person may have written: not those in a hidden folder, or in one of a long series of folders."""
+
+    @cache
+    def is_a_programs(folder: Path) -> bool:
+        if folder == archive.root:
+            return False
+        return folder.name.startswith(".") or subfolders(folder.parent) > _LONG_SERIES or is_a_programs(folder.parent)
+
+    @cache
+    def subfolders(folder: Path) -> int:
+        return sum(entry.is_dir() for entry in folder.iterdir())
+
+    return [file for file in files if not is_a_programs(file.parent)]
 
 
 def _download_rules(top: Path, folders: set[str], files: set[str], downloads: Downloads) -> set[str]:
