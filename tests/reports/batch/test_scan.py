@@ -116,8 +116,8 @@ def test_a_policy_that_skips_is_said_to_skip_and_not_to_miss_the_imposter(work, 
         return visits(slot, "Reactor", 200 + 9 * slot + number) + meeting(1500, votes | {6: None, 7: None})
 
     built(batch, 24, skips)
-    first = behaviours(work.report("batch", batch, "--policy", OLD))[0]
-    assert "right_vote_rate" in first["related"]
+    found = behaviours(work.report("batch", batch, "--policy", OLD))
+    assert [finding["metric"] for finding in found] == ["skip_rate", "right_vote_rate"]
     assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} skips 100% of its votes. The field skips 0%.")
 
 
