@@ -11,6 +11,7 @@ from generator.experiment.conditions.measured import gap_in
 from generator.experiment.results import Delta, Gap, MetricRole, RosterChange
 from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY
+from generator.model.timeline import Role
 from generator.stats.comparisons import Difference, difference, within_groups
 from generator.stats.estimates import Fit, Floats, Indexes, estimate
 from generator.stats.exact import fisher_p, permutation_p
@@ -81,6 +82,22 @@ class Contrast:
                 )
                 found.append((change, test))
         return found if len(found) > 1 else []
+
+    def seats_on_one_mix(self, role: Role) -> tuple[Indexes, Indexes]:
+        """Each arm's seats in this role, thinned until both have the same mix of groups. For tests without weights."""
+        if self._groups is None:
+            return self.base.in_role[role], self.cand.in_role[role]
+        games = [arm.games_as(role) for arm in self.arms]
+        groups = [its_groups[its_games] for its_groups, its_games in zip(self._groups, games, strict=True)]
+        size = max(its.max() for its in self._groups) + 1
+        counts = [np.bincount(its[its >= 0], minlength=size) for its in groups]
+        shares = np.minimum(*(its / max(its.sum(), 1) for its in counts))
+        kept = []
+        for arm, its_games, its_groups, its_counts in zip(self.arms, games, groups, counts, strict=True):
+            wanted = np.ceil(shares * its_counts.sum() - 1e-9).astype(int)
+            chosen = np.concatenate([its_games[its_groups == group][:most] for group, most in enumerate(wanted)])
+            kept.append(arm.in_role[role][np.isin(arm.seats.episode[arm.in_role[role]], chosen)])
+        return kept[0], kept[1]
 
     def small_sample_p(self, test: MetricTest) -> float | None:
         """The p of a change that has too few episodes for the usual test. None if an arm has no value at all."""

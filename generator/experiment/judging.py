@@ -30,6 +30,8 @@ from generator.text import count
 class JudgedRun:
     baseline: Sample
     candidates: list[Candidate]
+    contrasts: list[Contrast]
+    """Each candidate against the baseline."""
     ranking: list[int]
     """The candidates' places, from the best on the first primary metric."""
     winner: int | None
@@ -83,7 +85,7 @@ def judge(
     _remember(memory, contrasts, samples, recalled, looks)
     finished = [look for run in memory.noted[1 - len(arms) :] for look in run.looks if look.finished]
     action = decisions.next_for(samples[0], candidates, winner, rules)
-    return JudgedRun(samples[0], candidates, ranked, winner, runner_up, focus, action, finished)
+    return JudgedRun(samples[0], candidates, contrasts, ranked, winner, runner_up, focus, action, finished)
 
 
 def _refuse_comparison_with_itself(arms: Sequence[Arm]) -> None:

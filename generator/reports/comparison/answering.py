@@ -63,7 +63,7 @@ def answer(
     picks = Picks(arms)
     for place in sorted(range(len(candidates)), key=lambda place: place != judged.leading):
         most = MOST_BEHAVIOURS if place == judged.leading else 1
-        behaviours = picks.behaviours(arms[0], arms[place + 1], candidates[place], metrics, most)
+        behaviours = picks.behaviours(judged.contrasts[place], metrics, most)
         candidates[place] = structs.replace(candidates[place], behaviours=behaviours)
     for arm in (arms[0], arms[judged.leading + 1]):
         picks.extremes(arm, judged.focus)

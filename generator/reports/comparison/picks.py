@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from generator.experiment.arms import Arm
-from generator.experiment.results import BehaviourChange, Candidate, MetricRole
+from generator.experiment.contrasts import Contrast
+from generator.experiment.results import BehaviourChange, MetricRole
 from generator.measures.examples import Side, find_examples
 from generator.measures.figures import Example, Flagged, MetricInfo, Pick, Scope
 from generator.measures.watchlist import Marks, failed
@@ -28,14 +29,13 @@ class Picks:
     def flagged(self) -> list[Flagged]:
         return list(self._chosen.values())
 
-    def behaviours(
-        self, base: Arm, cand: Arm, candidate: Candidate, metrics: dict[str, MetricInfo], most: int
-    ) -> list[BehaviourChange]:
+    def behaviours(self, contrast: Contrast, metrics: dict[str, MetricInfo], most: int) -> list[BehaviourChange]:
         """The behaviours that moved, the first `most` of them with a game from each arm.
 
         Any generated measure among them is added to the report's `metrics`.
         """
-        changes = [] if candidate.decision == "confounded" else changes_in_play(base, cand)
+        base, cand = contrast.arms
+        changes = [] if contrast.matching.is_confounded else changes_in_play(contrast)
         for moved in changes:
             metrics.setdefault(moved.metric, cand.columns[moved.metric].metric.info)
         return [*(self._with_examples(base, cand, moved) for moved in changes[:most]), *changes[most:]]

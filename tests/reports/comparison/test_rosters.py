@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+from tests.measures.built_games import visits
 from tests.reports.cases import NEW, OLD, delta, headline, play
+from tests.sources.helpers import save_rows, whole_game
 from tests.support.games import RIVALS, game
 
 NAMED = "--baseline", OLD, "--candidate", NEW
@@ -94,6 +96,18 @@ def test_more_games_against_an_easy_pool_are_no_gain(work, base, cand):
         rotate(arm, policy, hard, 0, lambda _: rng.sample(pool("hard", 0, 14, 14), 7))
     record = work.report("ab", base, cand, "--target", "win_rate:crew")
     assert (record["decision"], delta(record, "win_rate")["change"]) == ("noise", pytest.approx(0))
+
+
+def test_more_games_against_one_roster_are_no_change_in_its_play(work, base, cand):
+    """Either version stays long in Reactor against the easy roster, and hardly at all against the hard one."""
+    for arm, policy, sizes in ((base, OLD, (12, 36)), (cand, NEW, (36, 12))):
+        for rivals, games, ticks in zip((EASY, HARD), sizes, (2000, 100), strict=True):
+            for number, folder in enumerate(
+                play(arm, games, 0, policy=policy, rivals=rivals, tasks=dict.fromkeys(range(6), 8))
+            ):
+                save_rows(folder, whole_game(*visits(0, "Reactor", ticks + 20 * (number % 4)), end=3000))
+    record = work.report("ab", base, cand)
+    assert (record["arms"][0]["sample"]["timelines"], record["arms"][0]["behaviours"]) == (48, [])
 
 
 def test_more_hard_games_hide_no_gain(work, base, cand):
