@@ -22,7 +22,7 @@ from benchmarks.released import released_bin
 from benchmarks.timing import Result, run
 from tests.support.browser import Visitor
 from tests.support.cli import BIN
-from tests.support.recordings import unpack
+from tests.support.recordings import PROJECT, unpack
 from tests.support.serving import mkdocs_serve, static_site
 
 SIZES = (100, 400)
@@ -47,7 +47,9 @@ class Bench:
 
     @property
     def env(self) -> dict[str, str]:
-        return {"XDG_CACHE_HOME": str(self.folder / "cache")} | ({} if self.programs == BIN else {"PYTHONPATH": ""})
+        """Our programs run this checkout's code, whichever is installed, and the release's run their own."""
+        code = str(PROJECT) if self.programs == BIN else ""
+        return {"XDG_CACHE_HOME": str(self.folder / "cache"), "PYTHONPATH": code}
 
     def seconds(self, program: str, *args: object) -> float:
         settings = (f"{name}={value}" for name, value in self.env.items())
