@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from generator.measures.columns import Column, Measured, measure
+from generator.measures.columns import Column, MetricColumns, measure
 from generator.measures.metrics import BUILT_IN
 from generator.measures.scan import Sides, scan
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES, Episode, policy_name
 from generator.model.tabulating import tabulate
 from generator.model.timeline import Role
-from generator.reports.batch.findings import FieldTests, Part, behaviour_findings
+from generator.reports.batch.findings import FieldTests, SeatGroup, behaviour_findings
 from generator.sources.loading import load
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, POWER, difference
@@ -65,7 +65,7 @@ def read_sets(folder: Path, names: Sequence[str]) -> list[Episode]:
     return [episode for episode in load([folder / name for name in names], True, None).episodes if not episode.cause]
 
 
-def false_behaviours(columns: Measured, size: int, trials: int, seed: int, *, as_arms: bool = False) -> float:
+def false_behaviours(columns: MetricColumns, size: int, trials: int, seed: int, *, as_arms: bool = False) -> float:
     """The share of batches in which the scan finds anything, although the subject is no different from the field.
 
     In each game the subject is a seat that is drawn at random, as crew and as imposter by turns, and its teammates are
@@ -104,8 +104,8 @@ def false_outcomes(games: Sequence[Episode], trials: int, seed: int) -> float:
     return found / trials
 
 
-def _whole_batch(seats: Seats, subject: str) -> Part:
-    return Part(measure(seats), subject, np.ones(len(seats), bool))
+def _whole_batch(seats: Seats, subject: str) -> SeatGroup:
+    return SeatGroup(measure(seats), subject, np.ones(len(seats), bool))
 
 
 def detection_rate(

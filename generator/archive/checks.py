@@ -8,9 +8,9 @@ from pathlib import Path
 from generator.archive import git
 from generator.archive.downloads import DOWNLOAD_NAMES, Downloads, has_name, private_content
 from generator.archive.layout import RENDERED, Archive
-from generator.archive.reasons.keys import REPORT_KEYS, Keys
+from generator.archive.reasons.keys import REPORT_KEYS, KeyFinder
 from generator.archive.reasons.matching import words_for
-from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
+from generator.archive.reasons.parsing import Reasons, ReasonsEntry, read_reasons
 from generator.archive.reasons.verdicts import verdict_problem
 from generator.archive.records import storage
 from generator.archive.records.schema import Record
@@ -36,12 +36,12 @@ _MOST_PRIVATE_FILES = 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckProblem:
     fault: BadFile
     fails: bool = True
 
 
-def check_archive(archive: Archive, is_rendered: Callable[[Path], bool], *, strict: bool) -> Iterator[Finding]:
+def check_archive(archive: Archive, is_rendered: Callable[[Path], bool], *, strict: bool) -> Iterator[CheckProblem]:
     """Everything that is wrong in the archive's files. Unwritten reasons share one finding, unless `strict`."""
     unwritten: list[BadFile] = []
     names = [path.stem for path in archive.record_paths()]
@@ -51,32 +51,32 @@ def check_archive(archive: Archive, is_rendered: Callable[[Path], bool], *, stri
         try:
             record = storage.load(archive.record_path(name))
             if record.stored.problem:
-                yield Finding(record.stored.problem)
+                yield CheckProblem(record.stored.problem)
         except BadFile as error:
-            yield Finding(error)
+            yield CheckProblem(error)
         try:
             reasons = read_reasons(archive.reasons_path(name))
         except BadFile as error:
-            yield Finding(error)
+            yield CheckProblem(error)
         if reasons and record:
-            yield from map(Finding, words_for(record, reasons).problems)
+            yield from map(CheckProblem, words_for(record, reasons).problems)
             if problem := verdict_problem(record.head.card, reasons):
-                yield Finding(problem)
-            yield from (Finding(fault, fails=False) for fault in _repeated(record, reasons, sentences))
+                yield CheckProblem(problem)
+            yield from (CheckProblem(fault, fails=False) for fault in _repeated(record, reasons, sentences))
             unwritten += _unwritten(record, reasons)
         elif reasons:
-            yield from map(Finding, reasons.problems)
-    yield from (Finding(fault, fails=False) for fault in (unwritten if strict else _as_one(unwritten)))
-    yield from map(Finding, _without_report(archive, names))
+            yield from map(CheckProblem, reasons.problems)
+    yield from (CheckProblem(fault, fails=False) for fault in (unwritten if strict else _as_one(unwritten)))
+    yield from map(CheckProblem, _without_report(archive, names))
     if archive.plan_paths() or archive.config.settings.metrics:
         from generator.archive.plans.checking import plan_problems  # which loads NumPy
 
-        yield from map(Finding, plan_problems(archive))
-    yield from map(Finding, moved_templates(archive))
+        yield from map(CheckProblem, plan_problems(archive))
+    yield from map(CheckProblem, moved_templates(archive))
     tracked = git.list_files(archive.repository, "--cached") or []
     downloads = Downloads([archive.root, archive.content], (str(file.parent) for file in tracked))
-    yield from map(Finding, _private_files(archive, tracked, downloads))
-    yield from map(Finding, _ignored_own_files(archive, is_rendered, downloads))
+    yield from map(CheckProblem, _private_files(archive, tracked, downloads))
+    yield from map(CheckProblem, _ignored_own_files(archive, is_rendered, downloads))
 
 
 def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
@@ -91,9 +91,9 @@ def _without_report(archive: Archive, names: list[str]) -> Iterator[BadFile]:
             yield BadFile(path, f"has no report; {cure}", 1)
 
 
-def _episode_entries(record: Record, reasons: Reasons) -> Iterator[tuple[int, Entry]]:
+def _episode_entries(record: Record, reasons: Reasons) -> Iterator[tuple[int, ReasonsEntry]]:
     """The entries of a reasons file that are about an episode, each with the episode's row."""
-    keys = Keys(record.stored)
+    keys = KeyFinder(record.stored)
     for entry in reasons.entries:
         if entry.key not in REPORT_KEYS and (row := keys.row(entry.key)) is not None:
             yield row, entry

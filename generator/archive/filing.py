@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.reasons.editing import Edit
-from generator.archive.reasons.keys import REPORT_KEYS, Keys, with_keys
-from generator.archive.reasons.parsing import Entry, Reasons, read_reasons
+from generator.archive.reasons.keys import REPORT_KEYS, KeyFinder, with_keys
+from generator.archive.reasons.parsing import Reasons, ReasonsEntry, read_reasons
 from generator.archive.reasons.retiring import retire
 from generator.archive.reasons.stubs import generated_lines, has_own_words, stub_comment
 from generator.archive.reasons.verdicts import note_for_update, with_stamp
@@ -44,12 +44,12 @@ class ReportWriter:
         self._path = archive.reasons_path(self._name)
         self._as_read = read_reasons(self._path)
         self._old = earlier.stored if earlier else Stored(tabulate([]))
-        self._old_keys = Keys(self._old)
+        self._old_keys = KeyFinder(self._old)
         old, new = self._old.tables, record.stored.tables
         self._moved = pair_episodes(old, range(len(old.episodes)), new, range(len(new.episodes)), guess=not replaces)
         """For each episode of the earlier report that is still here, its old number and its new one."""
         self.record = replace(record, stored=self._keyed(record.stored))
-        self._keys = Keys(self.record.stored)
+        self._keys = KeyFinder(self.record.stored)
         self._flagged = {item.row: item for item in record.figures.listed}
         self._given: dict[int | str, str] = {}
         """The command line's words, by episode number or by the report's key."""
@@ -65,7 +65,7 @@ class ReportWriter:
         earlier_keys = {new: self._old.rows[old].key for old, new in sorted(self._moved.items(), reverse=True)}
         rows = with_keys(stored.rows, earlier_keys, in_use)
         stored = replace(stored, tables=stored.tables.with_episodes(rows))
-        keys = Keys(stored)
+        keys = KeyFinder(stored)
         aliases = {normalize("NFC", key): row for key, row in in_use.items() if keys.row(key) != keys.counted(row)}
         return replace(stored, aliases=aliases)
 
@@ -75,12 +75,12 @@ class ReportWriter:
             for problem in given.problems:
                 self._warn(str(problem))
             for entry in given.entries:
-                about = self._about(entry, outside=True)
-                if about is None:
+                row_or_key = self._row_or_key(entry, outside=True)
+                if row_or_key is None:
                     why = f"{self._keys.complaint(entry.key, outside=True)}; its reason was not taken"
                     self._warn(str(BadFile(given.path, why, entry.line)))
                 elif entry.text:
-                    self._given[about] = "\n\n".join(filter(None, (self._given.get(about), entry.text)))
+                    self._given[row_or_key] = "\n\n".join(filter(None, (self._given.get(row_or_key), entry.text)))
         for key, text in words.items():
             if key == "finding" and text is not None and not text.strip():  # as a failed export leaves
                 self._warn("the file of --finding is empty, so the finding is unchanged")
@@ -92,7 +92,7 @@ class ReportWriter:
 
         With `keep_earlier`, every episode that had a page is among them, so that a published address stays.
         """
-        written = {self._about(entry) for entry in self._without_lost(self._as_read)[0].entries if entry.text}
+        written = {self._row_or_key(entry) for entry in self._without_lost(self._as_read)[0].entries if entry.text}
         paged = {row for row, item in self._flagged.items() if item.page}
         paged |= {row for row in written | self._given.keys() if isinstance(row, int)}
         if self._earlier and keep_earlier:
@@ -134,7 +134,7 @@ class ReportWriter:
             note = note_for_update(self._earlier.head.card, head.card, reasons.text("verdict"), given)
             self.record = replace(self.record, head=replace(head, card=replace(head.card, earlier_verdict=note)))
 
-    def _about(self, entry: Entry, *, outside: bool = False) -> int | str | None:
+    def _row_or_key(self, entry: ReasonsEntry, *, outside: bool = False) -> int | str | None:
         """One of the report's own keys, or an episode's number, or None for a key that names neither."""
         return entry.key if entry.key in REPORT_KEYS else self._keys.row(entry.key, outside=outside)
 
@@ -174,17 +174,19 @@ class ReportWriter:
 
     def _edited(self, reasons: Reasons) -> tuple[Reasons, list[BadFile], str]:
         """The file with the command line's words and the new stubs, warnings about that, and the entries replaced."""
-        entries = {self._about(entry): entry for entry in sorted(reasons.entries, key=lambda e: bool(e.text))}
+        entries = {self._row_or_key(entry): entry for entry in sorted(reasons.entries, key=lambda e: bool(e.text))}
         rows, edit, notes, replaced = self.record.stored.rows, Edit(reasons), [], []
-        for about, text in self._given.items():
-            if entry := entries.get(about):
+        for row_or_key, text in self._given.items():
+            if entry := entries.get(row_or_key):
                 if edit.set(entry, text) and entry.text:
                     notes.append(BadFile(self._path, f'"{entry.key}" is replaced. It said: {one_line(entry.text)}'))
                     replaced.append(reasons.source[entry.start : entry.end] + "\n")
-            elif isinstance(about, int):
-                edit.add(rows[about].key, text, stub_comment(self.record, about, self._flagged.get(about)))
+            elif isinstance(row_or_key, int):
+                edit.add(
+                    rows[row_or_key].key, text, stub_comment(self.record, row_or_key, self._flagged.get(row_or_key))
+                )
             elif text:
-                edit.add(about, text)
+                edit.add(row_or_key, text)
         reasons = edit.result()
         if "verdict" in self._given:
             reasons = with_stamp(reasons, self.record.head.card)

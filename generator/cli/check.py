@@ -17,7 +17,7 @@ from generator.text import count, one_line
 @archive_option
 def command(strict: bool, folder: Path | None) -> None:
     """Check the reasons, plans and records, as for a pull request."""
-    from generator.archive.checks import Finding, check_archive
+    from generator.archive.checks import CheckProblem, check_archive
     from generator.archive.layout import Archive
     from generator.site.dead_links import dead_links
     from generator.site.disk import is_rendered
@@ -25,8 +25,8 @@ def command(strict: bool, folder: Path | None) -> None:
 
     archive = Archive.open(folder)
     findings = list(check_archive(archive, partial(is_rendered, archive.content), strict=strict))
-    findings += map(Finding, dead_links(archive))
-    findings += [Finding(fault, fails=False) for fault in size_warnings(archive)]
+    findings += map(CheckProblem, dead_links(archive))
+    findings += [CheckProblem(fault, fails=False) for fault in size_warnings(archive)]
     findings.sort(key=lambda found: not found.fails)
     for finding in findings:
         level = "error" if finding.fails or strict else "warning"

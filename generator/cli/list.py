@@ -45,7 +45,16 @@ def _as_row(report: "Listed") -> list[str]:
     head, card = report.head, report.card
     clean = f"{card.clean} of {card.found}"
     caveats = " ".join(report.caveats(report.leader)) if report.judgements else ""
-    return [head.name, head.kind, day(card.last), clean, card.standing, report.title, report.verdict_text, caveats]
+    return [
+        head.name,
+        head.kind,
+        day(card.last),
+        clean,
+        card.decision_label,
+        report.title,
+        report.verdict_text,
+        caveats,
+    ]
 
 
 def _as_json(report: "Listed", content: Path) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from generator.experiment.checks import margin
 from generator.experiment.conditions.decided_once import LookInContext
 from generator.experiment.contrasts import Contrast
-from generator.experiment.results import Action, Candidate, Check, Decision, Delta, MetricRole, Next, Sample
+from generator.experiment.results import Candidate, Check, Decision, Delta, MetricRole, Next, NextAction, Sample
 from generator.experiment.rules import Rules
 from generator.measures.metrics import OPS_KEY
 from generator.stats.stages import bounds, chance_of_winning, z_of
@@ -81,7 +81,7 @@ def chance_by_last_look(context: LookInContext, z: float | None, rules: Rules) -
     return chance_of_winning(z, share, bounds((*context.stages, *ahead, 1.0))[-1])
 
 
-def action_for(candidate: Candidate, context: LookInContext) -> Action:
+def action_for(candidate: Candidate, context: LookInContext) -> NextAction:
     """`ship` if the candidate could be the winner, `continue` if more games may make it one, and otherwise `stop`."""
     met = {condition.name: condition.met for condition in candidate.conditions}
     if candidate.decision == "better" and all(met.values()):

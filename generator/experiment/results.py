@@ -17,7 +17,7 @@ Verdict = Literal["improved", "regressed", "noise", "n/a"]
 Decision = Literal["confounded", "insufficient", "better", "mixed", "worse", "untested", "noise"]
 CheckKind = Literal["primary", "guard", "mechanism"]
 Bound = Literal["improves", "at_least", "at_most", "max_drop", "max_rise", "max_ratio", "moves_up", "moves_down"]
-Action = Literal["ship", "continue", "stop"]
+NextAction = Literal["ship", "continue", "stop"]
 ConditionName = Literal["complete", "measured", "alike", "decided_once"]
 MetricRole = tuple[str, Scope]
 """A metric's key and a role."""
@@ -50,7 +50,7 @@ BLOCKING_BEFORE_FORMAT_3 = ("interim", "stale", "unverified", "reseated", "parti
 """Older records have no conditions. In them, these warnings kept a `better` from winning."""
 
 
-class Condition(Struct, frozen=True):
+class GateCondition(Struct, frozen=True):
     """One of the four things that must be shown before a `better` candidate wins."""
 
     name: ConditionName
@@ -297,7 +297,7 @@ class BehaviourChange(Struct, frozen=True):
     p: float | None = None
     related: list[str] = []
     also: dict[str, bool] = {}
-    """As in the scan's `Cause`."""
+    """As in the scan's `RootCause`."""
 
 
 SecondLook = Literal["no_gain", "primary_changed", "cut_short", "rules_loosened"]
@@ -310,9 +310,9 @@ class Candidate(Struct, frozen=True, kw_only=True):
     policy: str
     decision: Decision
     warnings: list[str]
-    conditions: list[Condition] = []
+    conditions: list[GateCondition] = []
     """Empty in formats 1 and 2."""
-    action: Action | None = None
+    action: NextAction | None = None
     """What to do with this arm: `ship` if it could be the winner, and `continue` if it may yet be."""
     look: Look | None = None
     """This judgement of it, as the archive remembers it."""
@@ -368,7 +368,7 @@ class RunnerUp(Struct, frozen=True):
 class Next(Struct, frozen=True):
     """What to do with the whole run."""
 
-    action: Action
+    action: NextAction
     episodes: int | None = None
     """To continue, the size per arm to reach."""
     arms: list[str] = []

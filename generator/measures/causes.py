@@ -30,7 +30,7 @@ under a condition. What a policy does says more than what it fails to do: one th
 
 
 @dataclass(frozen=True)
-class Cause:
+class RootCause:
     key: str
     """The measure that says it best."""
     higher: bool
@@ -44,14 +44,14 @@ class Cause:
     """The few of those that add the most to it, and whether each is higher."""
 
 
-def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest: float) -> list[Cause]:
+def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest: float) -> list[RootCause]:
     """Group the measures that differ. `scores` has a column for each of them, as `shuffled_scores` gives it.
 
     `highest` is the score of a measure that tells the two sides apart without fail.
     """
     found = _Differences(metrics, scores, highest)
     left = sorted(range(len(metrics)), key=lambda index: -found.weight[index])
-    causes: list[Cause] = []
+    causes: list[RootCause] = []
     while left and len(causes) < MOST_CAUSES:
         leader = found.leader(left)
         members = found.explained(leader, left)
@@ -59,7 +59,7 @@ def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest
         related = [metrics[index].key for index in dict.fromkeys([*also, *members])][:MOST_RELATED]
         told = {metrics[index].key: found.is_higher[index] for index in also}
         effect = found.size[leader]
-        causes.append(Cause(metrics[leader].key, found.is_higher[leader], p.item(leader), effect, related, told))
+        causes.append(RootCause(metrics[leader].key, found.is_higher[leader], p.item(leader), effect, related, told))
         left = [index for index in left if index != leader and index not in members]
     return causes
 

@@ -96,7 +96,7 @@ def is_whole(values: Floats) -> bool:
     return bool((values == np.rint(values)).all())
 
 
-class Measured(Mapping[str, Column]):
+class MetricColumns(Mapping[str, Column]):
     """A report's measures by key. Each is worked out when it is first asked for.
 
     It lists the declared measures, the user's own, and those generated ones that `include` has named. Any other
@@ -134,6 +134,6 @@ class Measured(Mapping[str, Column]):
         return self._listed.get(key) or built_in(key, self.seats.play.rooms)
 
 
-def measure(seats: Seats, own: Sequence[Metric] = ()) -> Measured:
+def measure(seats: Seats, own: Sequence[Metric] = ()) -> MetricColumns:
     """Every built-in measure and these of the user's own, by key."""
-    return Measured(seats, own)
+    return MetricColumns(seats, own)

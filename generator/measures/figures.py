@@ -83,7 +83,7 @@ class Judgement(Struct, frozen=True, array_like=True):
     wins: bool = False
 
     @property
-    def standing(self) -> str:
+    def decision_label(self) -> str:
         """Such as `better (interim)`."""
         return f"{self.decision} ({', '.join(self.holds)})" if self.holds else self.decision
 
@@ -164,7 +164,7 @@ class Example(Struct, frozen=True, gc=False):
         return bool(self.shown or self.moment)
 
 
-class Mark(Struct, frozen=True, omit_defaults=True, gc=False):
+class SeatFlag(Struct, frozen=True, omit_defaults=True, gc=False):
     """A flag on a seat. Some flags keep a figure with it: what was measured, its value, and what is usual."""
 
     flag: str
@@ -187,7 +187,7 @@ class Flagged(Struct, frozen=True, omit_defaults=True, gc=False):
     """The episode's number in the tables."""
     slot: int | None = None
     """The seat that it was chosen for."""
-    marks: list[Mark] = []
+    marks: list[SeatFlag] = []
     """For each flag, a seat that has it."""
     examples: list[Example] = []
     """The metrics that it was chosen to show."""
@@ -206,7 +206,7 @@ class Excluded(Struct, frozen=True, gc=False):
     cause: Cause
 
 
-class Counts(Struct, frozen=True):
+class EpisodeCounts(Struct, frozen=True):
     found: int
     clean: int
     excluded: list[Excluded]
@@ -240,7 +240,7 @@ class StoredEstimate(NamedTuple):
 class Figures(Struct, frozen=True, kw_only=True):
     """What every kind of report stores. Each kind's schema adds its own."""
 
-    episodes: Counts
+    episodes: EpisodeCounts
     score_scheme: ScoreScheme
     metrics: dict[str, MetricInfo]
     flagged: list[Flagged]

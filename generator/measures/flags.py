@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from generator.measures import outcomes
-from generator.measures.outliers import Measured, Outliers
+from generator.measures.outliers import FlagFigure, Outliers
 from generator.measures.seats import Seats
 from generator.stats.estimates import Mask
 
@@ -29,7 +29,7 @@ class Flag:
     reads: tuple[str, ...] = ()
     """The columns of `seats` without which it is unknown, rather than absent."""
     needs: Literal["reward", "events"] | None = None
-    measure: Callable[[Seats, Outliers, int], Measured] | None = None
+    measure: Callable[[Seats, Outliers, int], FlagFigure] | None = None
     """The figure that a seat's mark keeps, where the game's own rows do not give it."""
     common: bool = False
     """Counted and shown, but too common to flag an episode alone."""
@@ -37,7 +37,7 @@ class Flag:
     """It says that a figure is unusual, and not that anything went wrong, so it earns no place on the shortlist."""
 
 
-def _odd_reward(_: Seats, outliers: Outliers, seat: int) -> Measured:
+def _odd_reward(_: Seats, outliers: Outliers, seat: int) -> FlagFigure:
     return "reward", outliers.reward.values.item(seat), outliers.reward.median.item(seat)
 
 

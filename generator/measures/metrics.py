@@ -11,7 +11,7 @@ from generator.measures.declaration import Metric
 from generator.measures.figures import MetricInfo
 from generator.measures.grammar.aspects import action_measures, room_action_measures
 from generator.measures.grammar.states import room_state_measures, state_measures
-from generator.measures.needs import ROOMS, Source
+from generator.measures.needs import ROOMS, Need
 from generator.measures.outcomes import OUTCOMES
 
 METRICS = OUTCOMES + BEHAVIOURS
@@ -41,7 +41,7 @@ def _ending(room: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _in_room(room: str) -> dict[str, Metric]:
-    needs = (*ROOMS, Source(f"a room called {room}", lambda s: np.full(len(s), room in s.play.rooms)))
+    needs = (*ROOMS, Need(f"a room called {room}", lambda s: np.full(len(s), room in s.play.rooms)))
     ending = _ending(room)
     measures = (*room_action_measures(room, ending, needs), *room_state_measures(room, ending, needs))
     return {metric.key: metric for metric in measures}

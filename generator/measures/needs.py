@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Source:
+class Need:
     """Something without which a measure is unknown for a seat, rather than 0."""
 
     name: str
@@ -41,7 +41,7 @@ class Recorded(Seating):
     def movement(self) -> Movement:
         return Movement(self.play)
 
-    def having(self, needs: Iterable[Source]) -> Mask:
+    def having(self, needs: Iterable[Need]) -> Mask:
         """The seats that have all of these sources."""
         found = np.ones(len(self), bool)
         for source in needs:
@@ -65,14 +65,14 @@ def _has_rooms(seats: Recorded) -> Mask:
     return seats.play.has_rows("stays", seats.play.rooms_in("stays") != NOWHERE)
 
 
-Needs = tuple[Source, ...]
+Needs = tuple[Need, ...]
 
-EVENTS: Needs = (Source("events", lambda s: s.has_events),)
+EVENTS: Needs = (Need("events", lambda s: s.has_events),)
 """Kills, meetings, votes, completed tasks and rewards, which every format of record has kept."""
-DETAIL: Needs = (*EVENTS, Source("events", lambda s: np.asarray(s.of_episode("detail", object) == "full")))
+DETAIL: Needs = (*EVENTS, Need("events", lambda s: np.asarray(s.of_episode("detail", object) == "full")))
 """Also the times of votes, chat, stays and task attempts, which formats 1 and 2 did not keep."""
-ROOMS: Needs = (*DETAIL, Source("events", _has_rooms))
-TASK_STARTS: Needs = (*DETAIL, Source("events", lambda s: s.play.has_rows("task_attempts") | ~s.play.has_rows("tasks")))
-QUOTA: Needs = (*DETAIL, Source("the task quota", lambda s: ~np.isnan(s.play.quota)))
-COOLDOWN: Needs = (*DETAIL, Source("the kill cooldown", lambda s: ~np.isnan(s.of_episode("kill_cooldown"))))
-SNAPSHOTS: Needs = (*DETAIL, Source("snapshots", lambda s: np.asarray(s.of_episode("snapshots", object) == "yes")))
+ROOMS: Needs = (*DETAIL, Need("events", _has_rooms))
+TASK_STARTS: Needs = (*DETAIL, Need("events", lambda s: s.play.has_rows("task_attempts") | ~s.play.has_rows("tasks")))
+QUOTA: Needs = (*DETAIL, Need("the task quota", lambda s: ~np.isnan(s.play.quota)))
+COOLDOWN: Needs = (*DETAIL, Need("the kill cooldown", lambda s: ~np.isnan(s.of_episode("kill_cooldown"))))
+SNAPSHOTS: Needs = (*DETAIL, Need("snapshots", lambda s: np.asarray(s.of_episode("snapshots", object) == "yes")))

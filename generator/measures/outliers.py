@@ -12,7 +12,7 @@ _FEWEST_FOR_REWARD, _FEWEST_FOR_FEATURES = 5, 10
 _DURATIONS = ("length", "ticks_alive")
 """Compared as ratios: no game is shorter than nothing, so on a linear scale an early death never looks far out."""
 
-Measured = tuple[str, float, float | None]
+FlagFigure = tuple[str, float, float | None]
 """The name of a figure, the seat's value, and its peers' median if it is compared with them."""
 
 
@@ -66,6 +66,6 @@ class Outliers:
         for distance in self._features.values():
             self.unusual |= np.abs(distance.z) >= UNUSUAL_Z
 
-    def oddest_feature(self, seat: int) -> Measured:
+    def oddest_feature(self, seat: int) -> FlagFigure:
         name, distance = max(self._features.items(), key=lambda item: abs(item[1].z[seat]))
         return name, distance.values.item(seat), distance.median.item(seat)

@@ -14,7 +14,7 @@ from generator.measures.declared import Declared
 from generator.measures.figures import Family, MetricInfo
 from generator.measures.kept_values import KeptValues
 from generator.measures.metrics import OPS_KEY, built_in, may_be_replaced
-from generator.measures.needs import Recorded, Source
+from generator.measures.needs import Need, Recorded
 from generator.measures.seats import Seats
 from generator.measures.sql.running import WHOLE_LOG, SeatValues, run_queries
 from generator.model.episode import Episode
@@ -164,7 +164,7 @@ def _metric(key: str, declared: Declared, info: MetricInfo, values: SeatValues) 
         info.family,
         "",
         lambda _: rows,
-        needs=tuple(Source(name, partial(_given, having)) for name, having in sources.items()),
+        needs=tuple(Need(name, partial(_given, having)) for name, having in sources.items()),
         rate=rate,
         any_scale=True,
         own=True,

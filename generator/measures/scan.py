@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generator.measures.causes import Cause, group_by_cause
-from generator.measures.columns import Column, Measured, measure
+from generator.measures.causes import RootCause, group_by_cause
+from generator.measures.columns import Column, MetricColumns, measure
 from generator.measures.metrics import generated_measures
 from generator.measures.seats import Seats
 from generator.model.timeline import Role
@@ -47,7 +47,7 @@ class Sides:
     theirs: Indexes
 
 
-class Gap(NamedTuple):
+class SideFigures(NamedTuple):
     """One measure's figure on each side."""
 
     ours: float
@@ -69,7 +69,7 @@ class _Scored:
     """The score of a measure that told the sides apart without fail."""
 
 
-def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
+def scan(columns: MetricColumns, pairs: Sequence[Sides]) -> list[list[RootCause]]:
     """For each pair of sides, the ways in which their play differs, the most telling first.
 
     If no pair differs at all, the chance that anything is found in any of them is at most 5%.
@@ -95,7 +95,7 @@ def scan(columns: Measured, pairs: Sequence[Sides]) -> list[list[Cause]]:
     return [_causes(each, sides, largest) for each, sides in zip(scored, pairs, strict=True)]
 
 
-def in_order(found: Sequence[Sequence[Cause]]) -> list[tuple[int, Cause]]:
+def in_order(found: Sequence[Sequence[RootCause]]) -> list[tuple[int, RootCause]]:
     """Each cause with the number of its pair of sides, the largest effect first. One pair's keep their own order."""
     ranked = []
     for number, causes in enumerate(found):
@@ -104,16 +104,16 @@ def in_order(found: Sequence[Sequence[Cause]]) -> list[tuple[int, Cause]]:
     return [(number, cause) for _, number, cause in sorted(ranked, key=lambda each: -each[0])]
 
 
-def figures_of(columns: Measured, cause: Cause, sides: Sides) -> Gap | None:
+def figures_of(columns: MetricColumns, cause: RootCause, sides: Sides) -> SideFigures | None:
     """A cause's measure over all of these seats, which may be more than were scanned. None if they belie it."""
     return _gap(columns[cause.key], sides, cause.higher)
 
 
-def _gap(column: Column, sides: Sides, higher: bool) -> Gap | None:
+def _gap(column: Column, sides: Sides, higher: bool) -> SideFigures | None:
     theirs, ours = column.fit(sides.theirs), column.fit(sides.ours)
     found = difference(theirs, ours, paired=True)
     if found and theirs and ours and found.p < ALPHA and (ours.value > theirs.value) == higher:
-        return Gap(ours.value, theirs.value, found.ci, found.sd)
+        return SideFigures(ours.value, theirs.value, found.ci, found.sd)
     return None
 
 
@@ -145,7 +145,7 @@ def _limited(seats: Seats, sides: Sides, most: int) -> Sides:
     return replace(sides, ours=ours, theirs=theirs)
 
 
-def _on_their_games_alone(columns: Measured, pairs: Sequence[Sides]) -> tuple[Measured, list[Sides]]:
+def _on_their_games_alone(columns: MetricColumns, pairs: Sequence[Sides]) -> tuple[MetricColumns, list[Sides]]:
     """The measures of only the games that are scanned, and the sides as indexes into those games' seats."""
     seats = columns.seats
     games = np.unique(seats.episode[np.concatenate([side for each in pairs for side in (each.ours, each.theirs)])])
@@ -201,7 +201,7 @@ def _by_family(columns: Sequence[Column], scores: Floats) -> Floats:
     return np.stack([scores * bad_side, np.abs(scores) * ~generated, np.abs(scores) * generated])
 
 
-def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[Cause]:
+def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[RootCause]:
     by_family = _by_family(scored.columns, scored.scores[:1])[:, 0]
     p = np.min(
         [chance_of(*family) / share for *family, share in zip(by_family, largest, SHARES_OF_ALPHA, strict=True)], axis=0

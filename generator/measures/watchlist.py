@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from generator.measures.figures import Example, Flagged, Mark
+from generator.measures.figures import Example, Flagged, SeatFlag
 from generator.measures.flags import FLAGS, NOT_SHORTLISTED, OPERATIONAL
 from generator.measures.outliers import Outliers
 from generator.measures.seats import Seats
@@ -21,7 +21,7 @@ MAX_PER_FLAG = 5
 MAX_FAILURE_PAGES = 5
 
 
-class Marks:
+class FlagsByEpisode:
     """The flags on a set of seats."""
 
     def __init__(self, seats: Seats, among: Mask) -> None:
@@ -36,14 +36,14 @@ class Marks:
             inputs = [seats[column] for column in (*flag.reads, *([needed[flag.needs]] if flag.needs else []))]
             self.counts[flag.key] = None if np.isnan(sum(inputs)).all() else len(seats.games(marked[flag.key]))
 
-        self.by_episode: dict[int, list[Mark]] = {}
+        self.by_episode: dict[int, list[SeatFlag]] = {}
         """For each flagged episode, its flags, rarest first, each on the first seat that has it."""
         for flag in sorted(FLAGS, key=lambda flag: (flag.common, self.counts[flag.key] or 0)):
             numbers, firsts = np.unique(seats.episode[marked[flag.key]], return_index=True)
             chosen = marked[flag.key][firsts]
             for number, seat, slot in zip(numbers.tolist(), chosen.tolist(), seats.slot[chosen].tolist(), strict=True):
                 if not flag.common or number in self.by_episode:
-                    mark = Mark(flag.key, slot, *(flag.measure(seats, outliers, seat) if flag.measure else ()))
+                    mark = SeatFlag(flag.key, slot, *(flag.measure(seats, outliers, seat) if flag.measure else ()))
                     self.by_episode.setdefault(number, []).append(mark)
 
     def rarest_first(self) -> list[int]:
@@ -55,7 +55,7 @@ class Marks:
         return _entry(self._tables, number, self.by_episode.get(number, []), list(examples))
 
 
-def _entry(tables: Tables, number: int, marks: list[Mark], examples: list[Example]) -> Flagged:
+def _entry(tables: Tables, number: int, marks: list[SeatFlag], examples: list[Example]) -> Flagged:
     row, slot = tables.episodes[number], (examples or marks)[0].slot
     return Flagged(row.dir, row.id, [mark.flag for mark in marks], "", row.link, number, slot, marks, examples)
 
@@ -69,7 +69,7 @@ def _failed(tables: Tables, number: int, subjects: Collection[str]) -> tuple[Fla
     """Also its concern: 2 for the subject's own timeout, 1 for another in a game that it sat in, and otherwise 0."""
     seat = max(tables.seats(number), key=lambda seat: (seat.policy in subjects, bool(seat.at_fault)))
     concern = (seat.policy in subjects) * (1 + bool(seat.at_fault))
-    return _entry(tables, number, [Mark(OPERATIONAL, seat.slot)], []), concern
+    return _entry(tables, number, [SeatFlag(OPERATIONAL, seat.slot)], []), concern
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def watchlist(
 
     Up to `pages` of them get pages, the examples before any other.
     """
-    tables, marks = seats.tables, Marks(seats, among)
+    tables, marks = seats.tables, FlagsByEpisode(seats, among)
     shown: dict[int, list[Example]] = {}
     for example in examples:
         shown.setdefault(example.row, []).append(example)

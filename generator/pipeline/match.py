@@ -118,7 +118,7 @@ class Match:
     def question(self) -> Question:
         """The run's question, with whatever it leaves open as this report had it."""
         question = self.run.question.keeping(self.record.figures)
-        return question.about(self.card.subjects) if self.knows_its_subjects else question
+        return question.with_subjects(self.card.subjects) if self.knows_its_subjects else question
 
     @cached_property
     def merged(self) -> Merged:

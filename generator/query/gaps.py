@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from generator.measures.sql.schema import Reads, game_tables, source_of
-from generator.query.pool import Part, Pool
+from generator.query.pool import EpisodeSet, PooledEpisodes
 from generator.stats.estimates import Mask
 from generator.text import count, listing
 
 
-def bias(pool: Pool, reads: Reads) -> str | None:
+def bias(pool: PooledEpisodes, reads: Reads) -> str | None:
     """A warning if the query reads events from a report that kept them only for the episodes that it singled out."""
     names = []
     for part, counts in zip(pool.parts, pool.counts, strict=True):
@@ -30,13 +30,13 @@ def bias(pool: Pool, reads: Reads) -> str | None:
     )
 
 
-def _depends_on_events(part: Part, reads: Reads) -> bool:
+def _depends_on_events(part: EpisodeSet, reads: Reads) -> bool:
     stored = {table: columns for table, columns in reads.columns.items() if table in game_tables() and table != "log"}
     sources = {source_of(part.tables, table, columns)[0] for table, columns in stored.items()}
     return bool(sources & {"events", "snapshots"}) or "timeline" in stored.get("episodes", ())
 
 
-def shortfalls(pool: Pool, reads: Reads) -> Iterator[str]:
+def shortfalls(pool: PooledEpisodes, reads: Reads) -> Iterator[str]:
     """A sentence for each table that the query reads and that has no rows for some clean episodes."""
     clean: list[Mask] = []
     for part, counts in zip(pool.parts, pool.counts, strict=True):

@@ -15,13 +15,13 @@ from generator.measures.sql.schema import Arrays, table_arrays
 from generator.model.episode import Source
 from generator.model.tables import Tables
 from generator.query.catalog import REPORT_TABLES
-from generator.query.report_rows import Row, figure_rows, finding_rows
+from generator.query.report_rows import TableRow, figure_rows, finding_rows
 from generator.sources.sameness import copy_that_counts
 from generator.stats.estimates import Mask
 
 
 @dataclass(frozen=True)
-class Part:
+class EpisodeSet:
     """The episodes of one report, or those of the folders that a query was given."""
 
     tables: Tables
@@ -34,10 +34,10 @@ class Part:
         return Seats(self.tables)
 
 
-class Pool:
+class PooledEpisodes:
     """Of an episode's copies, only the one that `copy_that_counts` chooses has rows."""
 
-    def __init__(self, parts: Sequence[Part]) -> None:
+    def __init__(self, parts: Sequence[EpisodeSet]) -> None:
         self.parts = parts
         rows = [row for part in parts for row in part.tables.episodes]
         copies = iter(enumerate(copy_that_counts(rows)))
@@ -65,7 +65,7 @@ class Pool:
                 pieces.append({name: values[kept] for name, values in arrays.items()})
         return _joined(pieces)
 
-    def _report_rows(self, table: str) -> Iterable[Row]:
+    def _report_rows(self, table: str) -> Iterable[TableRow]:
         for part, identities in zip(self.parts, self.identities, strict=True):
             if part.record and table == "report_episodes":
                 for arm, numbers in enumerate(part.tables.arms):
@@ -103,7 +103,7 @@ def _joined(pieces: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
-def _by_column(table: str, rows: Iterable[Row]) -> Arrays:
+def _by_column(table: str, rows: Iterable[TableRow]) -> Arrays:
     rows = list(rows)
     return {
         name: np.array([row[index] for row in rows], object if column.type == "VARCHAR" else float)

@@ -9,10 +9,10 @@ from generator.measures.figures import Figures
 from generator.reports.batch.schema import BatchFigures
 from generator.reports.kinds import load_figures
 
-Row = tuple[object, ...]
+TableRow = tuple[object, ...]
 
 
-def figure_rows(record: Path) -> Iterator[Row]:
+def figure_rows(record: Path) -> Iterator[TableRow]:
     """Every figure that a report stores and that has a value."""
     card, figures = storage.load_head(record).card, load_figures(record)
     by_game: dict[str | None, Figures] = {None: figures}
@@ -28,7 +28,7 @@ def figure_rows(record: Path) -> Iterator[Row]:
                     yield record.stem, arm, *subject, *interval, estimate.episodes, field
 
 
-def finding_rows(record: Path) -> Iterator[Row]:
+def finding_rows(record: Path) -> Iterator[TableRow]:
     figures = load_figures(record)
     for number, found in enumerate(figures.findings if isinstance(figures, BatchFigures) else (), 1):
         subject = found.game, found.policy, found.role, found.metric, found.value

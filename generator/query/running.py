@@ -19,7 +19,7 @@ from generator.measures.sql.schema import Reads, stored_tables_for
 from generator.model.tabulating import tabulate
 from generator.query import gaps
 from generator.query.catalog import TABLES, query_tables
-from generator.query.pool import Part, Pool
+from generator.query.pool import EpisodeSet, PooledEpisodes
 from generator.query.statements import ONLY_READS, check_statements, may_reach_files
 from generator.sources.logs.telemetry import SeatLog, copy_telemetry
 from generator.text import count
@@ -46,7 +46,7 @@ def _ended_by_ctrl_c() -> Iterator[None]:
 
 
 @_ended_by_ctrl_c()
-def run_query(records: Sequence[Path], folders: Part | None, sql: str, seconds: float, warn: Warn) -> Answer:
+def run_query(records: Sequence[Path], folders: EpisodeSet | None, sql: str, seconds: float, warn: Warn) -> Answer:
     """The result of the last statement in `sql`, over the episodes of these records and folders.
 
     Only the tables and columns that it reads are loaded. It is stopped once it has run for `seconds`.
@@ -74,7 +74,7 @@ def run_query(records: Sequence[Path], folders: Part | None, sql: str, seconds: 
 
 
 @_ended_by_ctrl_c()
-def export_tables(records: Sequence[Path], folders: Part | None, folder: Path, warn: Warn) -> list[Path]:
+def export_tables(records: Sequence[Path], folders: EpisodeSet | None, folder: Path, warn: Warn) -> list[Path]:
     """Write a Parquet file for each table but `log`, and return their paths. Only earlier exports are replaced."""
     files = {table: folder / f"{table}.parquet" for table in TABLES if table != "log"}
     for path in files.values():
@@ -93,11 +93,13 @@ def export_tables(records: Sequence[Path], folders: Part | None, folder: Path, w
     return list(files.values())
 
 
-def _fill(database: Database, reads: Reads, records: Sequence[Path], folders: Part | None, warn: Warn) -> Pool:
+def _fill(
+    database: Database, reads: Reads, records: Sequence[Path], folders: EpisodeSet | None, warn: Warn
+) -> PooledEpisodes:
     """Load what is read into the database's empty tables."""
     wanted = stored_tables_for(reads)
-    parts = [Part(storage.load_tables(path, wanted, warn), path) for path in records if reads.columns]
-    pool = Pool([folders, *parts] if folders else parts or [Part(tabulate([]))])
+    parts = [EpisodeSet(storage.load_tables(path, wanted, warn), path) for path in records if reads.columns]
+    pool = PooledEpisodes([folders, *parts] if folders else parts or [EpisodeSet(tabulate([]))])
     for table, columns in reads.columns.items():
         if table != "log":
             database.fill(table, pool.arrays(table, columns))
@@ -108,7 +110,7 @@ def _fill(database: Database, reads: Reads, records: Sequence[Path], folders: Pa
     return pool
 
 
-def _fill_log(database: Database, reads: Reads, pool: Pool, warn: Warn) -> None:
+def _fill_log(database: Database, reads: Reads, pool: PooledEpisodes, warn: Warn) -> None:
     folders, identities = pool.parts[0], pool.identities[0]
     seats = zip(folders.seats.episode.tolist(), folders.seats.slot.tolist(), strict=True)
     logs = [SeatLog(identities[number], slot, folders.sources[number]) for number, slot in seats]

@@ -11,7 +11,7 @@ from generator.archive.updates.dataset import Dataset, share_episodes
 from generator.errors import BadMetric, Warn
 from generator.experiment.memory import Memory
 from generator.experiment.plans.schema import Plan
-from generator.measures.columns import Measured, measure
+from generator.measures.columns import MetricColumns, measure
 from generator.measures.declaration import Metric
 from generator.measures.own_metrics import own_metrics
 from generator.measures.seats import Seats
@@ -62,5 +62,5 @@ class Evidence:
         self.tables.others["own_metrics"] = own.table
 
     @cached_property
-    def columns(self) -> Measured:
+    def columns(self) -> MetricColumns:
         return measure(self.seats, self._own)

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from generator.reports.view import Report
 
 
-Keys = Mapping[str, "Keys | None"]
+PublicKeys = Mapping[str, "PublicKeys | None"]
 """Keys of a JSON object, each with the keys within it, or None for all of them. `*` stands for any key."""
 
 
-def keys(names: str, **within: Keys) -> Keys:
+def keys(names: str, **within: PublicKeys) -> PublicKeys:
     """The keys in `names`, which are taken whole, and those that are taken in part."""
     return {**dict.fromkeys(names.split()), **within}
 
@@ -24,7 +24,7 @@ def keys(names: str, **within: Keys) -> Keys:
 class Kind:
     figures: type[Figures]
     """What its records store."""
-    public_keys: Keys
+    public_keys: PublicKeys
     """The part of that which users' programs may rely on. docs/formats.md describes it."""
     default_title: Callable[[Card], str]
     view: Callable[[], type["Report"]]

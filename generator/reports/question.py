@@ -42,7 +42,7 @@ class Question(ABC):
         """The policies that the report will be about, as its card will list them."""
 
     @abstractmethod
-    def about(self, subjects: Sequence[str]) -> Self:
+    def with_subjects(self, subjects: Sequence[str]) -> Self:
         """The question for an update of a report on these subjects: those that the user did not name stay."""
 
     def fits(self, card: Card) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from generator.archive.reasons.matching import Words
+from generator.archive.reasons.matching import WrittenWords
 from generator.archive.records.schema import Record
 from generator.errors import BadFile
 from generator.measures.census import census_in_words
@@ -31,7 +31,7 @@ class Report(ABC):
     templates: ClassVar[str]
     """Its folder in site_templates/, which holds page.md.j2 and summary.md.j2."""
     record: Record
-    words: Words
+    words: WrittenWords
     prose: Prose
     default_title: str
     edit_url: str | None = None

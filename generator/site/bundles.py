@@ -26,7 +26,7 @@ from generator.site.fingerprint import fingerprint, folder_fingerprint, program_
 from generator.site.markup import Article, convert_page, locate
 from generator.site.record_files import record_files
 from generator.site.renderer import Renderer
-from generator.site.search import Document, Result, Weight
+from generator.site.search import Document, SearchResult, Weight
 from generator.workers import cores, in_processes
 
 CACHE_BYTES = 500 * 2**20
@@ -161,8 +161,8 @@ def _report_documents(report: Report, articles: list[Article], directory_urls: b
         entry = report.entry(index)
         ids = entry.row.dir, entry.row.identity, entry.row.id or ""
         if index not in report.paged:
-            about = [("", "", f"An episode with no page of its own, in {report.title}")]
-            result = Result(f"{report_url}#episode-{entry.stem}", entry.row.dir, about, entry.replay)
+            lines = [("", "", f"An episode with no page of its own, in {report.title}")]
+            result = SearchResult(f"{report_url}#episode-{entry.stem}", entry.row.dir, lines, entry.replay)
             yield search.pageless_document(report_path, result, ids)
         elif search.is_searched((article := by_path[f"{folder}/{entry.stem}.md"]).meta):
             url = locate(article.path, directory_urls).url

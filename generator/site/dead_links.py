@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from generator import limits
 from generator.archive.layout import Archive
-from generator.archive.reasons.parsing import Entry, Reasons
+from generator.archive.reasons.parsing import Reasons, ReasonsEntry
 from generator.errors import BadFile
 from generator.files import read_text
 from generator.rendering import headings, paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.images import MEDIA_TYPES
-from generator.rendering.prose.links import Target
+from generator.rendering.prose.links import LinkTarget
 from generator.rendering.prose.parsing import entries_with_links
 from generator.site.disk import is_rendered
 from generator.site.size import trimmed_reports
@@ -54,7 +54,7 @@ class _LinkCheck:
         self._reports: dict[str, Report | None] = {}
         self._pages: dict[str, Pages] = {}
 
-    def faults(self, name: str, entries: list[Entry]) -> Iterator[BadFile]:
+    def faults(self, name: str, entries: list[ReasonsEntry]) -> Iterator[BadFile]:
         """What is wrong with the links and images in these entries of a report's reasons file."""
         if (report := self._report(name)) is None:
             return
@@ -70,7 +70,7 @@ class _LinkCheck:
             for written, problem in problems:
                 yield BadFile(reasons.path, problem, _line_of(unquote(written), entry, reasons))
 
-    def _why_dead(self, target: Target) -> str | None:
+    def _why_dead(self, target: LinkTarget) -> str | None:
         if not self._exists(target.path):
             return f"the site has no {target.path}"
         if target.anchor and target.path.endswith(".md"):
@@ -121,6 +121,6 @@ class _LinkCheck:
         return self._renderer.front_pages(self._heads) | self._renderer.policy_pages(self._heads)
 
 
-def _line_of(written: str, entry: Entry, reasons: Reasons) -> int:
+def _line_of(written: str, entry: ReasonsEntry, reasons: Reasons) -> int:
     place = reasons.source.find(written, entry.value_start, entry.end)
     return entry.line + reasons.source.count("\n", entry.start, max(place, 0))

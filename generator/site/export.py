@@ -12,7 +12,7 @@ from generator.archive.records.schema import Record
 from generator.archive.settings import Config
 from generator.files import readable_json
 from generator.rendering import paths
-from generator.rendering.prose.links import Target
+from generator.rendering.prose.links import LinkTarget
 from generator.rendering.templates import Templates
 from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
@@ -69,7 +69,7 @@ def export_page(report: Report, templates: Templates) -> str:
     )
 
 
-def _address_in_export(target: Target, report: Report, config: Config) -> str | None:
+def _address_in_export(target: LinkTarget, report: Report, config: Config) -> str | None:
     """An anchor for the report's own pages, and for any other page its address on the published site, if known."""
     if target.row in report.paged:
         stem = report.entry(target.row).stem

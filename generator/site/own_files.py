@@ -10,7 +10,7 @@ from pathlib import Path
 from generator.archive.downloads import Downloads
 from generator.archive.layout import RENDERED
 from generator.site.disk import has_stamp
-from generator.site.watching import State, state_of
+from generator.site.watching import FileState, state_of
 
 _RECORD = re.compile(r"records/[^/]*\.(json|positions)")
 """A record and its side file. Pages carry what they show of the second."""
@@ -22,7 +22,7 @@ class OwnFiles:
     """Finds the files to publish. Rendered pages, records, downloads, logs and zips are left out."""
 
     def __init__(self) -> None:
-        self._only_rendered: dict[str, State] = {}
+        self._only_rendered: dict[str, FileState] = {}
         """Folders that held only rendered pages, with the state of each then."""
 
     def holds_only_rendered(self, folder: str) -> bool:
@@ -58,7 +58,7 @@ class OwnFiles:
                 yield from self._not_rendered(content, f"{path}/", downloads) if is_folder else [path]
 
 
-def _state(folder: str) -> State:
+def _state(folder: str) -> FileState:
     """Writing a page of one's own over a report's main page does not change the folder itself."""
     return state_of(folder) + state_of(f"{folder}/index.md")
 

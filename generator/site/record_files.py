@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from generator.reports.kind import Keys
+from generator.reports.kind import PublicKeys
 from generator.reports.kinds import KINDS
 from generator.site.data_files import Files
 
@@ -24,7 +24,7 @@ def record_files(name: str, record: bytes) -> Files:
     }
 
 
-def _only(value: Any, keys: Keys | None) -> Any:
+def _only(value: Any, keys: PublicKeys | None) -> Any:
     if keys is None or value is None:
         return value
     if isinstance(value, list):

@@ -50,7 +50,7 @@ class Weight(IntEnum):
     POLICY_NAME = 7
 
 
-class Result(Struct, frozen=True, array_like=True):
+class SearchResult(Struct, frozen=True, array_like=True):
     """What the list of results shows of a page, or of an episode that has no page."""
 
     url: str
@@ -65,7 +65,7 @@ class Document(Struct, frozen=True, array_like=True):
 
     path: str
     """The page that it leads to, within content/."""
-    result: Result
+    result: SearchResult
     weights: dict[str, int]
 
 
@@ -78,7 +78,7 @@ def page_document(
     ids: Iterable[str] = (),
 ) -> Document:
     """Index a page. `title` and `text` are the weights of its words, and `ids` name its episode."""
-    result = Result(url, plain_text(article.title), list(_sections(article.html.partition(END_MARK)[0])))
+    result = SearchResult(url, plain_text(article.title), list(_sections(article.html.partition(END_MARK)[0])))
     body = " ".join(f"{heading} {text}" for _, heading, text in result.sections)
     weights = _weigh({text: body, title: result.title, Weight.EPISODE_ID: " ".join(ids)})
     return Document(article.path, result, weights)
@@ -98,7 +98,7 @@ def policy_document(article: Article, url: str) -> Document:
     return Document(document.path, result, document.weights | weights)
 
 
-def pageless_document(path: str, result: Result, ids: Iterable[str]) -> Document:
+def pageless_document(path: str, result: SearchResult, ids: Iterable[str]) -> Document:
     """Index an episode that has no page. Only its ids find it, and it leads to its report at `path`.
 
     Reports that share a baseline all hold its episodes, so a page that another report gives it comes first.
@@ -116,7 +116,7 @@ class SearchIndex:
     """Collects documents. Of two results that match equally well, the one that was added first is listed first."""
 
     def __init__(self) -> None:
-        self._results: list[Result] = []
+        self._results: list[SearchResult] = []
         self._hits: dict[str, list[int]] = defaultdict(list)
         """By word, a result's number times eight plus the word's weight, in rising order."""
 
@@ -170,5 +170,5 @@ def _gaps(numbers: list[int]) -> list[int]:
     return [number - before for before, number in zip([0, *numbers], numbers, strict=False)]
 
 
-def _size(result: Result) -> int:
+def _size(result: SearchResult) -> int:
     return len(result.url + result.title + (result.replay or "")) + sum(len(text) for _, _, text in result.sections)

@@ -12,11 +12,11 @@ from contextlib import suppress
 
 from watchdog.events import FileModifiedEvent, FileSystemEventHandler
 
-State = tuple[int, ...]
+FileState = tuple[int, ...]
 """Changes whenever a file is written, or a folder gains or loses an entry. Empty for a path that is not there."""
 
 
-def state_of(path: str) -> State:
+def state_of(path: str) -> FileState:
     """The present state of a file or a folder."""
     try:
         status = os.stat(path)
@@ -33,7 +33,7 @@ class Watcher(threading.Thread):
         super().__init__(daemon=True)
         self._interval, self._is_settled = interval, is_settled
         self._stopped = threading.Event()
-        self._watched: dict[str, tuple[FileSystemEventHandler, dict[str, State]]] = {}
+        self._watched: dict[str, tuple[FileSystemEventHandler, dict[str, FileState]]] = {}
         """For each path, whom to tell, and the last known state of everything at or under it."""
 
     def schedule(self, handler: FileSystemEventHandler, path: str, *, recursive: bool = True) -> str:
@@ -57,7 +57,7 @@ class Watcher(threading.Thread):
                 known.clear()
                 known.update(now)
 
-    def _states(self, top: str) -> dict[str, State]:
+    def _states(self, top: str) -> dict[str, FileState]:
         states, waiting = {}, [top]
         while waiting:
             path = waiting.pop()

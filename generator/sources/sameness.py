@@ -20,19 +20,19 @@ from generator.model.tables import Tables
 from generator.sources.folders.backups import times_saved
 from generator.sources.folders.names import original_name, short_id, short_ids_in
 
-Game = Episode | EpisodeRow
+EpisodeOrRow = Episode | EpisodeRow
 
 _BY_DETAIL = (None, "rewards", "events", "results")
 _HEADER_BYTES = 1024
 """A recording no longer than this holds only the settings, which different games share."""
 
 
-def game_ids(games: Sequence[Game]) -> list[str]:
+def game_ids(games: Sequence[EpisodeOrRow]) -> list[str]:
     """An id for each episode, equal for those that are one game."""
     return match_games(games)[0]
 
 
-def match_games(games: Sequence[Game]) -> tuple[list[str], list[tuple[Episode, Episode]]]:
+def match_games(games: Sequence[EpisodeOrRow]) -> tuple[list[str], list[tuple[Episode, Episode]]]:
     """Each episode's game id, and the pairs that were left apart although one may be a copy of the other."""
     # Some files give only the request's id. Another episode may show which game that request played.
     by_request = {game.id: game.identity for game in games if game.id and game.id != game.identity}
@@ -66,7 +66,9 @@ class _Doubt(NamedTuple):
     original: Episode
 
 
-def _mark_plain_copies(games: Sequence[Game], indexes: list[int], ids: list[str]) -> tuple[list[Episode], list[_Doubt]]:
+def _mark_plain_copies(
+    games: Sequence[EpisodeOrRow], indexes: list[int], ids: list[str]
+) -> tuple[list[Episode], list[_Doubt]]:
     """Among games with equal results, set in `ids` the id of each that its name, file or recording shows to be a copy.
 
     Returns the others that were just read, and those of them that may be copies all the same.
@@ -165,7 +167,7 @@ def _is_blank(row: EpisodeRow) -> bool:
     return not (row.id or row.results_from)
 
 
-def _names_holding_its_id(game: Game) -> list[str]:
+def _names_holding_its_id(game: EpisodeOrRow) -> list[str]:
     """Its ids, and its folder's name if that holds the start of one. Any download may have an `episode-0001`."""
     if not game.id:
         return []
@@ -173,7 +175,7 @@ def _names_holding_its_id(game: Game) -> list[str]:
     return [*ids, name] if any(short_id(id) in short_ids_in(name) for id in ids) else ids
 
 
-def _equal_results(games: Sequence[Game]) -> list[list[int]]:
+def _equal_results(games: Sequence[EpisodeOrRow]) -> list[list[int]]:
     """For each result of an episode without an id, the indexes of all that have it. Those with an id come first."""
 
     def rank(index: int) -> tuple[bool, bool]:
@@ -194,7 +196,7 @@ class _Originals:
         self._ids: dict[Hashable, str] = {}
         self._with_files: dict[Hashable, tuple[str, Episode]] = {}
 
-    def add(self, game: Game, id: str) -> None:
+    def add(self, game: EpisodeOrRow, id: str) -> None:
         clues: list[Hashable] = [("identity", game.identity)]
         if game.id:
             clues += ["with an id", ("name", original_name(game.dir))]
@@ -207,7 +209,7 @@ class _Originals:
         for clue in clues:
             self._ids.setdefault(clue, id)
 
-    def copied_by(self, game: Game) -> str | None:
+    def copied_by(self, game: EpisodeOrRow) -> str | None:
         """The id of the game of which its name or its file shows this episode, which has no id, to be a copy."""
         name = original_name(game.dir)
         clues: list[Hashable] = [("identity", game.identity), ("name", name)]

@@ -14,7 +14,7 @@ from generator.archive.layout import Archive
 from generator.archive.plans.commits import history_of, with_line_feeds
 from generator.errors import BadFile, BadMetric, CrewriftError
 from generator.experiment.plans.bounds import read_bounds
-from generator.experiment.plans.fields import Field
+from generator.experiment.plans.fields import PlanValue
 from generator.experiment.plans.names import resolve_metric
 from generator.experiment.plans.schema import Bounds, Plan
 from generator.files import read_text
@@ -86,12 +86,12 @@ def at_declaration(error: BadMetric, plan: Plan | None, path: Path | None = None
     return declarations[error.key].error(str(error))
 
 
-def _sections(text: str, path: Path) -> dict[str, Field]:
+def _sections(text: str, path: Path) -> dict[str, PlanValue]:
     # Text that is pasted from a web page has no-break spaces, which YAML does not take for spaces.
     node = safe_yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), path, _SYNTAX_HINT)
     if node is None:
         raise BadFile(path, "is empty. `crewrift-gen plan NAME` writes a plan to start from.", 1)
-    return Field(path, node, "A plan", safe_yaml.line_of(node)).known_entries("key", _KEYS, "primary: [kills_mean]")
+    return PlanValue(path, node, "A plan", safe_yaml.line_of(node)).known_entries("key", _KEYS, "primary: [kills_mean]")
 
 
 class _Metrics:
@@ -112,7 +112,7 @@ class _Metrics:
         is_settled = not self.info[key].own or declaration.kind or (declaration.log_event and not declaration.per)
         self.rates[key] = self.info[key].rate if is_settled else None
 
-    def declare(self, field: Field) -> Declared:
+    def declare(self, field: PlanValue) -> Declared:
         """Read one of the plan's own metrics, and add it."""
         parts = field.known_entries("setting", Declared.__struct_fields__, f"{field.name}: {{sql: tasks >= 7}}")
         values: dict[str, Any] = {
@@ -128,7 +128,7 @@ class _Metrics:
             raise field.error(str(error)) from None
         return declaration
 
-    def resolve(self, written: str, field: Field) -> tuple[str, str, tuple[Scope, ...]]:
+    def resolve(self, written: str, field: PlanValue) -> tuple[str, str, tuple[Scope, ...]]:
         """A metric's name as a plan stores it, its key, and the roles that it covers."""
         for key, info in generated_among([written]).items():
             self.info.setdefault(key, info)
@@ -140,7 +140,7 @@ class _Metrics:
         return key if written == key else f"{key}:{roles[0]}", key, roles
 
 
-def _episodes(field: Field) -> int:
+def _episodes(field: PlanValue) -> int:
     written = field.text()
     is_whole = re.fullmatch(r"\d{1,9}(\.0)?|\d{1,3}([,_ ]\d{3})", written)
     episodes = int(re.sub(r"\D", "", written.removesuffix(".0"))) if is_whole else 0
@@ -149,7 +149,7 @@ def _episodes(field: Field) -> int:
     return episodes
 
 
-def _up_to(field: Field, episodes: int | None) -> int:
+def _up_to(field: PlanValue, episodes: int | None) -> int:
     up_to = _episodes(field)
     if episodes is None:
         raise field.error("up_to needs `episodes` beside it, which is the size of the first look.")
@@ -158,7 +158,7 @@ def _up_to(field: Field, episodes: int | None) -> int:
     return up_to
 
 
-def _primary(field: Field, metrics: _Metrics) -> list[str]:
+def _primary(field: PlanValue, metrics: _Metrics) -> list[str]:
     names = []
     covered: set[tuple[str, Scope]] = set()
     for written, item in _primaries_as_written(field):
@@ -175,7 +175,7 @@ def _primary(field: Field, metrics: _Metrics) -> list[str]:
     return names
 
 
-def _primaries_as_written(field: Field) -> list[tuple[str, Field]]:
+def _primaries_as_written(field: PlanValue) -> list[tuple[str, PlanValue]]:
     """Also reads `a, b` without brackets, and `metric: role` with a space, which YAML takes for a mapping."""
     written = []
     for item in field.items():
@@ -186,7 +186,7 @@ def _primaries_as_written(field: Field) -> list[tuple[str, Field]]:
     return written
 
 
-def _checks(section: Field, metrics: _Metrics) -> dict[str, Bounds]:
+def _checks(section: PlanValue, metrics: _Metrics) -> dict[str, Bounds]:
     """The guards, or the mechanism checks."""
     checks: dict[str, Bounds] = {}
     for written, field in section.entries("vote_accuracy: {at_least: 60%}").items():

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 
-from generator.archive.reasons.parsing import LINE_END, Entry, Reasons, parse
+from generator.archive.reasons.parsing import LINE_END, Reasons, ReasonsEntry, parse
 from generator.errors import BadFile
 from generator.text import one_line, printable
 
@@ -22,10 +22,10 @@ class Edit:
         self._newline = "\r\n" if "\r\n" in self._source else "\n"
         before = self._source[: reasons.entries[0].start] if reasons.entries else ""
         self._indent = " " * (len(before) - len(before.rstrip(" ")))
-        self._changed: dict[Entry, str | None] = {}
+        self._changed: dict[ReasonsEntry, str | None] = {}
         self._added: list[tuple[str, str, str | None]] = []
 
-    def set(self, entry: Entry, text: str) -> bool:
+    def set(self, entry: ReasonsEntry, text: str) -> bool:
         """Returns whether that is a change."""
         if _clean(text) != _clean(entry.text):
             self._changed[entry] = _clean(text)
@@ -35,7 +35,7 @@ class Edit:
         """An episode's key has a comment, and is quoted. The report's own keys have neither."""
         self._added.append((key, _clean(text), comment))
 
-    def remove(self, entry: Entry) -> str:
+    def remove(self, entry: ReasonsEntry) -> str:
         """Returns what goes: the entry, the comments right above it and those indented below it."""
         self._changed[entry] = None
         return self._source[self._top(entry) : self._bottom(entry)]
@@ -84,7 +84,7 @@ class Edit:
         lines = [f"{self._indent}  {line}" if line else "" for line in text.split("\n")] if text else []
         return self._newline.join([f"|-{comment}", *lines, ""])
 
-    def _top(self, entry: Entry) -> int:
+    def _top(self, entry: ReasonsEntry) -> int:
         """Where an entry's lines begin, with the comments right above it and one blank line above those."""
         lines = self._source[entry.floor : entry.start].splitlines(keepends=True)
         top = entry.start - (len(lines.pop()) if lines and not lines[-1].strip(" ") else 0)
@@ -93,13 +93,13 @@ class Edit:
             top -= len(lines.pop())
         return top - (len(lines[-1]) if len(lines) > 1 and not lines[-1].strip() else 0)
 
-    def _bottom(self, entry: Entry) -> int:
+    def _bottom(self, entry: ReasonsEntry) -> int:
         """Where they end. Left behind, an indented comment would become part of the sentence before."""
         end = self._line_end(entry)[1]
         below = re.compile(rf"(?:\s*?^{self._indent} +#.*\n?)*", re.MULTILINE).match(self._source, end)
         return below.end() if below else end
 
-    def _line_end(self, entry: Entry) -> tuple[int, int]:
+    def _line_end(self, entry: ReasonsEntry) -> tuple[int, int]:
         """Where the value's last line ends, and where the next begins."""
         found = LINE_END.search(self._source, entry.end)
         return found.span() if found else (len(self._source), len(self._source))

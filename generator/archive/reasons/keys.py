@@ -47,7 +47,7 @@ def _counts(row: EpisodeRow) -> bool:
     return row.results_from is not None and row.cause != "duplicate"
 
 
-class Keys:
+class KeyFinder:
     """Finds the episode of a report that a key of its reasons file names."""
 
     def __init__(self, stored: Stored) -> None:

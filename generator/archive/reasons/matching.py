@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from generator.archive.reasons.keys import Keys
+from generator.archive.reasons.keys import KeyFinder
 from generator.archive.reasons.parsing import Reasons
 from generator.archive.reasons.verdicts import outdated_verdict
 from generator.archive.records.schema import Record
@@ -10,7 +10,7 @@ from generator.errors import BadFile
 
 
 @dataclass(frozen=True)
-class Words:
+class WrittenWords:
     """What people wrote about one report, with each reason tied to its episode."""
 
     reasons: Reasons
@@ -21,10 +21,10 @@ class Words:
     """The decision under which the verdict was written, if the report's decision has turned since."""
 
 
-def words_for(record: Record, reasons: Reasons) -> Words:
+def words_for(record: Record, reasons: Reasons) -> WrittenWords:
     """Match each entry of the reasons file to its episode. Keys that name none, or several, become problems."""
     outdated = outdated_verdict(record.head.card, reasons)
-    words, keys = Words(reasons, {}, list(reasons.problems), outdated), Keys(record.stored)
+    words, keys = WrittenWords(reasons, {}, list(reasons.problems), outdated), KeyFinder(record.stored)
     for entry in reasons.entries:
         row = keys.row(entry.key)
         if row is not None and entry.text:

@@ -28,7 +28,7 @@ _TOO_MANY = f"is past the limit of {limits.YAML_NODES:,} keys"
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ReasonsEntry:
     """One key of a reasons file with its text, and where in the file they stand."""
 
     key: str
@@ -53,7 +53,7 @@ class Reasons:
 
     path: Path
     source: str = ""
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ReasonsEntry] = field(default_factory=list)
     problems: list[BadFile] = field(default_factory=list)
     """Places where YAML silently reads something other than what was meant, or where a credential stands."""
 
@@ -96,7 +96,7 @@ def read_given(path: Path) -> Reasons:
     for key, value in pairs:
         if not isinstance(value, str | None):
             raise BadFile(path, f'{form}, and the value of "{key}" is no sentence')
-    return Reasons(path, text, [Entry(key.strip(), (value or "").strip()) for key, value in pairs])
+    return Reasons(path, text, [ReasonsEntry(key.strip(), (value or "").strip()) for key, value in pairs])
 
 
 def parse(source: str, path: Path) -> Reasons:
@@ -119,7 +119,7 @@ def parse(source: str, path: Path) -> Reasons:
         text = "" if plain and value.value in safe_yaml.NULLS else value.value.strip()
         floor, start, value_start = end, skipped + key.start_mark.index, skipped + value.start_mark.index
         end = value_start + len(body[value.start_mark.index : value.end_mark.index].rstrip(" \t\r\n\x85\u2028\u2029"))
-        reasons.entries.append(Entry(name, text, line, floor, start, value_start, end, block))
+        reasons.entries.append(ReasonsEntry(name, text, line, floor, start, value_start, end, block))
 
         if name in seen:
             reasons.problems.append(

@@ -49,10 +49,10 @@ def verdict_problem(card: Card, reasons: Reasons) -> BadFile | None:
     return BadFile(reasons.path, problem, next(entry.line for entry in reasons.entries if entry.key == "verdict"))
 
 
-def note_for_update(earlier: Card, card: Card, standing: str, given: str | None) -> EarlierVerdict | None:
+def note_for_update(earlier: Card, card: Card, in_file: str, given: str | None) -> EarlierVerdict | None:
     """What an updated record must note, which is nothing until its decision turns for the first time.
 
-    `standing` is the reasons file's verdict, and `given` that of --verdict. Where no verdict is outdated, the note is
+    `in_file` is the reasons file's verdict, and `given` that of --verdict. Where no verdict is outdated, the note is
     of the empty text. It then only shows that a verdict from another branch may be older than the decision.
     """
     note, before = earlier.earlier_verdict, _decision(earlier)
@@ -60,10 +60,10 @@ def note_for_update(earlier: Card, card: Card, standing: str, given: str | None)
     if not note and not turned:
         return None
     # A command that is simply run again repeats its --verdict before anyone has seen the new decision.
-    written_anew = given is not None and (_checksum(given) != _checksum(standing) or not turned)
-    written_under = note.decision if note and note.checksum == _checksum(standing) else before
-    if standing and not written_anew and _has_turned(written_under, card):
-        return EarlierVerdict(_checksum(standing), written_under)
+    written_anew = given is not None and (_checksum(given) != _checksum(in_file) or not turned)
+    written_under = note.decision if note and note.checksum == _checksum(in_file) else before
+    if in_file and not written_anew and _has_turned(written_under, card):
+        return EarlierVerdict(_checksum(in_file), written_under)
     return EarlierVerdict(_checksum(""), before if turned or not note else note.decision)
 
 
@@ -122,7 +122,7 @@ def _decision(card: Card) -> str:
     """A `better` that is held back is another decision, and among several candidates so is another winner."""
     if card.winner and len(card.subjects) > 2:
         return one_line(f"{card.decision} for {card.winner}")
-    return card.standing if card.decision == "better" else card.decision or ""
+    return card.decision_label if card.decision == "better" else card.decision or ""
 
 
 def _checksum(verdict: str) -> int:

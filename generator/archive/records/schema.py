@@ -78,7 +78,7 @@ class Card(Struct, frozen=True):
         return next((run for run in self.runs if run.own_look and policy in run.policies), None)
 
     @property
-    def standing(self) -> str:
+    def decision_label(self) -> str:
         """The decision, with whatever keeps it from being acted on."""
         return ", ".join([self.decision or "", *self.holds])
 

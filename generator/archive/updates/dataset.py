@@ -12,7 +12,7 @@ from generator.model.combining import take, without_events
 from generator.model.episode import Episode
 from generator.model.tables import Tables
 from generator.model.tabulating import tabulate, with_quotas
-from generator.sources.sameness import Game, game_ids, row_detail
+from generator.sources.sameness import EpisodeOrRow, game_ids, row_detail
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class Dataset:
 
     def game_ids(self) -> list[str]:
         """An id for each episode, equal for those that are one game."""
-        games: list[Game] = [episode or row for episode, row in zip(self.fresh, self.tables.episodes, strict=True)]
+        games: list[EpisodeOrRow] = [
+            episode or row for episode, row in zip(self.fresh, self.tables.episodes, strict=True)
+        ]
         return game_ids(games)
 
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from generator.experiment import rosters
 from generator.experiment.arms import Arm, shared_games
 from generator.experiment.memory import time_windows
-from generator.experiment.results import CONFOUNDING, BalanceCheck, BalanceTopic, Condition
+from generator.experiment.results import CONFOUNDING, BalanceCheck, BalanceTopic, GateCondition
 from generator.model.episode import ROLES, Setting
 from generator.stats import estimates
 from generator.stats.comparisons import STRICT_ALPHA, differs
@@ -101,13 +101,13 @@ class Matching:
         lacking = self._refused | np.concatenate(self.left_out())
         return lacking[~self._is_cand], lacking[self._is_cand]
 
-    def condition(self) -> Condition:
+    def condition(self) -> GateCondition:
         """Whether the arms were alike. In self-play they never are, because each meets another opponent: itself."""
         reasons = [_REASONS[c.topic] for c in self.checks if c.matched is False and c.topic in _REASONS]
         reasons += ["unverified" for check in self.checks if check.topic == "opponents" and check.matched is None]
         if self._arms[1].plays_itself and self._arms[0].policy != self._arms[1].policy:
             reasons.append("self_play")
-        return Condition("alike", not reasons and not self.is_confounded, list(dict.fromkeys(reasons)))
+        return GateCondition("alike", not reasons and not self.is_confounded, list(dict.fromkeys(reasons)))
 
     # The rule
 

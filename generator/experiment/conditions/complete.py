@@ -5,7 +5,7 @@ A run that stops while it is ahead looks better than it is, and so does an arm w
 
 from generator.experiment.arms import Arm
 from generator.experiment.memory import Recalled
-from generator.experiment.results import FEW_SHORT, Condition, Sample
+from generator.experiment.results import FEW_SHORT, GateCondition, Sample
 from generator.model.episode import ROLES, UNKNOWN_POLICY, by_cause
 from generator.stats.comparisons import BALANCE_ALPHA
 from generator.stats.exact import fisher_p
@@ -61,7 +61,7 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
     )
 
 
-def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> Condition:
+def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> GateCondition:
     """Whether the baseline and a candidate are complete."""
     reasons = ["interim"] if any(sample.is_interim for sample in samples) else []
     base, cand = (sample.lost_so_far for sample in samples)
@@ -70,7 +70,7 @@ def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> Conditio
     elif fisher_p(base, cand) < BALANCE_ALPHA:
         worse = int(cand[0] * base[1] > base[0] * cand[1])
         reasons.append("overload" if 2 * _lost_through_others(arms[worse]) > samples[worse].lost else "unexplained")
-    return Condition("complete", not reasons, reasons)
+    return GateCondition("complete", not reasons, reasons)
 
 
 def _lost_through_others(arm: Arm) -> int:

@@ -14,7 +14,7 @@ from generator.experiment.conditions.measured import is_always_zero
 from generator.experiment.contrasts import Contrast
 from generator.experiment.looks import Failure, Look, LookOutcome
 from generator.experiment.memory import Recalled, checksum
-from generator.experiment.results import FEW_SHORT, Candidate, Check, Condition, Sample, SecondLook
+from generator.experiment.results import FEW_SHORT, Candidate, Check, GateCondition, Sample, SecondLook
 from generator.experiment.rules import Rules, guard_name
 from generator.stats.comparisons import ALPHA, STRICT_ALPHA
 from generator.stats.stages import look_level, z_of
@@ -220,7 +220,7 @@ def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_ga
     return "gain" if gained else "no_gain" if can_gain else "unmeasured"
 
 
-def condition(context: LookInContext, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> Condition:
+def condition(context: LookInContext, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> GateCondition:
     """Whether the candidate was decided once. A second look meets this if its gain holds at the stricter level."""
     applies = {
         "second_look": bool(context.second_look) or has_earlier_failures,
@@ -228,7 +228,7 @@ def condition(context: LookInContext, *, gained: bool, has_earlier_failures: boo
         "too_early": is_too_early,
     }
     met = not (has_earlier_failures or is_too_early or (context.second_look and not gained))
-    return Condition("decided_once", met, [reason for reason, holds in applies.items() if holds])
+    return GateCondition("decided_once", met, [reason for reason, holds in applies.items() if holds])
 
 
 def with_look(earlier: Sequence[Look], look: Look) -> tuple[Look, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from generator.experiment.arms import Arm
-from generator.experiment.results import Check, Condition, Gap, MetricRole, Unchecked
+from generator.experiment.results import Check, Gap, GateCondition, MetricRole, Unchecked
 from generator.experiment.rules import Rules
 from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY
@@ -66,7 +66,7 @@ def unchecked(gaps: Mapping[MetricRole, Gap]) -> list[Unchecked]:
     return list(groups.values())
 
 
-def condition(checks: Sequence[Check], gaps: Mapping[MetricRole, Gap], can_gain: bool) -> Condition:
+def condition(checks: Sequence[Check], gaps: Mapping[MetricRole, Gap], can_gain: bool) -> GateCondition:
     """Whether a candidate was measured.
 
     `gaps` are those of the metrics in which a harm counts. A source that one arm lacks more than the other may hide a
@@ -74,4 +74,4 @@ def condition(checks: Sequence[Check], gaps: Mapping[MetricRole, Gap], can_gain:
     """
     every_gap = [*gaps.values(), *(check.gap for check in checks if check.gap)]
     reasons = ["partial"] if any(gap.cause == "uneven" for gap in every_gap) else []
-    return Condition("measured", can_gain and not reasons and all(check.measured for check in checks), reasons)
+    return GateCondition("measured", can_gain and not reasons and all(check.measured for check in checks), reasons)

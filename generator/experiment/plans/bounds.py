@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from generator.errors import CrewriftError
-from generator.experiment.plans.fields import Field
+from generator.experiment.plans.fields import PlanValue
 from generator.experiment.plans.schema import Bounds
 
 _NUMBER = re.compile(r"([-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d\d?)?)\s*(%|pp|points?|x|×|)")
@@ -14,7 +14,7 @@ _CHANGES = ("max_drop", "max_rise")
 _LEVELS = ("at_least", "at_most")
 
 
-def read_bounds(check: Field, rate: bool | None) -> Bounds:
+def read_bounds(check: PlanValue, rate: bool | None) -> Bounds:
     """The bounds of one check. `rate` says whether its metric is a rate, and is None if only the episodes can tell."""
     if check.is_empty:
         raise check.error(f"{check.name} has no bound, so it would check nothing. Give one, as in {{at_least: 0.5}}.")

@@ -14,7 +14,7 @@ _MERGE = "tag:yaml.org,2002:merge"
 
 
 @dataclass(frozen=True)
-class Field:
+class PlanValue:
     """One value of the file. Each method takes it as one kind of value, and raises BadFile if it is another."""
 
     path: Path
@@ -51,23 +51,23 @@ class Field:
             raise self.error(f"{self.name} cannot be {self.text()}. {nearest_hint(word, choices)}")
         return word
 
-    def items(self) -> list["Field"]:
+    def items(self) -> list["PlanValue"]:
         """The items of a list. Any other value is a list of one."""
         if not isinstance(self.node, yaml.SequenceNode):
             return [] if self.is_empty else [self]
-        return [Field(self.path, node, self.name, safe_yaml.line_of(node)) for node in self.node.value]
+        return [PlanValue(self.path, node, self.name, safe_yaml.line_of(node)) for node in self.node.value]
 
-    def entries(self, example: str) -> dict[str, "Field"]:
+    def entries(self, example: str) -> dict[str, "PlanValue"]:
         """The values of a mapping, by key. A list of mappings is read as one mapping, and `<<` merges another in."""
-        merged: dict[str, Field] = {}
-        own: dict[str, Field] = {}
+        merged: dict[str, PlanValue] = {}
+        own: dict[str, PlanValue] = {}
         for item in self.items():
             if not item.is_mapping:
                 raise item.error(f"{self.name} must have keys and values, as in `{example}`.")
             for key_node, node in item.node.value:
                 line = safe_yaml.line_of(key_node)
-                key = one_line(Field(self.path, key_node, "A key", line).text())
-                entry = Field(self.path, node, key, line)
+                key = one_line(PlanValue(self.path, key_node, "A key", line).text())
+                entry = PlanValue(self.path, node, key, line)
                 if key_node.tag == _MERGE:
                     merged = entry.entries(example) | merged
                 elif key in own:
@@ -76,7 +76,7 @@ class Field:
                     own[key] = entry
         return merged | own
 
-    def known_entries(self, noun: str, known: Collection[str], example: str) -> dict[str, "Field"]:
+    def known_entries(self, noun: str, known: Collection[str], example: str) -> dict[str, "PlanValue"]:
         """As `entries`, where every key must be one of those known."""
         entries = self.entries(example)
         for key, entry in entries.items():

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from urllib.parse import quote, unquote
 
 from generator.archive.layout import REPORT_FOLDERS
-from generator.archive.reasons.keys import Keys
+from generator.archive.reasons.keys import KeyFinder
 from generator.archive.records.schema import Head, Record
 from generator.model.rows import EpisodeRow
 from generator.rendering import paths
@@ -21,7 +21,7 @@ _ADDRESS = re.compile(r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<anchor>.*
 
 
 @dataclass(frozen=True)
-class Target:
+class LinkTarget:
     """A place in the site."""
 
     path: str
@@ -54,10 +54,10 @@ class Links:
         return self._load_record().stored.rows
 
     @cached_property
-    def _keys(self) -> Keys:
-        return Keys(self._load_record().stored)
+    def _keys(self) -> KeyFinder:
+        return KeyFinder(self._load_record().stored)
 
-    def target(self, address: str) -> Target:
+    def target(self, address: str) -> LinkTarget:
         """Where an address within the site leads."""
         parts = _ADDRESS.fullmatch(address)
         assert parts is not None
@@ -71,10 +71,10 @@ class Links:
         if name.endswith("/") or path == self.folder or not posixpath.splitext(last)[1]:  # as the browser shows it
             has_index = path in ("", ".", "policies", *_REPORT_FOLDERS) or folder in _REPORT_FOLDERS
             path = posixpath.normpath(posixpath.join(path, "index.md")) if has_index else f"{path}.md"
-        return Target(path, query, anchor)
+        return LinkTarget(path, query, anchor)
 
-    def episode(self, row: int, query: str = "", anchor: str = "") -> Target:
-        return Target(f"{self.folder}/{paths.episode_stem(self._rows[row])}.md", query, anchor, row)
+    def episode(self, row: int, query: str = "", anchor: str = "") -> LinkTarget:
+        return LinkTarget(f"{self.folder}/{paths.episode_stem(self._rows[row])}.md", query, anchor, row)
 
     def named_episode(self, word: str) -> int | None:
         """The one episode that a word of a sentence names. A folder called `12` or `win` is no reason to link those."""

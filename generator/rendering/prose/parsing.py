@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.parsing import Entry, read_reasons
+from generator.archive.reasons.parsing import ReasonsEntry, read_reasons
 from generator.errors import BadFile
 from generator.text import printable
 
@@ -50,7 +50,7 @@ def is_plain(key: str) -> bool:
     return key not in ("summary", "finding")
 
 
-def entries_with_links(archive: Archive, report_name: str) -> list[Entry]:
+def entries_with_links(archive: Archive, report_name: str) -> list[ReasonsEntry]:
     """Those entries of a report's reasons that may hold a link or an image. A file that does not parse has none."""
     try:
         path = archive.reasons_path(report_name)

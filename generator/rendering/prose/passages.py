@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.matching import Words
+from generator.archive.reasons.matching import WrittenWords
 from generator.archive.records.schema import Record
 from generator.rendering import escape, headings
 from generator.rendering.prose.images import data_address, find_image
-from generator.rendering.prose.links import WORD, Links, Target
+from generator.rendering.prose.links import WORD, Links, LinkTarget
 from generator.rendering.prose.parsing import converter, is_plain, parse, web_address
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Passage:
     """One text of a reasons file, converted."""
 
     html: Markup = field(default_factory=Markup)
-    links: list[tuple[str, Target]] = field(default_factory=list)
+    links: list[tuple[str, LinkTarget]] = field(default_factory=list)
     """Each link within the site, as it was written, and where it leads."""
     missing_images: list[str] = field(default_factory=list)
 
@@ -36,7 +36,7 @@ class Passage:
 class Prose:
     """The summary, finding, verdict and episode reasons of one report."""
 
-    def __init__(self, archive: Archive, record: Record, words: Words) -> None:
+    def __init__(self, archive: Archive, record: Record, words: WrittenWords) -> None:
         self.archive, self._name, self._words = archive, record.head.name, words
         self.links = Links(record.head, lambda: record)
 
@@ -118,7 +118,7 @@ class Prose:
             return opening_tag("a", href=url, title=title)
         return self._link_to(address, self.links.target(address), passage, title)
 
-    def _link_to(self, written: str, target: Target, passage: Passage, title: str = "") -> str:
+    def _link_to(self, written: str, target: LinkTarget, passage: Passage, title: str = "") -> str:
         passage.links.append((written, target))
         return opening_tag("a", href=target.address_from(self.links.folder), title=title)
 

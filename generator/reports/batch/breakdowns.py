@@ -11,7 +11,7 @@ from generator.measures.field import NO_SEATS
 from generator.measures.lineups import Lineups, lineups
 from generator.model.rows import Winner
 from generator.model.timeline import CORRIDORS, Ending, Role
-from generator.reports.batch.schema import Cut, EndingCount, Place, SeatFigures, SubjectFigures
+from generator.reports.batch.schema import Cut, EndingCount, RoomCount, SeatFigures, SubjectFigures
 from generator.reports.evidence import Evidence
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, agreement, holm
@@ -110,12 +110,12 @@ class Breakdowns:
         groups = seats.groups(np.nan_to_num(seats["kills"]).astype(np.intp), counted)
         return {kills: self._fit("win_rate", group) for kills, group in groups.items()}
 
-    def _places(self, policy: str) -> list[Place]:
+    def _places(self, policy: str) -> list[RoomCount]:
         """Its deaths and kills by room, the busiest room first."""
         own = (self._seats.of([policy]) & self._seats.has_events).nonzero()[0]
         rooms, victims, killers = self._kills
         deaths, kills = (Counter(rooms[np.isin(seat, own)].tolist()) for seat in (victims, killers))
-        places = [Place(room, deaths[room], kills[room]) for room in sorted(deaths + kills)]
+        places = [RoomCount(room, deaths[room], kills[room]) for room in sorted(deaths + kills)]
         return sorted(places, key=lambda place: -place.deaths - place.kills)
 
     @cached_property

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from generator.measures.columns import Measured
+from generator.measures.columns import MetricColumns
 from generator.measures.declaration import Metric
 from generator.measures.field import Field
 from generator.measures.figures import Scope
@@ -23,10 +23,10 @@ from generator.stats.types import FEWEST_TO_TEST
 UNNAMED_GAME = "an unnamed game"
 
 
-class Part:
+class SeatGroup:
     """The seats of a batch that are compared with each other: all of them, or those of one game or variant."""
 
-    def __init__(self, columns: Measured, subject: str, among: Mask, game: str | None = None) -> None:
+    def __init__(self, columns: MetricColumns, subject: str, among: Mask, game: str | None = None) -> None:
         self.columns, self.seats, self.among, self.game = columns, columns.seats, among, game
         self.field = Field(self.seats, subject, among)
         self.games: Indexes = self.seats.games(among.nonzero()[0])
@@ -37,16 +37,16 @@ class Part:
         return (self.seats.of([policy]) & self.seats.playing(role) & self.among).nonzero()[0]
 
 
-def parts_by_game(columns: Measured, subject: str) -> list[Part]:
+def parts_by_game(columns: MetricColumns, subject: str) -> list[SeatGroup]:
     """A part for each game or variant, the commonest first. There are none unless two games have names."""
     names = columns.seats.of_episode("game", object)
     sizes = Counter(names[columns.seats.slot == 0].tolist())
     if len(sizes.keys() - {None}) < 2:
         return []
-    return [Part(columns, subject, names == name, name or UNNAMED_GAME) for name, _ in sizes.most_common()]
+    return [SeatGroup(columns, subject, names == name, name or UNNAMED_GAME) for name, _ in sizes.most_common()]
 
 
-def behaviour_findings(parts: Sequence[Part], versions: Sequence[str]) -> list[tuple[Finding, dict[str, bool]]]:
+def behaviour_findings(parts: Sequence[SeatGroup], versions: Sequence[str]) -> list[tuple[Finding, dict[str, bool]]]:
     """What the scan finds, the largest effect first. With each is what its sentence also tells, as in `Cause.also`."""
     cases = [(part, policy, role) for part in parts for policy in versions for role in ROLES]
     pairs = [
@@ -86,7 +86,7 @@ class FieldTests:
     any other. The tests of behaviours only say what gaps the scan could have found.
     """
 
-    def __init__(self, part: Part, versions: Sequence[str], alpha: float = ALPHA) -> None:
+    def __init__(self, part: SeatGroup, versions: Sequence[str], alpha: float = ALPHA) -> None:
         self._part, self._seats, self._field, self._alpha = part, part.seats, part.field, alpha
         self.win_sums: dict[str, WinSum] = {}
         """The versions whose wins could not be tested by role, but whose two win rates could be added up."""

@@ -30,7 +30,7 @@ class BatchQuestion(Question):
         subject = wanted.among(labels, lambda: most_frequent(tables, labels))
         return [subject] if subject else []
 
-    def about(self, subjects: Sequence[str]) -> Self:
+    def with_subjects(self, subjects: Sequence[str]) -> Self:
         return replace(self, policy=self.policy or (policy_name(subjects[0]) if self.version else subjects[0]))
 
     def keeping(self, earlier: Figures) -> Self:

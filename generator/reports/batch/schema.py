@@ -121,7 +121,7 @@ class SeatFigures(Struct, frozen=True):
     kills: Estimate
 
 
-class Place(Struct, frozen=True):
+class RoomCount(Struct, frozen=True):
     room: str
     deaths: int
     kills: int
@@ -156,7 +156,7 @@ class SubjectFigures(Struct, frozen=True):
     by_seat: list[SeatFigures]
     by_partner: list[tuple[str, Estimate]]
     by_kills: list[tuple[int, Estimate]]
-    places: list[Place]
+    places: list[RoomCount]
     uneven: list[Cut] = []
     """The cuts whose rows differ beyond chance."""
     against_itself: dict[Role, int] = {}

@@ -9,8 +9,8 @@ from generator.experiment.results import (
     FEW_SHORT,
     WARNINGS,
     Candidate,
-    Condition,
     ConditionName,
+    GateCondition,
     MetricRole,
     Sample,
     SecondLook,
@@ -65,7 +65,7 @@ def faults(figures: ComparisonFigures, arm: Candidate) -> list[tuple[str, Fault]
     return [(_label(condition), fault) for condition in conditions for fault in _faults(figures, arm, condition)]
 
 
-def _label(condition: Condition) -> str:
+def _label(condition: GateCondition) -> str:
     return condition.name.replace("_", " ")
 
 
@@ -73,7 +73,7 @@ def capitalised(clause: str) -> str:
     return clause[:1].upper() + clause[1:]
 
 
-def _faults(figures: ComparisonFigures, arm: Candidate, condition: Condition) -> Iterator[Fault]:
+def _faults(figures: ComparisonFigures, arm: Candidate, condition: GateCondition) -> Iterator[Fault]:
     if condition.met:
         return iter(())
     faults_of = {"complete": _incomplete, "measured": unmeasured, "alike": _unlike, "decided_once": _decided_before}

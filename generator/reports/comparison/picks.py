@@ -9,7 +9,7 @@ from generator.experiment.contrasts import Contrast
 from generator.experiment.results import BehaviourChange, MetricRole
 from generator.measures.examples import Side, find_examples
 from generator.measures.figures import Example, Flagged, MetricInfo, Pick, Scope
-from generator.measures.watchlist import Marks, failed
+from generator.measures.watchlist import FlagsByEpisode, failed
 from generator.reports.comparison.play import changes_in_play
 from generator.stats.estimates import Mask
 
@@ -21,7 +21,7 @@ class Picks:
     """Collects the episodes that get pages. Each is chosen for one thing, so that its page is about that."""
 
     def __init__(self, arms: Sequence[Arm]) -> None:
-        self._marks = [Marks(arm.seats, arm.own) for arm in arms]
+        self._marks = [FlagsByEpisode(arm.seats, arm.own) for arm in arms]
         self._chosen: dict[int, Flagged] = {}
         self._baseline_examples: dict[tuple[MetricRole, Side], Example | None] = {}
 

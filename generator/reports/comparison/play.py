@@ -2,7 +2,7 @@
 
 from generator.experiment.contrasts import Contrast
 from generator.experiment.results import BehaviourChange
-from generator.measures.columns import Measured
+from generator.measures.columns import MetricColumns
 from generator.measures.scan import Sides, figures_of, in_order, scan
 from generator.model.episode import ROLES
 
@@ -13,7 +13,7 @@ def changes_in_play(contrast: Contrast) -> list[BehaviourChange]:
     A policy plays differently against different opponents, so the arms are first given the same mix of them.
     """
     cand = contrast.cand
-    assert isinstance(cand.columns, Measured)
+    assert isinstance(cand.columns, MetricColumns)
     pairs, changes = [Sides(role, *reversed(contrast.seats_on_one_mix(role))) for role in ROLES], []
     for number, cause in in_order(scan(cand.columns, pairs)):
         if gap := figures_of(cand.columns, cause, pairs[number]):

@@ -55,7 +55,7 @@ class ComparisonQuestion(Question):
         """For each arm, the labels under which its build played."""
         return arm_names(tables, self.policies)
 
-    def about(self, subjects: Sequence[str]) -> Self:
+    def with_subjects(self, subjects: Sequence[str]) -> Self:
         return replace(self, policies=tuple(own or kept for own, kept in zip(self.policies, subjects, strict=True)))
 
     def fits(self, card: Card) -> bool:

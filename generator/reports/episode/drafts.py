@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
-from generator.measures.figures import Example, Figures, Flagged, Mark, MetricInfo
+from generator.measures.figures import Example, Figures, Flagged, MetricInfo, SeatFlag
 from generator.measures.flags import COMMON, FLAG_BY_KEY, NOT_SHORTLISTED
 from generator.model.rows import SeatRow
 from generator.model.tables import Tables
@@ -29,41 +29,41 @@ _FEATURES: dict[str | None, Callable[[float], str]] = {
 """The wording of each feature that can make a game unusual."""
 
 
-def _nearly_won(game: Game, seat: SeatRow, _: Mark) -> str:
+def _nearly_won(game: Game, seat: SeatRow, _: SeatFlag) -> str:
     return f"lost with {story.crew_tasks(game)} done, {seat.tasks or 'none'} of them its own"
 
 
-def _no_kill(game: Game, seat: SeatRow, _: Mark) -> str:
+def _no_kill(game: Game, seat: SeatRow, _: SeatFlag) -> str:
     if not game.kills_made:
         return "made no kill"
     partners = story.policies([other for other in game.imposters if other.slot != seat.slot])
     return f"made no kill while {'its other seat' if partners == seat.policy else partners} made {game.kills_made}"
 
 
-def _missed_votes(_game: Game, seat: SeatRow, _: Mark) -> str:
+def _missed_votes(_game: Game, seat: SeatRow, _: SeatFlag) -> str:
     if seat.player_votes is None or seat.skips is None or not seat.missed_votes:
         return f"missed {story.some(seat.missed_votes, 'vote')}"
     return f"missed {story.part_of(seat.missed_votes, seat.missed_votes + seat.player_votes + seat.skips, 'vote')}"
 
 
-def _odd_reward(game: Game, seat: SeatRow, mark: Mark) -> str:
+def _odd_reward(game: Game, seat: SeatRow, mark: SeatFlag) -> str:
     result = {"won": "win", "lost": "loss"}.get(game.result(seat.slot), "draw")
     return f"got a reward of {whole(mark.value or 0)}, against its usual {whole(mark.median or 0)} in a {result}"
 
 
-def _threw_teammate(game: Game, seat: SeatRow, _: Mark) -> str:
+def _threw_teammate(game: Game, seat: SeatRow, _: SeatFlag) -> str:
     thrown = [slot for slot in game.voted_out_by(seat.slot) if slot != seat.slot and game.seats[slot].role == "crew"]
     return "voted out " + listing([f"crewmate {game.name(slot)} in meeting {game.ejections[slot]}" for slot in thrown])
 
 
-def _unusual(_game: Game, _: SeatRow, mark: Mark) -> str:
+def _unusual(_game: Game, _: SeatRow, mark: SeatFlag) -> str:
     usual = duration if mark.feature in ("length", "ticks_alive") else whole
     return (
         f"had an unusual game: {_FEATURES[mark.feature](mark.value or 0)}, against its usual {usual(mark.median or 0)}"
     )
 
 
-FLAG_WORDING: dict[str, Callable[[Game, SeatRow, Mark], str]] = {
+FLAG_WORDING: dict[str, Callable[[Game, SeatRow, SeatFlag], str]] = {
     "crew_lost_nearly_won": _nearly_won,
     "imposter_no_kills": _no_kill,
     "imposter_won_no_kills": lambda *_: "won although no imposter killed anyone",
@@ -81,7 +81,7 @@ def _who(seat: SeatRow) -> str:
     return f"{seat.policy} as {seat.role}"
 
 
-def _marks_sentence(game: Game, marks: list[Mark]) -> str:
+def _marks_sentence(game: Game, marks: list[SeatFlag]) -> str:
     """What one seat did to get these flags."""
     seat = game.seats[marks[0].slot]
     return f"{_who(seat)} {'. It also '.join([FLAG_WORDING[mark.flag](game, seat, mark) for mark in marks])}."
@@ -131,7 +131,7 @@ def draft_of_format_1(game: Game, item: Flagged) -> str:
     return _with_ending(game, game.seats[item.slot or 0], _FORMAT_1_ENDING.sub(".", item.draft))
 
 
-def _marks_told(item: Flagged) -> list[Mark]:
+def _marks_told(item: Flagged) -> list[SeatFlag]:
     """The rarest flags of the seat that the draft is about, without any that another says, or outweighs."""
     if item.examples:
         return []

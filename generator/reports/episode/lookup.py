@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from generator.archive.layout import Archive
-from generator.archive.reasons.keys import Keys
+from generator.archive.reasons.keys import KeyFinder
 from generator.archive.records.schema import Record
 from generator.errors import BadFile, CrewriftError, Warn
 from generator.model.rows import EpisodeRow
@@ -39,7 +39,7 @@ def find_episode(archive: Archive, name: str, warn: Warn) -> StoredEpisode | Non
                 records.append(load_record(path))
         except BadFile as error:
             warn(str(error))
-    found = _matches(records, lambda record: Keys(record.stored).matches(name, outside=True))
+    found = _matches(records, lambda record: KeyFinder(record.stored).matches(name, outside=True))
     if not found and len(name) >= _SHORTEST_PART:
         found = _matches(records, lambda record: _containing(record, name))
     games = {each.row.identity: each for each in found}

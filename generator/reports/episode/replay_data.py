@@ -12,7 +12,7 @@ from generator.reports.episode.chronicle import SeatEvent, chronicle, plain_even
 from generator.reports.episode.game import Game
 from generator.text import TICKS_A_SECOND
 
-Rows = list[Sequence[object]]
+ReplayRows = list[Sequence[object]]
 Floor = Callable[[GameMap], list[list[int]]]
 """Gives the outlines of a map's floor."""
 
@@ -101,29 +101,29 @@ def _where_it_fell(kill: KillRow, victims_track: tracks.Track) -> Point:
     return tracks.place_at(victims_track, kill.tick) or (0, 0)
 
 
-def _fixtures(game_map: GameMap) -> Rows:
+def _fixtures(game_map: GameMap) -> ReplayRows:
     kinds = {"station": game_map.tasks, "vent": game_map.vents, "button": [game_map.button] if game_map.button else []}
     return [(kind, *place) for kind, places in kinds.items() for place in places]
 
 
-def _seats(game: Game, paths: list[tracks.Track]) -> Rows:
-    rows: Rows = []
+def _seats(game: Game, paths: list[tracks.Track]) -> ReplayRows:
+    rows: ReplayRows = []
     for seat, path in zip(game.seats, paths, strict=True):
         names = game.name(seat.slot), seat.policy, game.color(seat.slot)
         rows.append((*names, seat.role, seat.slot in game.own_slots, seat.death_tick, seat.fate, tracks.as_steps(path)))
     return rows
 
 
-def _meetings(game: Game) -> Rows:
+def _meetings(game: Game) -> ReplayRows:
     return [
         (each.meeting, each.tick, each.end_tick, transcript.opening(game, each), transcript.outcome(game, each))
         for each in game.meetings
     ]
 
 
-def _lines(game: Game) -> Rows:
+def _lines(game: Game) -> ReplayRows:
     """A line with no time of its own is shown with the line before it."""
-    rows: Rows = []
+    rows: ReplayRows = []
     for meeting in game.meetings:
         tick = meeting.tick
         for line in transcript.lines(game, meeting):
@@ -132,7 +132,7 @@ def _lines(game: Game) -> Rows:
     return rows
 
 
-def _moments(game: Game, opening: SeatEvent | None) -> Rows:
+def _moments(game: Game, opening: SeatEvent | None) -> ReplayRows:
     """A major moment is told whichever seat is chosen. Of a seat's moments on one tick, the player tells the last."""
     events: list[SeatEvent] = []
     labels: dict[tuple[int, int], str] = {}
@@ -144,7 +144,7 @@ def _moments(game: Game, opening: SeatEvent | None) -> Rows:
     majors = {(kill.tick, kill.killer_slot) for kill in game.kills.values()}
     for meeting in game.meetings:
         majors |= {(meeting.tick, meeting.caller_slot), (meeting.end_tick, meeting.ejected_slot)}
-    rows: Rows = []
+    rows: ReplayRows = []
     for event in events:
         label = labels.pop((event.tick, event.slot), "")
         major = int((event.tick, event.slot) in majors and not event.ticks)
@@ -152,16 +152,16 @@ def _moments(game: Game, opening: SeatEvent | None) -> Rows:
     return rows
 
 
-def _bodies(game: Game, places: list[Point]) -> Rows:
+def _bodies(game: Game, places: list[Point]) -> ReplayRows:
     """The end of the next meeting clears a body."""
-    rows: Rows = []
+    rows: ReplayRows = []
     for kill, place in zip(game.kills.values(), places, strict=True):
         cleared = next((each.end_tick for each in game.meetings if each.end_tick > kill.tick), game.end + 1)
         rows.append((kill.victim_slot, kill.tick, cleared, *place))
     return rows
 
 
-def _attempts(game: Game) -> Rows:
+def _attempts(game: Game) -> ReplayRows:
     return [
         (each.slot, each.tick, each.end_tick - each.tick, _how_it_ended(each), each.x, each.y)
         for each in game.task_attempts

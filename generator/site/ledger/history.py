@@ -21,7 +21,7 @@ from generator.measures.seats import Seats
 from generator.model.episode import policy_name
 from generator.model.rows import EpisodeRow
 from generator.model.timeline import Role
-from generator.site.ledger.remembering import Memory
+from generator.site.ledger.remembering import ResultCache
 from generator.site.listed import named_games
 from generator.sources.sameness import copy_that_counts
 from generator.stats.types import Estimate
@@ -61,7 +61,7 @@ class _Share(Struct, frozen=True):
 class History:
     """The appearances of every policy in an archive's reports."""
 
-    def __init__(self, archive: Archive, memory: Memory) -> None:
+    def __init__(self, archive: Archive, memory: ResultCache) -> None:
         self._archive, self._memory = archive, memory
 
     def by_policy(self, reports: Sequence[Head]) -> dict[str, list[Appearance]]:

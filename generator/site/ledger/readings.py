@@ -19,7 +19,7 @@ from generator.model.episode import ROLES
 from generator.rendering import numbers as say
 from generator.reports.kinds import load_record
 from generator.site.ledger.history import Appearance
-from generator.site.ledger.remembering import Memory
+from generator.site.ledger.remembering import ResultCache
 from generator.site.listed import named_games
 from generator.stats.types import Estimate
 from generator.text import whole
@@ -39,15 +39,17 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
     text: str
 
 
-Place = tuple[str, int, str, str | None]
+ReadingKey = tuple[str, int, str, str | None]
 """A report's name, an arm, a version and a game."""
 
 
-def place_of(appearance: Appearance) -> Place:
+def place_of(appearance: Appearance) -> ReadingKey:
     return appearance.report.name, appearance.arm, appearance.version, appearance.game
 
 
-def take_readings(archive: Archive, memory: Memory, appearances: Iterable[Appearance]) -> dict[Place, list[Reading]]:
+def take_readings(
+    archive: Archive, memory: ResultCache, appearances: Iterable[Appearance]
+) -> dict[ReadingKey, list[Reading]]:
     """The readings of each appearance. A record is opened once at most, and only if the cache lacks something."""
     by_report = defaultdict(list)
     for each in appearances:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 CACHE_BYTES = 100 * 2**20
 
 
-class Memory:
+class ResultCache:
     """Results that depend only on some of an archive's records."""
 
     def __init__(self, archive: Archive) -> None:

@@ -7,7 +7,7 @@ from generator.archive.records.storage import heads
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import ROLES, policy_name
 from generator.rendering.prose.excerpts import excerpt_text
-from generator.site.ledger.remembering import Memory
+from generator.site.ledger.remembering import ResultCache
 from generator.site.ledger.versions import LogEntry, Policy, Version, all_policies
 from generator.site.listed import list_reports
 from generator.stats.types import Estimate
@@ -21,7 +21,7 @@ def ledger_rows(archive: Archive, name: str, warn: Warn) -> list[list[str]]:
 
     A column that is empty in every row is left out. Raises CrewriftError if no report has the name.
     """
-    memory = Memory(archive)
+    memory = ResultCache(archive)
     policies = all_policies(archive, list_reports(archive, heads(archive, warn), warn), memory)
     memory.trim()
     rows = [
@@ -61,7 +61,7 @@ def _rows(policy: Policy, version: Version) -> Iterator[dict[str, str]]:
 def _logged(policy: Policy, version: Version, entry: LogEntry) -> dict[str, str]:
     report, judgement = entry
     if judgement:
-        decision = f"{judgement.standing} {entry.context(policy.name)}"
+        decision = f"{judgement.decision_label} {entry.context(policy.name)}"
     else:
         decision = "the baseline" if report.baseline == version.label else ""
     is_about_it = judgement or (not report.judgements and version.label in report.card.versions)
