@@ -1,7 +1,7 @@
 /* The map: its floor, the players on it, and the view that follows one of them. replay.css gives every mark its shape.
-   A frame only moves layers and redraws the trails, since laying anything out again would be too slow on a phone. */
+   A frame only moves layers, since laying them out again would be too slow on a phone. */
 crewrift.replay.map = (() => {
-  const { element } = crewrift;
+  const { element, replay: { marks } } = crewrift;
 
   /** The map of a game. `onChoose` gets the slot of a player that the reader taps. */
   function of(game, onChoose) {
@@ -43,7 +43,7 @@ crewrift.replay.map = (() => {
       canvas.style.width = `${view[0]}px`;
       [canvas.width, canvas.height] = view.map((size) => size * devicePixelRatio);
       const names = game.rooms.map(({ name, x, y, w }) => ({ kind: "room", text: name, place: { x: x + w / 2, y } }));
-      fixed.replaceChildren(...[...game.fixtures.map((place) => ({ kind: place.kind, place })), ...names].map(mark));
+      fixed.replaceChildren(...game.fixtures.map((place) => mark({ kind: place.kind, place })), ...names.map(mark));
       marksShown = null;
     }
 
@@ -55,30 +55,31 @@ crewrift.replay.map = (() => {
       });
     }
 
-    function show(tick, chosen) {
+    /** A `quick` frame moves the players and the view, and leaves the rest as it is. */
+    function show(tick, chosen, quick) {
       const now = game.time.meetingAt(tick)?.tick ?? tick; // nothing moves during a meeting
-      players.forEach((player, slot) => {
-        const place = game.placeOf(slot, now);
-        if (place) move(player, onScreen(place));
-        player.classList.toggle("absent", !place);
-        player.classList.toggle("ghost", game.isDead(slot, now));
-        player.classList.toggle("chosen", slot === chosen);
-      });
-      const lastSeen = game.placeOf(chosen, now) ?? game.placeOf(chosen, game.seats[chosen].death - 1);
-      const corner = cornerFor(lastSeen ?? { x: left, y: top });
+      const places = players.map((_, slot) => game.placeOf(slot, now));
+      places.forEach((place, slot) => place && move(players[slot], onScreen(place)));
+      const corner = cornerFor(places[chosen] ?? game.placeOf(chosen, game.seats[chosen].death - 1) ?? { x: left, y: top });
       move(world, corner.map((offset) => -offset));
+      if (quick) return;
+
+      players.forEach(({ classList }, slot) => {
+        classList.toggle("absent", !places[slot]);
+        classList.toggle("ghost", game.isDead(slot, now));
+        classList.toggle("chosen", slot === chosen);
+      });
+      const wanted = [...marks.at(game, now, chosen)];
+      if (JSON.stringify(wanted) !== marksShown) passing.replaceChildren(...wanted.map(mark));
+      marksShown = JSON.stringify(wanted);
+
       move(canvas, corner);
-
-      const marks = [...crewrift.replay.marks.at(game, now, chosen)];
-      if (JSON.stringify(marks) !== marksShown) passing.replaceChildren(...marks.map(mark));
-      marksShown = JSON.stringify(marks);
-
       const pen = canvas.getContext("2d");
       pen.reset();
       pen.scale(devicePixelRatio, devicePixelRatio);
       pen.translate(-corner[0], -corner[1]);
       colors ??= players.map((player) => getComputedStyle(player).getPropertyValue("--seat"));
-      if (game.hasPositions) crewrift.replay.marks.drawLines(pen, game, { tick: now, chosen, onScreen, colors });
+      if (game.hasPositions) marks.drawLines(pen, game, { tick: now, chosen, onScreen, colors });
     }
 
     return { element: frame, fit, show };

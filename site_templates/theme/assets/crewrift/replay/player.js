@@ -9,7 +9,7 @@ crewrift.replay.player = (() => {
   const PHONE = 560; // pixels of the player's width, under which the map follows the chosen seat
   const prefersCalm = matchMedia("(prefers-reduced-motion: reduce)");
 
-  /** Make a player of a figure. It gives `state` and `restore` for Back, and `open` for a link to a moment. */
+  /** Make a player of a figure. Its `state` and `restore` serve the Back button. */
   function start(figure, data) {
     const game = crewrift.replay.game.of(data);
     const { time } = game;
@@ -71,8 +71,8 @@ crewrift.replay.player = (() => {
       return past.length ? momentAt(past.at(-1).tick) : moments().find((moment) => moment.tick > tick);
     }
 
-    function showMotion() {
-      map?.show(tick, chosen);
+    function showMotion(quick) {
+      map?.show(tick, chosen, quick);
       lanes.show(time.playedAt(tick), chosen);
     }
 
@@ -141,6 +141,7 @@ crewrift.replay.player = (() => {
       figure.classList.add("playing");
       let before;
       let lastShown = 0;
+      let frames = 0;
       frameRequest = requestAnimationFrame(function advance(millis) {
         const seconds = Math.min((millis - (before ?? millis)) / 1000, 0.5); // a hidden tab gets no frames
         before = millis;
@@ -151,7 +152,7 @@ crewrift.replay.player = (() => {
         if (!frameRequest || millis - lastShown >= WORDS_EVERY * (prefersCalm.matches ? 2 : 1)) {
           lastShown = millis;
           show();
-        } else if (!prefersCalm.matches) showMotion();
+        } else if (!prefersCalm.matches) showMotion(frames++ % 3 > 0);
       });
     }
 
