@@ -37,8 +37,9 @@ class Arm:
         ]
         """The episodes that it may have played, and that gave no clean game."""
         self.own_failures = [episode for episode in self.excluded if not self.blamed(episode).isdisjoint(names)]
-        # Where other seats failed too, the platform is the likelier cause, and that must not count as a harm.
+        """The excluded episodes for which a seat of the subject is to blame."""
         self.crashes = [episode for episode in self.own_failures if self.blamed(episode) <= set(names)]
+        """Those for which it alone is. Where other seats failed too, the platform is the likelier cause."""
 
     def _may_have_played(self, episode: int) -> bool:
         policies = self.seats.tables.seatings[episode]
@@ -58,6 +59,11 @@ class Arm:
         """The clean episodes in which the subject held this role."""
         return self.seats.games(self.in_role[role])
 
+    def seats_in(self, games: Indexes | Sequence[int], role: Scope) -> Indexes:
+        """The subject's seats in this role in some of its games."""
+        own = self.in_role[role]
+        return own[np.isin(self.seats.episode[own], games)]
+
     @cached_property
     def plays_itself(self) -> bool:
         """Whether, in either role, the subject itself held at least half of the seats that it played against."""
@@ -65,10 +71,8 @@ class Arm:
         for role in ROLES:
             if len(episodes := seats.episode[self.in_role[role]]):
                 against = ~seats.playing(role)
-                if (
-                    2 * seats.per_episode(against & self.own)[episodes].sum()
-                    >= seats.per_episode(against)[episodes].sum()
-                ):
+                held_by_itself = seats.per_episode(against & self.own)[episodes].sum()
+                if 2 * held_by_itself >= seats.per_episode(against)[episodes].sum():
                     return True
         return False
 

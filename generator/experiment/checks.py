@@ -40,7 +40,11 @@ def _played(rule: Rule, contrast: Contrast) -> Iterator[MetricRole]:
 def _primary(rule: Rule, deltas: Sequence[Delta], contrast: Contrast, rules: Rules) -> Check:
     """A primary metric with two roles is met by a gain in either. A loss in the other counts as a regression."""
     sign = rules.sign(rule.metric)
-    delta = max(deltas, key=lambda d: (d.verdict == "improved", d.verdict != "n/a", sign * (d.effect or 0), d.n_cand))
+
+    def merit(delta: Delta) -> tuple[bool, bool, float, int]:
+        return delta.verdict == "improved", delta.verdict != "n/a", sign * (delta.effect or 0), delta.n_cand
+
+    delta = max(deltas, key=merit)
     check = Check(delta.metric, delta.role, "primary", "improves", None, value=delta.change, ci=delta.ci)
     if delta.verdict == "n/a" or delta.change is None:
         return replace(check, value=None, ci=None, gap=contrast.test(*delta.metric_role).gap)
@@ -61,10 +65,12 @@ def _bounded(check: Check, contrast: Contrast, level: float) -> Check:
 
 
 def _moves(check: Check, test: MetricTest, episodes: float, level: float) -> Check:
+    """A check that asks a metric to move passes when the move is beyond chance, and in the right direction."""
     found, change = test.difference, test.delta.change
     if found is None or change is None:
         return replace(check, value=change)
-    sign, firm = 1 if check.bound == "moves_up" else -1, found.p < level
+    sign = 1 if check.bound == "moves_up" else -1
+    firm = found.p < level
     needed = None if firm else _episodes_for(detectable(found.se, ALPHA), sign * change, episodes)
     passed = firm and found.direction == sign
     return replace(check, passed=passed, firm=firm, measured=True, value=change, ci=found.ci, episodes_to_settle=needed)
@@ -124,5 +130,5 @@ def _episodes_for(reach: float | None, distance: float, episodes: float) -> int 
 
 
 def round_to_2_figures(episodes: float) -> int:
-    """Every estimate of the episodes needed is rough."""
+    """Such as 1,200 for 1,234, since every estimate of the episodes needed is rough."""
     return int(float(f"{episodes:.2g}"))

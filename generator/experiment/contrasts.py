@@ -29,6 +29,7 @@ class MetricTest:
     gap: Gap | None
     """Why it can neither gain nor pass a check. It can still show a harm."""
     seats: tuple[Indexes, Indexes]
+    """Each arm's seats that the test counts."""
 
     @property
     def direction(self) -> int:
@@ -51,11 +52,12 @@ class Contrast:
 
     @property
     def same_version(self) -> bool:
+        """Whether both arms are one build, so that no difference between them is a gain or a harm."""
         return not set(self.base.names).isdisjoint(self.cand.names)
 
     @cached_property
     def size(self) -> float:
-        """The clean episodes of two equal arms that would be as precise as these."""
+        """The clean episodes of two equal arms that would be as precise as these: the harmonic mean of their sizes."""
         return 2 / sum(1 / max(len(arm.games), 1) for arm in self.arms)
 
     def test(self, metric: str, role: Scope) -> MetricTest:
@@ -69,16 +71,21 @@ class Contrast:
         """The metric's change within each roster in which the subject held this role, where there are several."""
         if role == "all" or len(self.matching.rosters) < 2:
             return []
-        found, episode_of = [], self.base.seats.episode
+        found = []
         for compared in self.matching.rosters:
-            base, cand = (
-                arm.in_role[role][np.isin(episode_of[arm.in_role[role]], compared.games)] for arm in self.arms
-            )
+            base, cand = (arm.seats_in(compared.games, role) for arm in self.arms)
             if len(base) or len(cand):
-                test, roster = self._test(metric, role, (base, cand)), compared.roster
-                figures = test.delta.estimates, test.delta.ci, test.delta.p_raw
+                test = self._test(metric, role, (base, cand))
                 change = RosterChange(
-                    metric, role, roster.opponents, roster.rotates, compared.imposters, *figures, compared.variant
+                    metric=metric,
+                    role=role,
+                    opponents=compared.roster.opponents,
+                    rotates=compared.roster.rotates,
+                    imposters=compared.imposters,
+                    estimates=test.delta.estimates,
+                    ci=test.delta.ci,
+                    p=test.delta.p_raw,
+                    variant=compared.variant,
                 )
                 found.append((change, test))
         return found if len(found) > 1 else []
@@ -87,16 +94,20 @@ class Contrast:
         """Each arm's seats in this role, thinned until both have the same mix of groups. For tests without weights."""
         if self._groups is None:
             return self.base.in_role[role], self.cand.in_role[role]
-        games = [arm.games_as(role) for arm in self.arms]
-        groups = [its_groups[its_games] for its_groups, its_games in zip(self._groups, games, strict=True)]
-        size = max(its.max() for its in self._groups) + 1
-        counts = [np.bincount(its[its >= 0], minlength=size) for its in groups]
-        shares = np.minimum(*(its / max(its.sum(), 1) for its in counts))
+        size = max(groups.max() for groups in self._groups) + 1
+        counts = []
+        for arm, group_of_episode in zip(self.arms, self._groups, strict=True):
+            groups = group_of_episode[arm.games_as(role)]
+            counts.append(np.bincount(groups[groups >= 0], minlength=size))
+        # Each group keeps the smaller of its two shares of an arm.
+        shares = np.minimum(*(in_arm / max(in_arm.sum(), 1) for in_arm in counts))
+
         kept = []
-        for arm, its_games, its_groups, its_counts in zip(self.arms, games, groups, counts, strict=True):
-            wanted = np.ceil(shares * its_counts.sum() - 1e-9).astype(int)
-            chosen = np.concatenate([its_games[its_groups == group][:most] for group, most in enumerate(wanted)])
-            kept.append(arm.in_role[role][np.isin(arm.seats.episode[arm.in_role[role]], chosen)])
+        for arm, group_of_episode, in_arm in zip(self.arms, self._groups, counts, strict=True):
+            games, wanted = arm.games_as(role), np.ceil(shares * in_arm.sum() - 1e-9).astype(int)
+            groups = group_of_episode[games]
+            chosen = np.concatenate([games[groups == group][:most] for group, most in enumerate(wanted)])
+            kept.append(arm.seats_in(chosen, role))
         return kept[0], kept[1]
 
     def small_sample_p(self, test: MetricTest) -> float | None:
@@ -107,37 +118,41 @@ class Contrast:
         return permutation_p(base, cand)
 
     def _test(self, metric: str, role: Scope, seats: tuple[Indexes, Indexes]) -> MetricTest:
-        """The values shown are each arm's own. The change, its interval and its p compare like with like."""
+        """Test a metric between these seats of each arm.
+
+        The values that are shown are each arm's own. The change, its interval and its p compare like with like.
+        """
         if metric == OPS_KEY:
-            fits = plain = self.base.fit(metric, role), self.cand.fit(metric, role)
+            fits = own_fits = self.base.fit(metric, role), self.cand.fit(metric, role)
         else:
             column = self.base.columns[metric]
-            fits = plain = column.fit(seats[0]), column.fit(seats[1])
-            if self._groups and all(plain):
+            fits = own_fits = column.fit(seats[0]), column.fit(seats[1])
+            if self._groups and all(own_fits):
                 seats, fits = self._on_a_common_mix(metric, seats, self._groups)
-        a, b = fits
-        found = difference(a, b, paired=bool(self.shared) and role != "all")
+
+        base, cand = fits
+        found = difference(base, cand, paired=bool(self.shared) and role != "all")
         p = found.p if found else None
-        if metric == OPS_KEY and a and b:  # own failures are rare, so their test is exact
+        if metric == OPS_KEY and base and cand:  # own failures are rare, so their test is exact
             p = fisher_p(self.base.crash_share, self.cand.crash_share)
-        change = b.value - a.value if a and b else None
-        base, cand = map(estimate, plain)
+        change = cand.value - base.value if base and cand else None
+        own_base, own_cand = map(estimate, own_fits)
         delta = Delta(
             metric=metric,
             role=role,
-            base=base.value,
-            cand=cand.value,
-            n_base=base.episodes,
-            n_cand=cand.episodes,
-            estimates=(base, cand),
-            balanced=(a.value, b.value) if a and b and fits is not plain else None,
+            base=own_base.value,
+            cand=own_cand.value,
+            n_base=own_base.episodes,
+            n_cand=own_cand.episodes,
+            estimates=(own_base, own_cand),
+            balanced=(base.value, cand.value) if base and cand and fits is not own_fits else None,
             change=change,
             ci=found.ci if found else None,
             p_raw=p,
             effect=change / found.sd if found and found.sd and change is not None else None,
             sd=found.sd if found else None,
         )
-        gap = gap_in(self.arms, metric, role, (a.n if a else 0, b.n if b else 0))
+        gap = gap_in(self.arms, metric, role, (base.n if base else 0, cand.n if cand else 0))
         return MetricTest(delta, fits, found, gap, seats)
 
     def _on_a_common_mix(
@@ -149,23 +164,29 @@ class Contrast:
         totals in it, so a group in which one arm has no value is out.
         """
         column, episode_of = self.base.columns[metric], self.base.seats.episode
-        amount = np.ones(len(episode_of)) if column.den is None else column.den
-        size = max(its.max() for its in groups) + 1
-        chosen, totals = [], []
-        for its_seats, its_groups in zip(seats, groups, strict=True):
-            chosen.append(its_seats[column.known[its_seats] & (its_groups[episode_of[its_seats]] >= 0)])
-            totals.append(np.bincount(its_groups[episode_of[chosen[-1]]], amount[chosen[-1]], size))
+        denominators = np.ones(len(episode_of)) if column.den is None else column.den
+        size = max(group_of_episode.max() for group_of_episode in groups) + 1
+        usable, totals = [], []
+        for in_arm, group_of_episode in zip(seats, groups, strict=True):
+            chosen = in_arm[column.known[in_arm] & (group_of_episode[episode_of[in_arm]] >= 0)]
+            usable.append(chosen)
+            totals.append(np.bincount(group_of_episode[episode_of[chosen]], denominators[chosen], size))
+
         base, cand = totals
         in_both = (base > 0) & (cand > 0)
         if not in_both.any():
             return seats, (None, None)
         mix = base * cand / np.where(in_both, base + cand, 1)
+
         kept, fits = [], []
-        for its_seats, its_groups, total in zip(chosen, groups, totals, strict=True):
+        for chosen, group_of_episode, total in zip(usable, groups, totals, strict=True):
+            # Weighted so, each group has its share of the mix, and the arm's whole denominator stays what it was.
             weights = mix / mix.sum() * total[in_both].sum() / np.where(in_both, total, 1)
-            kept.append(its_seats[in_both[its_groups[episode_of[its_seats]]]])
-            fitted = column.fit(kept[-1], weights[its_groups[episode_of[kept[-1]]]])
-            fits.append(fitted and within_groups(fitted, its_groups[fitted.episodes]))
+            group_of_seat = group_of_episode[episode_of[chosen]]
+            is_shared = in_both[group_of_seat]
+            kept.append(chosen[is_shared])
+            fitted = column.fit(chosen[is_shared], weights[group_of_seat[is_shared]])
+            fits.append(fitted and within_groups(fitted, group_of_episode[fitted.episodes]))
         return (kept[0], kept[1]), (fits[0], fits[1])
 
     def _episode_totals(self, metric: str, seats: Indexes) -> tuple[Floats, Floats]:

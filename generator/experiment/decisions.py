@@ -16,12 +16,14 @@ from generator.stats.stages import bounds, chance_of_winning, z_of
 LEAST_CHANCE = 0.1
 """A staged run with less chance than this of a gain by its last look is not worth more games."""
 _MOST_LOOKS_AHEAD = 10
+"""The last look's bound depends on the looks still to come. More than these hardly move it, and take time."""
 
 
 class Gains(NamedTuple):
     """What a candidate showed in the metrics that it must improve: its primaries or, with none, the core metrics."""
 
     tested: bool
+    """Every primary was measured or, with none, a core metric was."""
     enough: bool
     """Every primary improved or, with none, a core metric did."""
     some: bool
@@ -31,6 +33,8 @@ class Gains(NamedTuple):
 
 
 def gains(deltas: Sequence[Delta], checks: Sequence[Check], rules: Rules) -> Gains:
+    """Sum up a candidate's gains from its deltas, which have their verdicts, and its checks."""
+
     def z_of_gain(delta: Delta) -> float:
         return math.copysign(z_of(delta.p_raw or 0), rules.sign(delta.metric) * (delta.change or 0))
 
@@ -39,15 +43,19 @@ def gains(deltas: Sequence[Delta], checks: Sequence[Check], rules: Rules) -> Gai
         checked = [(check.metric, check.role) for check in primaries]
         z = min((z_of_gain(delta) for delta in tested if delta.metric_role in checked), default=None)
         passed = [check.passed for check in primaries]
-        return Gains(all(check.measured for check in primaries), all(passed), any(passed), z)
+        return Gains(tested=all(check.measured for check in primaries), enough=all(passed), some=any(passed), z=z)
     of_play = [delta for delta in tested if delta.metric != OPS_KEY]
     core = [delta for delta in of_play if rules.metrics[delta.metric].family == "core"]
-    enough, some = (any(delta.verdict == "improved" for delta in each) for each in (core, of_play))
-    return Gains(bool(core), enough, some, max(map(z_of_gain, core), default=None))
+    return Gains(
+        tested=bool(core),
+        enough=any(delta.verdict == "improved" for delta in core),
+        some=any(delta.verdict == "improved" for delta in of_play),
+        z=max(map(z_of_gain, core), default=None),
+    )
 
 
 def decide(contrast: Contrast, checks: Sequence[Check], gained: Gains, *, harmed: bool, measured: bool) -> Decision:
-    """The table in docs/comparisons.md, read from the top."""
+    """A candidate's decision: the first row that fits it in the table of docs/comparisons.md."""
     if contrast.matching.is_confounded:
         return "confounded"
     if contrast.same_version:
@@ -128,8 +136,14 @@ def next_for(baseline: Sample, arms: Sequence[Candidate], winner: int | None, ru
         return Next("stop")
     samples = [baseline, *(arm.sample for arm in going_on)]
     if unfinished := [sample for sample in samples if sample.is_interim]:
-        size = max(max(s.expected, s.finished + s.clean_needed - s.clean) for s in unfinished)
+        size = max(map(_size_to_finish, unfinished))
     else:
         present = min(sample.finished for sample in samples)
         size = min(present + (rules.planned or 0), rules.up_to or 0)
     return Next("continue", size, [arm.policy for arm in going_on])
+
+
+def _size_to_finish(sample: Sample) -> int:
+    """The planned size, or more if even then too few of the arm's episodes would be clean."""
+    clean_lacking = sample.clean_needed - sample.clean
+    return max(sample.expected, sample.finished + clean_lacking)

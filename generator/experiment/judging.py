@@ -28,6 +28,8 @@ from generator.text import count
 
 @dataclass(frozen=True)
 class JudgedRun:
+    """All that `judge` found. A candidate's *place* is its index in `candidates`."""
+
     baseline: Sample
     candidates: list[Candidate]
     contrasts: list[Contrast]
@@ -44,6 +46,7 @@ class JudgedRun:
 
     @property
     def leading(self) -> int:
+        """The winner's place, or else that of the best candidate."""
         return self.ranking[0] if self.winner is None else self.winner
 
 
@@ -56,36 +59,51 @@ def judge(
     """
     _refuse_comparison_with_itself(arms)
     memory = memory or Memory()
+
+    # What each arm has, and what earlier reports saw of it.
     recalled = [memory.recall(arm.names, arm.rows, as_candidate=arm is not arms[0]) for arm in arms]
     samples = [
-        complete.count_episodes(arm, rules.planned, requested[arm.number] if requested else None, its_past)
-        for arm, its_past in zip(arms, recalled, strict=True)
+        complete.count_episodes(arm, rules.planned, requested[arm.number] if requested else None, past)
+        for arm, past in zip(arms, recalled, strict=True)
     ]
-    contrasts = [Contrast(arms[0], arm) for arm in arms[1:]]
-    names = [arm.policy for arm in arms[1:]]
-    contexts = [
-        decided_once.in_context(contrast, (samples[0], sample), (recalled[0], its_past), rules, names)
-        for contrast, sample, its_past in zip(contrasts, samples[1:], recalled[1:], strict=True)
-    ]
-    focus = [each for each in rules.named("primary") if each[0] != OPS_KEY] or WIN_RATES
-    judged = [
-        _judge_candidate(contrast, (samples[0], sample), context, verdicts, rules, focus)
-        for contrast, sample, context, verdicts in zip(
-            contrasts, samples[1:], contexts, with_verdicts(contrasts, contexts, rules), strict=True
-        )
-    ]
-    candidates = [candidate for candidate, _ in judged]
 
+    # Each candidate against the baseline, and the levels that the earlier looks leave it.
+    names = [arm.policy for arm in arms[1:]]
+    contrasts, contexts = [], []
+    for arm, sample, past in zip(arms[1:], samples[1:], recalled[1:], strict=True):
+        contrast = Contrast(arms[0], arm)
+        contrasts.append(contrast)
+        contexts.append(decided_once.in_context(contrast, (samples[0], sample), (recalled[0], past), rules, names))
+
+    # The candidates share an error budget, so their metrics are tested together. Then each is decided by itself.
+    all_verdicts = with_verdicts(contrasts, contexts, rules)
+    focus = [(metric, role) for metric, role in rules.named("primary") if metric != OPS_KEY] or WIN_RATES
+    candidates, looks = [], []
+    for contrast, sample, context, verdicts in zip(contrasts, samples[1:], contexts, all_verdicts, strict=True):
+        candidate, look = _judge_candidate(contrast, (samples[0], sample), context, verdicts, rules, focus)
+        candidates.append(candidate)
+        looks.append(look)
+
+    # The winner, if there is one.
     ranked_by = rules.primaries[0].metric_roles if rules.primaries else WIN_RATES
     ranked = decisions.ranking(candidates, ranked_by, rules.sign(ranked_by[0][0]))
     winner = decisions.winner_among(candidates, ranked)
-    runner_up = None if winner is None else _runner_up(arms[1:], candidates, ranked, winner, rules)
-    looks = [replace(look, won=place == winner) for place, (_, look) in enumerate(judged)]
+    looks = [replace(look, won=place == winner) for place, look in enumerate(looks)]
     candidates = [replace(candidate, look=look) for candidate, look in zip(candidates, looks, strict=True)]
+
     _remember(memory, contrasts, samples, recalled, looks)
-    finished = [look for run in memory.noted[1 - len(arms) :] for look in run.looks if look.finished]
-    action = decisions.next_for(samples[0], candidates, winner, rules)
-    return JudgedRun(samples[0], candidates, contrasts, ranked, winner, runner_up, focus, action, finished)
+    candidates_runs = memory.noted[-len(candidates) :]
+    return JudgedRun(
+        baseline=samples[0],
+        candidates=candidates,
+        contrasts=contrasts,
+        ranking=ranked,
+        winner=winner,
+        runner_up=None if winner is None else _runner_up(arms[1:], candidates, ranked, winner, rules),
+        focus=focus,
+        next=decisions.next_for(samples[0], candidates, winner, rules),
+        looks=[look for run in candidates_runs for look in run.looks if look.finished],
+    )
 
 
 def _refuse_comparison_with_itself(arms: Sequence[Arm]) -> None:
@@ -114,7 +132,7 @@ def _judge_candidate(
     left_out = [int(games.sum()) for games in contrast.matching.left_out()]
     candidate = Candidate(
         policy=contrast.cand.policy,
-        decision="noise",
+        decision="noise",  # this and the warnings are filled in below
         warnings=[],
         deltas=verdicts.deltas,
         checks=its_checks,
@@ -218,9 +236,11 @@ def _remember(
     """
     unlike = [contrast.matching.unlike_the_other_arm() for contrast in contrasts]
     arms = [contrasts[0].base, *(contrast.cand for contrast in contrasts)]
-    apart = [np.all([base for base, _ in unlike], axis=0), *(cand for _, cand in unlike)]
-    for arm, sample, past, games, look in zip(arms, samples, recalled, apart, [None, *looks], strict=True):
-        leave_out = np.append(games & ~games.all(), np.zeros(len(arm.excluded), bool))
+    unlike_every_candidate = np.all([base for base, _ in unlike], axis=0)
+    unlike_by_arm = [unlike_every_candidate, *(cand for _, cand in unlike)]
+    for arm, sample, past, is_unlike, look in zip(arms, samples, recalled, unlike_by_arm, [None, *looks], strict=True):
+        # An arm that is unlike the other throughout is remembered whole, and so is every excluded episode.
+        leave_out = np.append(is_unlike & ~is_unlike.all(), np.zeros(len(arm.excluded), bool))
         memory.note(
             arm.names,
             past,

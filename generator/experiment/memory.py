@@ -37,16 +37,19 @@ class Recalled:
     has_shrunk: bool = False
     """Whether it lacks anything that was seen with it, even a whole other day or request."""
     requested: int = 0
+    """This and the next three are as in `SeenRun`."""
     cancelled: int = 0
     planned: int = 0
     looks: tuple[Look, ...] = ()
 
     @property
     def sample(self) -> str:
+        """A checksum of which episodes the arm has now."""
         return _sample(self.present)
 
     @property
     def clean_sample(self) -> str:
+        """A checksum of which of them are clean."""
         return _sample(self.present[self.present["clean"]])
 
 
@@ -116,8 +119,8 @@ class Memory:
         cancelled, planned = (cancelled, planned) if cancelled else (recalled.cancelled, recalled.planned)
         looks = recalled.looks if looks is None else looks
         judged = next((place for place, look in enumerate(looks) if look.is_same(own_look)), None)
-        facts = recalled.sample, requested, cancelled, planned, looks, judged
-        self.noted.append(SeenRun(tuple(policies), seen.tobytes(), *facts))
+        run = SeenRun(tuple(policies), seen.tobytes(), recalled.sample, requested, cancelled, planned, looks, judged)
+        self.noted.append(run)
 
     def note_batch(self, tables: Tables, versions: Iterable[str]) -> None:
         """Remember the episodes of these versions, so that a comparison misses any of them that go."""
@@ -174,6 +177,7 @@ def time_windows(hours: Floats) -> Indexes:
 
 
 def checksum(text: str | bytes) -> str:
+    """Twelve hex digits. Records store them, so they must never change."""
     return blake2b(text.encode(errors="replace") if isinstance(text, str) else text, digest_size=6).hexdigest()
 
 
@@ -197,4 +201,5 @@ def _among(seen: Seen, others: Seen) -> Mask:
 
 
 def _is_within(run: SeenRun, other: SeenRun) -> bool:
+    """Whether the other run has seen every episode that this one has."""
     return bool(_among(_unpacked(run), _unpacked(other)).all())

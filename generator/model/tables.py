@@ -254,7 +254,7 @@ class Tables:
     @cached_property
     def _settings_table(self) -> Columns:
         """A row for each setting of each episode, with the columns of `SettingRow`."""
-        texts = {checksum: list(map(_as_text, each.values())) for checksum, each in self.settings.items()}
+        texts = {checksum: list(map(setting_as_text, each.values())) for checksum, each in self.settings.items()}
         columns: Columns = {"episode": [], "key": [], "value": []}
         for number, row in enumerate(self.episodes):
             if row.settings is not None and row.settings in texts:
@@ -272,7 +272,7 @@ class Tables:
         return first
 
 
-def _as_text(setting: Setting) -> str:
+def setting_as_text(setting: Setting) -> str:
     """A setting as a config spells it: `true` and not `True`, `500` and not `500.0`."""
     return str(setting).lower() if isinstance(setting, bool) else str(setting).removesuffix(".0")
 

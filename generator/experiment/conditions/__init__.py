@@ -1,1 +1,1 @@
-"""What must be shown before a `better` candidate wins: one module for each condition. docs/comparisons.md explains."""
+"""What must be shown before a `better` candidate wins: one module for each condition. docs/gate.md explains."""

@@ -11,6 +11,7 @@ from generator.stats.comparisons import BALANCE_ALPHA
 from generator.stats.exact import fisher_p
 
 _MOST_NAMED = 3
+"""Of an arm's pending episodes, in a message."""
 
 
 def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalled: Recalled) -> Sample:
@@ -20,20 +21,23 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
     """
     everything = [arm.seats.tables.episodes[episode] for episode in arm.episodes]
     excluded, present = by_cause(row.cause for row in everything), len(arm.rows)
+    pending = sum(row.finished is False for row in arm.rows)
+    cancelled = sum(bool(row.cancelled) and row.finished is not False for row in arm.rows)
+    deleted = len(recalled.gone)
+
     # A request's size counts all of its episodes, and here only the subject's count.
-    others = len(everything) - excluded.get("duplicate", 0) - present
+    without_subject = len(everything) - excluded.get("duplicate", 0) - present
     in_requests = max(requested or 0, recalled.requested)
-    requested = max(in_requests - others, 0)
+    requested = max(in_requests - without_subject, 0)
+    accounted = max(requested, present + deleted)
+
     needed = planned or max(requested, present)
     if recalled.cancelled and not planned:  # episodes that came after a cancellation are its replacements
         needed = max(needed - recalled.cancelled, recalled.planned)
-
-    pending = sum(row.finished is False for row in arm.rows)
-    cancelled = sum(bool(row.cancelled) and row.finished is not False for row in arm.rows)
-    deleted, finished = len(recalled.gone), present - pending - cancelled
+    finished = present - pending - cancelled
     if 0 < needed - finished <= min(cancelled + deleted, FEW_SHORT * needed):
-        finished = needed
-    accounted = max(requested, present + deleted)
+        finished = needed  # a few that were cancelled or deleted need no replacements
+
     dead = [row for row in arm.rows[len(arm.games) :] if row.finished is not False]
     return Sample(
         policy=arm.policy,
@@ -68,7 +72,8 @@ def condition(arms: tuple[Arm, Arm], samples: tuple[Sample, Sample]) -> GateCond
     if any(sample.deleted_clean > FEW_SHORT * sample.accounted for sample in samples):
         reasons.append("deleted")  # somebody chose them, so it does not help that the other arm lost as many
     elif fisher_p(base, cand) < BALANCE_ALPHA:
-        worse = int(cand[0] * base[1] > base[0] * cand[1])
+        (base_lost, base_size), (cand_lost, cand_size) = base, cand
+        worse = 1 if cand_lost * base_size > base_lost * cand_size else 0  # the arm that lost the larger share
         reasons.append("overload" if 2 * _lost_through_others(arms[worse]) > samples[worse].lost else "unexplained")
     return GateCondition("complete", not reasons, reasons)
 

@@ -34,20 +34,26 @@ class LookInContext:
 
     @property
     def candidates(self) -> tuple[str, ...]:
+        """All that share the error budget, with any that a staged sweep has dropped."""
         return self.look.candidates
 
     @property
     def harm_level(self) -> float:
-        """An unfinished run may be looked at again and again, so it needs far more (the Haybittle-Peto rule)."""
+        """The p under which a harm is shown.
+
+        An unfinished run may be looked at again and again, so it needs far more (the Haybittle-Peto rule).
+        """
         level = look_level(self.stages)
         return level if self.look.finished else min(level, STRICT_ALPHA)
 
     @property
     def gain_level(self) -> float:
+        """The p under which a gain is shown. Only a gain is held to a stricter level on a second look."""
         return min(self.harm_level, STRICT_ALPHA) if self.second_look else self.harm_level
 
     @property
     def mechanism_level(self) -> float:
+        """The p under which a check that asks a metric to move is passed."""
         return look_level(self.stages) if self.look.finished else ALPHA
 
 
@@ -58,30 +64,61 @@ def in_context(
     rules: Rules,
     candidates: Sequence[str],
 ) -> LookInContext:
-    """Set a candidate's look beside the earlier ones. `candidates` are all those of the run."""
+    """Set a candidate's look beside the earlier ones at its episodes, and so find the levels at which it is tested.
+
+    `samples` and `recalled` are the baseline's and then the candidate's. `candidates` are all those of the run.
+    """
     look, earlier = _new_look(contrast, samples, recalled, rules, candidates), recalled[1].looks
-    guards = {guard_name(Check(*each, "guard", r.bound, r.limit)) for r in rules.others for each in r.metric_roles}
+    guards = _bounds_by_name(rules)
     counted = [each for each in earlier if _counts(each, look, guards, samples[1])]
-    stages = [each for each in counted if each.finished and _is_same_experiment(each, look) and look.up_to]
+    stages = [each for each in counted if look.up_to and each.finished and _is_same_experiment(each, look)]
+
     # An arm that a staged sweep has dropped still had its share of the budget.
-    dropped = sorted({name for each in stages for name in each.candidates} - set(candidates))
-    look = replace(look, candidates=(*look.candidates, *dropped))
+    dropped = {name for stage in stages for name in stage.candidates} - set(candidates)
+    look = replace(look, candidates=(*look.candidates, *sorted(dropped)))
 
+    return LookInContext(
+        look=look,
+        earlier=tuple(each for each in earlier if each in counted or _regressions(each)),
+        stages=_shares_played(look, stages),
+        second_look=_second_look(look, counted, stages, has_shrunk=any(arm.has_shrunk for arm in recalled)),
+    )
+
+
+def _bounds_by_name(rules: Rules) -> set[str]:
+    """Every bound that the rules now set, named as `Failure.guard` names one."""
+    return {
+        guard_name(Check(metric, role, "guard", rule.bound, rule.limit))
+        for rule in rules.others
+        for metric, role in rule.metric_roles
+    }
+
+
+def _shares_played(look: Look, stages: Sequence[Look]) -> tuple[float, ...]:
+    """The share of `up_to` at each earlier stage, and then at this look. An unfinished look counts as its plan's."""
+    if not look.up_to:
+        return (1.0,)
+    size = min(max(look.episodes, 1 if look.finished else look.planned), look.up_to)
+    earlier_sizes = sorted({stage.episodes for stage in stages if stage.episodes < size})
+    return tuple(episodes / look.up_to for episodes in [*earlier_sizes, size])
+
+
+def _second_look(look: Look, counted: Sequence[Look], stages: Sequence[Look], *, has_shrunk: bool) -> SecondLook | None:
+    """Why this is a second look, or None if it is not.
+
+    `counted` are the earlier looks that count, and `stages` those of them that belong to this staged run.
+    """
+    # The same look again is whatever it was the first time.
     if same := [each for each in counted if _is_same_look(each, look)]:
-        is_second = all(each.second for each in same)
-        counted = [each for each in counted if each not in same and is_second]
-        second_look = (_why_second(counted, look) or "no_gain") if is_second else None
-    else:
-        has_only_grown = not any(arm.has_shrunk for arm in recalled) and all(
-            each.episodes < min(look.episodes, look.up_to or 0) for each in stages
-        )
-        second_look = _why_second([each for each in counted if not (each in stages and has_only_grown)], look)
+        if not all(each.second for each in same):
+            return None
+        return _why_second([each for each in counted if each not in same], look) or "no_gain"
 
-    up_to = look.up_to or 1
-    size = min(max(look.episodes, 1 if look.finished else look.planned), up_to)
-    sizes = [*sorted({each.episodes for each in stages if each.episodes < size}), size]
-    that_stand = tuple(each for each in earlier if _counts(each, look, guards, samples[1]) or _regressions(each))
-    return LookInContext(look, that_stand, tuple(episodes / up_to for episodes in sizes), second_look)
+    # Earlier stages were planned for, so long as the run has only grown since and none of them had reached `up_to`.
+    size = min(look.episodes, look.up_to or 0)
+    if not has_shrunk and all(stage.episodes < size for stage in stages):
+        counted = [each for each in counted if each not in stages]
+    return _why_second(counted, look)
 
 
 def _new_look(
@@ -91,9 +128,10 @@ def _new_look(
     rules: Rules,
     candidates: Sequence[str],
 ) -> Look:
+    """What is known of a look before its tests are made. `judging.py` fills in its result."""
     primaries = sorted(rules.primaries, key=rules.name_of)
     deltas = [contrast.test(*each).delta for each in rules.named("primary")]
-    measured = (sum(d.n_base for d in deltas), sum(d.n_cand for d in deltas))
+    measured = sum(delta.n_base for delta in deltas), sum(delta.n_cand for delta in deltas)
     return Look(
         policy=contrast.cand.policy,
         baseline=contrast.base.policy,
@@ -122,11 +160,16 @@ def _new_look(
 
 
 def _definition(metric: str, rules: Rules) -> str:
+    """A checksum of how a metric is declared, so that a changed one is not taken for its earlier self."""
     return checksum(f"{rules.metrics[metric].better} {rules.definitions.get(metric, '')}")
 
 
 def _counts(earlier: Look, now: Look, guards: set[str], sample: Sample) -> bool:
-    """A finished look always counts. An unfinished one does once the user departs from its rules in the light of it."""
+    """Whether an earlier look counts against this one. One that could test nothing never does.
+
+    A finished look always counts. An unfinished one counts only if the user may have acted on it: by making the run
+    smaller or, once over half of the run had been seen, by changing the primary metric or dropping a failed guard.
+    """
     if earlier.outcome == "untested":
         return False
     if earlier.finished or _is_cut_short(earlier, now):
@@ -136,7 +179,8 @@ def _counts(earlier: Look, now: Look, guards: set[str], sample: Sample) -> bool:
 
 
 def _is_cut_short(earlier: Look, now: Look) -> bool:
-    return now.planned < (1 - FEW_SHORT) * earlier.planned and now.episodes < (1 - FEW_SHORT) * earlier.planned
+    """Whether the run is now planned to be, and is, clearly smaller than it was planned to be then."""
+    return max(now.planned, now.episodes) < (1 - FEW_SHORT) * earlier.planned
 
 
 def _has_same_primary(earlier: Look, now: Look) -> bool:
@@ -167,6 +211,7 @@ def _why_second(earlier: Sequence[Look], now: Look) -> SecondLook | None:
 
 
 def _regressions(look: Look) -> list[Failure]:
+    """The harms that it showed, without the guards that it failed."""
     return [failure for failure in look.failures if not failure.guard]
 
 
@@ -202,15 +247,22 @@ def failures_that_stand(
     for look in context.earlier:
         if look.baseline != context.look.baseline:  # a harm is a harm against one baseline
             continue
-        is_earlier_stage = bool(look.up_to) and _is_same_experiment(look, context.look) and not context.second_look
-        is_earlier_stage &= look.episodes < context.look.episodes
         for failure in look.failures:
-            check, key = passed.get((failure.guard, failure.definition)), (failure.metric, failure.role, failure.guard)
-            # An unfinished look's estimate was never meant to be judged by a guard that the plan still has.
-            is_cleared = check and (not look.finished or (not failure.firm and (check.firm or is_earlier_stage)))
-            if not is_cleared and key not in shown:
+            key = failure.metric, failure.role, failure.guard
+            check = passed.get((failure.guard, failure.definition))
+            if key not in shown and not (check and _clears(check, failure, look, context)):
                 found.setdefault(key, failure)
     return list(found.values())
+
+
+def _clears(passed: Check, failure: Failure, earlier: Look, context: LookInContext) -> bool:
+    """Whether this look's pass of a guard clears an earlier look's failure of the same guard."""
+    if not earlier.finished:  # a guard that the plan still has was never meant to be judged on that estimate
+        return True
+    if failure.firm:
+        return False
+    is_same_staged_run = bool(earlier.up_to) and _is_same_experiment(earlier, context.look) and not context.second_look
+    return passed.firm or (is_same_staged_run and earlier.episodes < context.look.episodes)
 
 
 def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_gain: bool) -> LookOutcome:

@@ -41,9 +41,8 @@ def _pools(arm: Arm, focus: Sequence[MetricRole]) -> tuple[list[Pool], list[Metr
         requests[row.pool or row.request_id or "unknown"].append(game)
     if not 1 < len(requests) <= _MOST_POOLS:
         return [], []
-    episode_of, columns = arm.seats.episode, arm.columns
     fits = {
-        request: [columns[m].fit(arm.in_role[role][np.isin(episode_of[arm.in_role[role]], games)]) for m, role in focus]
+        request: [arm.columns[metric].fit(arm.seats_in(games, role)) for metric, role in focus]
         for request, games in requests.items()
     }
     by_metric = zip(focus, zip(*fits.values(), strict=True), strict=True)
