@@ -93,8 +93,8 @@ def test_rm_killed_at_any_step_loses_no_reason(work, record, reasons):
         assert retired(left).count("By hand.") == 1
 
 
-@pytest.mark.parametrize("room", [0, 200_000], ids=["the record", "the reasons"])
-def test_a_full_disk_is_reported_and_loses_nothing(work, reasons, download, room):
+@pytest.mark.parametrize(("room", "file"), [(4_000, "daily.json"), (200_000, "daily.yml")])
+def test_a_full_disk_is_reported_and_loses_nothing(work, reasons, download, room, file):
     append(reasons, f"quiet: {'word ' * 50_000}\n")
     flagged(download, "third")
     before = reasons.read_bytes()
@@ -103,7 +103,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(work, reasons, download, room
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     error = work.spawn("crewrift-gen", "batch", download, status=2, preexec_fn=full).err
-    assert f"daily.{'yml' if room else 'json'}: cannot be written" in error
+    assert f"{file}: cannot be written" in error
     assert (reasons.read_bytes(), list(work.root.rglob("*.partial"))) == (before, [])
     work.run("check")
     assert work.report("batch", download)["episodes"]["found"] == 4

@@ -112,7 +112,7 @@ def test_a_plan_is_judged_on_its_own_metrics_and_stored_without_its_path(work, t
 @pytest.mark.parametrize(
     ("metric", "said"),
     [
-        ("{sql: 'random()'}", "plan.yml:4: The metric mine is refused: its sql calls random()"),
+        ("{sql: 'taks'}", "plan.yml:4: The metric mine cannot be used: its sql failed. Binder Error"),
         ("{}", "plan.yml:2: mine has `at_most: 60`. This metric is a rate"),
     ],
 )

@@ -285,7 +285,9 @@ def test_a_query_whose_planning_runs_away_is_stopped(archive):
 def test_ctrl_c_ends_a_query_without_a_traceback(archive):
     """The warning about `log` comes just before the query starts."""
     command = ["crewrift-gen", "query", f"{ENDLESS} WHERE range >= (SELECT count(*) FROM log)"]
-    with subprocess.Popen(command, cwd=archive.root, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts its background jobs with Ctrl-C ignored, and the tests may be one.
+    options = {"stderr": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=archive.root, env=environment(), text=True, **options) as process:
         process.stderr.readline()
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from generator.rendering import numbers
 from generator.text import decimals, number, percent
 
-RATE, MEAN = SimpleNamespace(rate=True), SimpleNamespace(rate=False)
+RATE, MEAN = SimpleNamespace(rate=True, unit=None), SimpleNamespace(rate=False, unit=None)
 
 
 def read(text):

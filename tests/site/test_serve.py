@@ -20,11 +20,11 @@ def test_a_saved_reason_shows_on_its_page_and_in_search(two_reports, visit):
     reasons = two_reports.root / "reasons" / "first.yml"
     stub = reasons.read_text()
     with mkdocs_serve(two_reports.root) as preview:
-        assert "Stood in the vent." not in preview.get("batches/first/first-game/")
-        reasons.write_text(f"{stub}  Stood in the vent.\n")
-        preview.wait_for("batches/first/first-game/", "Stood in the vent.")
+        assert "Napped in the vent." not in preview.get("batches/first/first-game/")
+        reasons.write_text(f"{stub}  Napped in the vent.\n")
+        preview.wait_for("batches/first/first-game/", "Napped in the vent.")
         visitor = visit()
-        assert visitor.search(preview.address, "stood vent")[0] == "batches/first/first-game/"
+        assert visitor.search(preview.address, "napped vent")[0] == "batches/first/first-game/"
         assert visitor.search(preview.address, "second-game")[0] == "batches/second/second-game/"
         visitor.page.close()
 

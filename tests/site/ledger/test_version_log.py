@@ -190,4 +190,7 @@ def test_the_glossary_has_the_words_that_pages_use(work, run):
     terms = [line.split("|")[1].lower() for line in text_of(work, "report-assets/glossary").splitlines() if "|" in line]
     assert [word for word in [*words.split(), "winner", "roster", "parity"] if word not in " ".join(terms)] == []
     behaviours = rows(work, "report-assets/glossary", "## Behaviours")
-    assert {(row["Needs"], row["In A/B"]) for row in behaviours} == {("events", "behaviour")}
+    assert {(row["Needs"], row["In A/B"]) for row in behaviours} == {
+        ("events", "behaviour"),
+        ("snapshots", "behaviour"),
+    }
