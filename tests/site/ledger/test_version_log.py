@@ -186,9 +186,13 @@ def test_in_a_browser_on_a_phone(work, run, tmp_path, visit):
 
 
 def test_the_glossary_has_the_words_that_pages_use(work, run):
-    words = "interim stale watch unchecked overload behaviour finding primary guard mechanism firm close untested sweep"
+    words = "interim stale harm unchecked overload behaviour finding primary guard mechanism firm narrowly untested"
     terms = [line.split("|")[1].lower() for line in text_of(work, "report-assets/glossary").splitlines() if "|" in line]
-    assert [word for word in [*words.split(), "winner", "roster", "parity"] if word not in " ".join(terms)] == []
+    assert [
+        word
+        for word in [*words.split(), "sweep", "winner", "roster", "parity", "second look", "stage"]
+        if word not in " ".join(terms)
+    ] == []
     behaviours = rows(work, "report-assets/glossary", "## Behaviours")
     assert {(row["Needs"], row["In A/B"]) for row in behaviours} == {
         ("events", "behaviour"),
