@@ -179,7 +179,7 @@ BEHAVIOURS = (
     Metric("lone_vote_rate", "Votes cast alone", BOTH, None, "behaviour",
            "Of its votes for a player, the share for one whom nobody else voted for in that meeting.",
            lambda s: averaged(s.ballots.named, s.ballots.count_others(s.ballots.named, same=True) == 0),
-           Words("<stands|stood> alone in {its:vote} for a player", "votes alone [more|less] often",
+           Words("<gives|gave> {its:vote} to a player whom nobody else <chooses|chose>", "votes alone [more|less] often",
                  "voted for {other}, [and nobody else did|as others did]"),
            needs=EVENTS, in_meetings=True, rate=True),
     Metric("alone_share", "Time alone", CREW, None, "behaviour",

@@ -44,12 +44,15 @@ class RootCause:
     """The few of those that add the most to it, and whether each is higher."""
 
 
-def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest: float) -> list[RootCause]:
+def group_by_cause(
+    metrics: Sequence[Metric], scores: Floats, p: Floats, highest: float, *, either_side: bool = False
+) -> list[RootCause]:
     """Group the measures that differ. `scores` has a column for each of them, as `shuffled_scores` gives it.
 
-    `highest` is the score of a measure that tells the two sides apart without fail.
+    `highest` is the score of a measure that tells the two sides apart without fail. Our side's faults lead, unless a
+    fault of `either_side` is as much news.
     """
-    found = _Differences(metrics, scores, highest)
+    found = _Differences(metrics, scores, highest, either_side)
     left = sorted(range(len(metrics)), key=lambda index: -found.weight[index])
     causes: list[RootCause] = []
     while left and len(causes) < MOST_CAUSES:
@@ -67,7 +70,8 @@ def group_by_cause(metrics: Sequence[Metric], scores: Floats, p: Floats, highest
 class _Differences:
     """The measures that differ, by their indexes."""
 
-    def __init__(self, metrics: Sequence[Metric], scores: Floats, highest: float) -> None:
+    def __init__(self, metrics: Sequence[Metric], scores: Floats, highest: float, either_side: bool) -> None:
+        self._either_side = either_side
         self._metrics, score = metrics, scores[0]
         self.is_higher: list[bool] = (score > 0).tolist()
         self.size: list[float] = np.abs(score).round(3).tolist()
@@ -82,7 +86,7 @@ class _Differences:
         self._within_sides = self._correlation - np.outer(self.size, self.size) / highest**2
 
     def _preference(self, index: int) -> float:
-        if self._is_bad[index]:
+        if self._is_bad[index] and not self._either_side:
             return _DOES_WRONG if self.is_higher[index] else _FAILS_TO
         return _NARROWER if self._metrics[index].narrows else 1.0
 
@@ -94,10 +98,11 @@ class _Differences:
         """
         needed = _NEARLY_AS_CLEAR * max(self.size[index] for index in left)
         clear = [index for index in left if self.size[index] >= needed]
-        declared = (
-            i for i in clear if not self._metrics[i].generated and (self._is_bad[i] or not self._metrics[i].better)
-        )
-        return next(declared, clear[0])
+        for index in clear:
+            metric = self._metrics[index]
+            if not metric.generated and (self._either_side or self._is_bad[index] or not metric.better):
+                return index
+        return clear[0]
 
     def explained(self, leader: int, left: Sequence[int]) -> list[int]:
         """The other measures that the leader explains, or that the clearest of those does.

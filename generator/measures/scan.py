@@ -45,6 +45,8 @@ class Sides:
     role: Role
     ours: Indexes
     theirs: Indexes
+    either_at_fault: bool = False
+    """Whether a fault of theirs is as much news as one of ours. A candidate may have fixed its baseline's."""
 
 
 class SideFigures(NamedTuple):
@@ -212,7 +214,9 @@ def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[RootCause]:
         if p[index] < ALPHA and _shows_in_figures(column, sides, scored.scores.item(0, index))
     ]
     metrics = [scored.columns[index].metric for index in found]
-    return group_by_cause(metrics, scored.scores[:, found], p[found], scored.highest) if found else []
+    if not found:
+        return []
+    return group_by_cause(metrics, scored.scores[:, found], p[found], scored.highest, either_side=sides.either_at_fault)
 
 
 def _shows_in_figures(column: Column, sides: Sides, score: float) -> bool:

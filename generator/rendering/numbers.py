@@ -58,9 +58,22 @@ def change(info: MetricInfo, amount: float | None) -> str:
 
 
 def change_interval(info: MetricInfo, ci: Interval | None) -> str:
-    """The interval of a difference, without its unit, such as `−4.6 to +33.1`."""
-    unit = " points" if info.rate else _UNITS[info.unit]
-    return NONE if ci is None else " to ".join(change(info, end).removesuffix(unit) for end in ci)
+    """The interval of a difference, such as `−4.6 to +33.1`, to stand beside a change that gives the unit."""
+    return NONE if ci is None else " to ".join(change(info, end).removesuffix(_unit_of_change(info)) for end in ci)
+
+
+def change_interval_with_unit(info: MetricInfo, ci: Interval | None) -> str:
+    """Such as `−4.6 to +33.1 points`."""
+    return change_interval(info, ci) + (_unit_of_change(info) if ci else "")
+
+
+def _unit_of_change(info: MetricInfo) -> str:
+    return " points" if info.rate else _UNITS[info.unit]
+
+
+def limit(info: MetricInfo, amount: float) -> str:
+    """A bound from a plan, in the unit of the figure beside it, and with all the digits that it was given."""
+    return f"{100 * amount:.6g}%" if info.rate else f"{in_shown_unit(info, amount):.6g}{_UNITS[info.unit]}"
 
 
 def p_value(p: float | None) -> str:

@@ -65,6 +65,10 @@ class Listed:
     def baseline(self) -> str | None:
         return self.card.subjects[0] if self.card.decision else None
 
+    def names_of(self, policy: str) -> tuple[str, ...]:
+        """Every name under which an arm's build played in this report."""
+        return next((run.policies for run in self.card.runs if policy in run.policies), (policy,))
+
     @cached_property
     def judgements(self) -> list[Judgement]:
         """Each candidate's decision. A batch has none."""

@@ -104,3 +104,5 @@ def test_several_names_of_one_build_are_one_arm(work, base, cand):
         assert (record["winner"], wins["base"], wins["cand"], wins["n_cand"]) == (NEW, 8 / 30, 18 / 30, 30)
     assert f"{NEW} also played as new-copy:v3" in work.page(record)
     assert "absent did not play" in work.run("ab", base, cand, "--candidate", f"{NEW},absent", status=2).err
+    assert "| better against crewborg:v70" in work.run("show", "--policy", "new-copy").out
+    assert "| the baseline" in work.run("show", "--policy", "old-copy").out

@@ -177,3 +177,15 @@ def test_a_run_says_when_no_gain_could_be_detected(work, base, cand):
     record = gate(work, base, cand, *WINS, opens=False)
     assert delta(record, "win_rate")["detectable"] > 0.25
     assert "this run could detect no gain, however large" in headline(work)
+
+
+def test_an_event_that_only_one_role_has_needs_no_may_be_zero(work, base, cand):
+    for into, policy, wins in ((base, OLD, 8), (cand, NEW, 22)):
+        for number, folder in enumerate(play(into, wins, 30 - wins, policy=policy)):
+            write_log(folder, ["domain.start", *["domain.llm_error"] * (number % 10 == 0)])
+        for folder in play(into, 6, 6, "imposter", policy=policy):
+            write_log(folder, ["domain.start"])
+    text = "primary: [win_rate:crew]\nguards:\n  errors: {at_most: 0.5}\nmetrics:\n  errors: {log_event: llm_error}\n"
+    record = gate(work, base, cand, *plan(work, text), opens=True)
+    guards = [check for check in record["arms"][0]["checks"] if check["kind"] == "guard"]
+    assert [(check["role"], check["passed"]) for check in guards] == [("crew", True), ("imposter", True)]

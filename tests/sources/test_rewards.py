@@ -194,3 +194,9 @@ def test_scores_that_repeat_a_policy_seat_by_seat_are_the_seats_own(real, tmp_pa
         results = json.loads((folder / "results.json").read_text())
         episode = read(episode_files_alone(folder, tmp_path / folder.name))
         assert episode.roles == "".join("ci"[imposter] for imposter in results["imposter"])
+
+
+def test_games_with_rewards_alone_are_not_called_too_few(work, tmp_path):
+    for _ in range(30):
+        rewards_only(tmp_path / "games", [*[108] * 6, 10, 0])
+    assert "too few of its games have a results file" in work.run("batch", tmp_path / "games").out

@@ -37,6 +37,7 @@ primary: [{primary}]
 
 # What must not get worse. A guard replaces its metric's default test on the side that it bounds.
 # The bounds are at_least, at_most, max_drop, max_rise and max_ratio. On a rate, max_drop: 10% means 10 points.
+# A metric with "ticks" in its name takes its bound in ticks, 24 per second.
 guards:
 {guards}
 
@@ -44,7 +45,7 @@ guards:
 mechanism:
 {mechanism}
 
-# Metrics of your own, for use above: SQL over one seat, or the count of an event in its log.
+# Metrics of your own, for use above: SQL over one seat, the count of an event in its log, or any `query`.
 metrics:{directions}
   # nearly_done: {{sql: "tasks >= 7", role: crew, direction: higher}}
   # flees: {{log_event: domain.post_kill_flee, role: imposter}}

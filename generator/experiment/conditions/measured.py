@@ -30,10 +30,15 @@ def gap_in(arms: tuple[Arm, Arm], metric: str, role: Scope, with_values: tuple[i
         return Gap("source", base, cand, column.sources)
     if min(with_values) < FEWEST_TO_TEST:
         return Gap("few", (in_base, len(arms[0].games_as(role))), (in_cand, len(arms[1].games_as(role))))
-    # A misspelt or renamed event, or a misspelt value, gives 0 everywhere, and would pass as a perfect fix.
-    if column.metric.own and not column.metric.may_be_zero and is_always_zero(arms[1], metric, role):
+    # A misspelt or renamed event, or a misspelt value, gives 0 everywhere, and would pass as a perfect fix. An event
+    # that the candidate has only in its other role is spelt right.
+    if column.metric.own and not column.metric.may_be_zero and not _has_any(arms[1], metric):
         return Gap("zero")
     return None
+
+
+def _has_any(arm: Arm, metric: str) -> bool:
+    return not all(is_always_zero(arm, metric, role) for role in arm.columns[metric].metric.roles)
 
 
 def is_always_zero(arm: Arm, metric: str, role: Scope) -> bool:

@@ -11,7 +11,7 @@ from generator.measures.needs import DETAIL, ROOMS, SNAPSHOTS, TASK_STARTS, Need
 from generator.measures.play import NOBODY, NOWHERE, Acts, one_each
 from generator.measures.seats import Seats
 from generator.measures.spans import points
-from generator.stats.estimates import Indexes, Mask
+from generator.stats.estimates import Floats, Indexes, Mask
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ class Target:
 
     key: str
     phrase: str
-    fits: Callable[[Seats, Acts], Mask]
+    fits: Callable[[Seats, Acts], Mask | Floats]
+    """Whether each act was aimed at such a player, or NaN where it could not have been."""
     actions: tuple[str, ...]
     roles: tuple[Scope, ...] = BOTH
     needs: Needs = ()
@@ -111,6 +112,11 @@ def _at_an_end(s: Seats, acts: Acts, *, first: bool) -> Mask:
     open_to_it = (s.crew[acts.seat[which]] | s.crew[other]) & (s.play.last_tick[other] >= acts.tick[which])
     order = slice(None, None, 1 if first else -1)
     return np.asarray(one_each(len(acts), which[order], other[order], open_to_it[order]) == acts.other)
+
+
+def _in_seat(slot: int) -> Callable[[Seats, Acts], Floats]:
+    """That seat's own acts are left out, or a policy that always has it would seem to spare it."""
+    return lambda s, acts: np.where(s.slot[acts.seat] == slot, np.nan, s.slot[acts.other] == slot)
 
 
 def _same_as_before(_: Seats, acts: Acts) -> Mask:
@@ -137,6 +143,7 @@ def _last_in_view(s: Seats, acts: Acts) -> Mask:
 
 
 _AIMED = ("vote", "chat", "kill")
+_USUAL_SEATS = range(8)
 
 # fmt: off
 TARGETS = (
@@ -146,6 +153,7 @@ TARGETS = (
            lambda s, acts: _at_an_end(s, acts, first=True), _AIMED),
     Target("last_seat", "the living player with the highest seat number",
            lambda s, acts: _at_an_end(s, acts, first=False), _AIMED),
+    *(Target(f"seat_{slot}", f"the player in seat {slot}", _in_seat(slot), ("vote", "kill")) for slot in _USUAL_SEATS),
     Target("same_again", "the same player as the time before", _same_as_before, ("vote", "chat")),
     Target("its_accuser", "a player who <has|had> voted for it", _had_voted_for_it, _AIMED),
     Target("last_seen", "the player that it saw last", _last_in_view, ("vote", "chat"), needs=SNAPSHOTS),

@@ -229,6 +229,9 @@ def _nothing_found(figures: BatchFigures, version: SubjectFigures, roles: list[R
             return "there is no field to compare it with"
         if 2 * version.against_itself[role] > figures.policies[version.policy].role(role).seats:
             return "it played against itself too often to be compared with the field"
+        played = figures.policies[version.policy].role(role)
+        if played.metrics["win_rate"].episodes >= FEWEST_TO_TEST > played.metrics["no_vote_rate"].episodes:
+            return "too few of its games have a results file to compare its play with the field's"
         return "there are too few games to compare it with the field"
 
     for reason, group in groupby(roles, why):

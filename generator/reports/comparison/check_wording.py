@@ -1,8 +1,8 @@
 """A comparison's changes and checks in words: the pieces from which its sentences are made."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
-from generator.experiment.results import Candidate, Check, Delta, Gap, RosterChange, Unchecked
+from generator.experiment.results import Candidate, Check, Delta, Gap, RosterChange
 from generator.measures.figures import MetricInfo, Scope
 from generator.rendering import numbers as say
 from generator.reports.comparison.schema import ComparisonFigures
@@ -33,7 +33,7 @@ def roster_moved(figures: ComparisonFigures, roster: RosterChange) -> str:
 def change_in_words(figures: ComparisonFigures, delta: Delta) -> str:
     """Such as `win rate as crew went from 20% to 35% (95% interval of the change −4.6 to +33.1 points)`."""
     info = figures.metrics[delta.metric]
-    details = [f"95% interval of the change {change_interval(info, delta)}"] if delta.ci else []
+    details = [f"95% interval of the change {say.change_interval_with_unit(info, delta.ci)}"] if delta.ci else []
     if delta.detectable and not delta.moved:
         details.append(f"this run could detect {reach(info, delta)}")
     detail = f" ({'; '.join(details)})" if details else ""
@@ -50,11 +50,6 @@ def is_unproven(delta: Delta) -> bool:
     return not delta.moved and delta.ci is not None and delta.ci[0] * delta.ci[1] > 0
 
 
-def change_interval(info: MetricInfo, delta: Delta | Check) -> str:
-    """With its unit, such as `−4.6 to +33.1 points`."""
-    return say.change_interval(info, delta.ci) + (" points" if info.rate and delta.ci else "")
-
-
 def from_to(info: MetricInfo, delta: Delta) -> str:
     """Such as `from 20% to 35%`: the arms' own figures, unless their mix of rosters makes those mislead."""
     if delta.balanced and delta.ci and delta.base is not None and delta.cand is not None:
@@ -67,7 +62,7 @@ def from_to(info: MetricInfo, delta: Delta) -> str:
 def bound(info: MetricInfo, check: Check) -> str:
     """What a check asks for, such as `at least 60%`."""
     limit = check.limit
-    level = "" if limit is None else f"{100 * limit:.6g}%" if info.rate else f"{limit:.6g}"
+    level = "" if limit is None else say.limit(info, limit)
     step = level.replace("%", " points")
     return {
         "improves": f"a clear {'rise' if info.better == 'higher' else 'fall'}",
@@ -167,16 +162,19 @@ def unchecked(figures: ComparisonFigures, arm: Candidate) -> str:
         f"its play as {role} ({f'only {base:,} and {cand:,} games' if base or cand else 'no games'})"
         for role, (base, cand) in few_games.items()
     ]
-    parts += [_unchecked_group(figures, group) for group in arm.unchecked if group.role not in few_games]
-    return listing(list(dict.fromkeys(parts)))
+    by_lack: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for group in arm.unchecked:
+        if group.role not in few_games:
+            lacking = () if group.gap.cause == "few" else group.gap.sources
+            by_lack[lacking] += [name(figures, metric, group.role) for metric in group.metrics]
+    return "; ".join([*parts, *(_unchecked_for(lacking, names) for lacking, names in by_lack.items())])
 
 
-def _unchecked_group(figures: ComparisonFigures, group: Unchecked) -> str:
-    names = listing([name(figures, metric, group.role) for metric in group.metrics], most=4)
-    if group.gap.cause == "few":
-        return f"{names} (under {FEWEST_TO_TEST} episodes with a value)"
-    what = _WHAT_EVENTS_SHOW if group.gap.sources == ("events",) else names
-    return f"{what} (for lack of {listing(group.gap.sources)})"
+def _unchecked_for(lacking: tuple[str, ...], names: list[str]) -> str:
+    """The metrics that lack the same sources or, where they lack none, have too few episodes."""
+    what = _WHAT_EVENTS_SHOW if lacking == ("events",) else listing(names, most=4)
+    why = f"for lack of {listing(lacking)}" if lacking else f"under {FEWEST_TO_TEST} episodes with a value"
+    return f"{what} ({why})"
 
 
 def roster_name(roster: RosterChange) -> str:

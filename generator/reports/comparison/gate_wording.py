@@ -121,7 +121,7 @@ def _incomplete(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:
             yield Fault(fact, f"download the results of {waiting}, or delete what is stuck for good and add --replace")
         else:
             yield Fault(fact, "let the rest finish or play replacements, and download them")
-    elif "interim" in arm.warnings:
+    elif "interim" in arm.warnings and "deleted" not in arm.warnings:
         needed = max(sample.clean_needed for sample in both)
         base, cand = (f"{sample.clean:,}" for sample in both)
         fact = f"each arm needs {needed:,} clean episodes, half of its size, and they have {base} and {cand}"
@@ -131,7 +131,7 @@ def _incomplete(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:
     elif {"overload", "unexplained"} & set(arm.warnings):
         how = "mostly through other seats' timeouts" if "overload" in arm.warnings else "mostly with nobody to blame"
         fact = f"{_losses(both)}, {how}, which is too uneven for chance"
-        yield Fault(fact, "find out why they were lost, and run both arms afresh")
+        yield Fault(fact, "find out why episodes were lost, and run both arms afresh")
 
 
 def unmeasured(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:

@@ -14,7 +14,10 @@ def changes_in_play(contrast: Contrast) -> list[BehaviourChange]:
     """
     cand = contrast.cand
     assert isinstance(cand.columns, MetricColumns)
-    pairs, changes = [Sides(role, *reversed(contrast.seats_on_one_mix(role))) for role in ROLES], []
+    pairs, changes = [], []
+    for role in ROLES:
+        of_baseline, of_candidate = contrast.seats_on_one_mix(role)
+        pairs.append(Sides(role, of_candidate, of_baseline, either_at_fault=True))
     for number, cause in in_order(scan(cand.columns, pairs)):
         if gap := figures_of(cand.columns, cause, pairs[number]):
             figures = gap.theirs, gap.ours, gap.ci, cause.p

@@ -13,6 +13,6 @@ def change_in_play(arm: Candidate, moved: BehaviourChange, metrics: Mapping[str,
     if after is None and (delta := arm.delta(moved.metric, moved.role)):
         before, after, ci = delta.base, delta.cand, delta.ci
     also = [telling.change(key, telling.info_of(key, metrics), higher) for key, higher in moved.also.items()]
-    interval = f"95% interval of the change {numbers.change_interval(info, ci)}{' points' * info.rate}"
+    interval = f"95% interval of the change {numbers.change_interval_with_unit(info, ci)}"
     rest = f"For the baseline it was {numbers.value(info, before)} ({interval})."
     return telling.figure(moved.metric, info, after or 0), rest + (f" It also {', and '.join(also)}." if also else "")

@@ -117,6 +117,13 @@ class ComparisonReport(Report):
         columns = list(dict.fromkeys([*checked, *regressed, *(wins or self.figures.focus)]))
         return columns[: max(_MOST_COLUMNS, len(set(checked)))]
 
+    @property
+    def ranked_by(self) -> list[MetricRole]:
+        """The metric on which a sweep's arms are ranked, in each role that has a figure."""
+        metric = self.figures.focus[0][0]
+        measured = {d.metric_role for arm in self.figures.arms for d in arm.deltas if d.change is not None}
+        return [each for each in self.figures.focus if each[0] == metric and each in measured]
+
     def baseline_delta(self, metric_role: MetricRole) -> Delta | None:
         """Any candidate's delta on this metric, for the baseline's figures in it."""
         return next(filter(None, (arm.delta(*metric_role) for arm in self.figures.arms)), None)

@@ -116,7 +116,8 @@ def why_not(figures: ComparisonFigures, arm: Candidate) -> str:
         case "mixed" | "worse":
             return _harms(figures, arm)
         case "insufficient":
-            return listing([fault.fact for fault in gate_wording.unmeasured(figures, arm)], most=_MOST_MOVES)
+            facts = [fault.fact for fault in gate_wording.unmeasured(figures, arm)]
+            return "; ".join(_few(facts, "could not be measured"))
         case "untested":
             return "; ".join(words.unmet(figures, check) for check in arm.checks_of("mechanism") if not check.passed)
         case "noise":
@@ -258,12 +259,12 @@ def gate_sentences(figures: ComparisonFigures) -> list[str]:
     arm = _arm_that_decides(figures)
     of = f" for {arm_name(figures, arm)}" if len(figures.arms) > 1 else ""
     faults = [
-        f"not {condition}, because {fault.fact}; to meet that, {fault.cure}"
+        f"the condition “{condition}”, because {fault.fact}; to meet that, {fault.cure}"
         for condition, fault in gate_wording.faults(figures, arm)
     ]
     decision = f"the decision{of} is {arm.decision}"
     if faults and (arm.decision not in ("mixed", "worse") or arm.action == "continue"):
-        first = f"{decision}, {'but' if arm.decision == 'better' else 'and'} the run is {faults.pop(0)}"
+        first = f"{decision}, {'but' if arm.decision == 'better' else 'and'} the run fails {faults.pop(0)}"
     elif arm.decision == "better":  # in an older format
         first = f"{decision}, but {why_not(figures, arm)}"
     else:
@@ -273,7 +274,7 @@ def gate_sentences(figures: ComparisonFigures) -> list[str]:
         }
         need = needs.get(arm.decision, "a gain with no harm and no failed guard")
         first = f"{decision}, because {why_not(figures, arm)}; opening it needs {need}"
-    return [f"The gate is closed: {first}.", *(f"The run is also {fault}." for fault in faults)]
+    return [f"The gate is closed: {first}.", *(f"The run also fails {fault}." for fault in faults)]
 
 
 def next_step(figures: ComparisonFigures) -> str:

@@ -63,7 +63,7 @@ def _logged(policy: Policy, version: Version, entry: LogEntry) -> dict[str, str]
     if judgement:
         decision = f"{judgement.decision_label} {entry.context(policy.name)}"
     else:
-        decision = "the baseline" if report.baseline == version.label else ""
+        decision = "the baseline" if report.baseline and version.label in report.names_of(report.baseline) else ""
     is_about_it = judgement or (not report.judgements and version.label in report.card.versions)
     return {
         "Decision": decision,

@@ -160,7 +160,9 @@ class Policy:
         places = {report.head.name: place for place, report in enumerate(reports)}
         about_it = [report for report in reports if label in report.card.versions]
         judged = [(report, judgement) for report in about_it for judgement in report.judgements]
-        entries = [LogEntry(report, judgement) for report, judgement in judged if judgement.policy == label]
+        entries = [
+            LogEntry(report, judgement) for report, judgement in judged if label in report.names_of(judgement.policy)
+        ]
         entries += [LogEntry(report) for report in about_it if report.verdict and not report.judgements]
         entries.sort(key=lambda entry: places[entry.report.head.name])
         probes = [

@@ -7,8 +7,9 @@ import pytest
 from generator.measures.metrics import BUILT_IN
 from tests.measures.built_games import built, visits
 from tests.reports.cases import NEW, OLD
-from tests.sources.helpers import meeting
+from tests.sources.helpers import meeting, save_rows, whole_game
 from tests.support.cli import Workplace
+from tests.support.games import RIVALS, game
 from tests.support.raw_events import RawGame
 
 
@@ -123,3 +124,14 @@ def test_a_policy_that_skips_is_said_to_skip_and_not_to_miss_the_imposter(work, 
 
 def test_the_same_games_always_give_the_same_findings(work, real, dropping):
     assert work.report("batch", real("bug-2"), "--policy", "mybot")["findings"] == dropping[1]["findings"]
+
+
+def test_votes_for_one_seat_are_told_as_that(work, tmp_path):
+    for number in range(36):
+        slot = number % 3
+        votes = {voter: 3 + (voter + number // 3) % 5 for voter in range(3)} | {slot: 5}
+        folder = game(tmp_path / "games", policies=(*RIVALS[:slot], OLD, *RIVALS[slot:]))
+        save_rows(folder, whole_game(*meeting(500, votes), end=3000))
+    record = work.report("batch", tmp_path / "games", "--policy", OLD)
+    assert "gives 100% of its votes to the player in seat 5" in work.last.out
+    assert "vote_at_seat_5_rate" in [finding["metric"] for finding in behaviours(record)]

@@ -106,3 +106,17 @@ def test_the_record_holds_none_of_the_pages_sentences(work, base, cand):
     stored = (work.root / "content" / "records" / f"{record['name']}.json").read_text()
     sentences = "is ahead of", "episodes have finished", "role is unchecked", "settings alike"
     assert [(words in work.page(record), words in stored) for words in sentences] == [(True, False)] * 4
+
+
+def test_a_fault_that_the_candidate_fixed_leads_what_changed(work, planted):
+    out = work.run("ab", planted / "case-01", planted / "case-03").out
+    assert re.search(r"Its play changed \((\w+)\)", out)[1] == "stall_share"
+
+
+def test_a_bound_in_ticks_is_told_in_seconds_as_its_figure_is(work, recordings):
+    (work.root / "plan.yml").write_text(
+        "primary: [first_kill_ticks_mean]\nguards:\n  linger_ticks_mean: {at_most: 240}\n"
+    )
+    record = work.report("ab", recordings / "ab-base", recordings / "ab-cand", "--plan", "plan.yml")
+    assert "the plan asks for at most 10 s." in work.last.out
+    assert "at most 10 s" in work.page(record)

@@ -154,3 +154,12 @@ def test_more_votes_at_a_lower_accuracy_win_only_under_a_plan_that_allows_it(wor
     record = work.report("ab", *folders, "--plan", tmp_path / "plan.yml", "--gate")
     net = delta(record, "net_votes_mean")
     assert (record["winner"], round(net["base"], 2), net["cand"]) == ("crewborg:v3", 0.41, pytest.approx(0.84))
+
+
+def test_the_summarys_table_has_the_change_in_each_role_that_was_ranked(work, tmp_path):
+    for version, as_crew, as_imposter in ((70, 10, 10), (71, 12, 11), (72, 4, 15)):
+        for role, wins in (("crew", as_crew), ("imposter", as_imposter)):
+            play(tmp_path / f"v{version}", wins, 20 - wins, role, policy=f"crewborg:v{version}")
+    out = work.run("ab", *sorted(tmp_path.glob("v7?")), "--target", "win_rate").out
+    assert "| Change in win_rate:crew | Change in win_rate:imposter |" in out
+    assert "| −30.0 points | +25.0 points |" in out
