@@ -3,8 +3,10 @@
 import os
 import signal
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from generator.errors import CrewriftError
@@ -36,22 +38,26 @@ def in_processes(
 ) -> Iterator[Iterator[Result]]:
     """Start `function` on every job, with a process for each core, and give the results in the jobs' order.
 
-    The work starts at once, so the block can do something else before it takes the results. Leaving the block ends the
-    workers. The function must be importable and the jobs picklable, because a worker may be a fresh interpreter.
-    With `spawn` it always is, which a process with threads needs: forking is unsafe there.
+    The work starts while `jobs` is still giving more, and the block can do something else before it takes the results.
+    Leaving the block ends the workers. The function must be importable and the jobs picklable, because a worker may be
+    a fresh interpreter. With `spawn` it always is, which a process with threads needs: forking is unsafe there.
     """
     # Imported here, because small work needs no pool and should not wait for these.
     import multiprocessing
+    from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    jobs = list(jobs)
+    later_jobs = iter(jobs)
+    first_jobs = list(islice(later_jobs, cores()))
     context = multiprocessing.get_context("spawn" if spawn else None)
-    cancelled, workers = context.Event(), max(1, min(cores(), len(jobs)))
+    cancelled, workers = context.Event(), max(1, len(first_jobs))
     with ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(cancelled,)) as pool:
         try:
-            with _interrupts_held():
-                results = pool.map(function, jobs)
-            yield results
+            futures: deque[Future[Result]] = deque()
+            for job in chain(first_jobs, later_jobs):
+                with _interrupts_held():
+                    futures.append(pool.submit(function, job))
+            yield (futures.popleft().result() for _ in range(len(futures)))
         except BrokenProcessPool:
             raise CrewriftError("A worker process was ended from outside, perhaps for lack of memory.") from None
         finally:

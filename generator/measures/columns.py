@@ -28,7 +28,8 @@ class Column:
         self.den: Floats | None = None
         if self.sourced.any():
             rows = metric.rows(seats)
-            self.num = np.where(self.sourced, seats.play.total(rows.seat, rows.value), np.nan)
+            self.num = seats.play.total(rows.seat, rows.value)
+            self.num[~self.sourced] = np.nan
             self.den = None if rows.per is None else seats.play.total(rows.seat, rows.per)
         if not metric.own and (stored := stored_totals(seats, metric.key)):
             self._fill_in(*stored)

@@ -107,7 +107,7 @@ class Play:
 
     def total(self, seat: Indexes, values: Floats | Indexes | Mask | None = None) -> Floats:
         """For each seat, the sum of its values, or else how often it is named."""
-        return np.bincount(seat, values, len(self.seats)).astype(float)
+        return np.bincount(seat, values, len(self.seats)).astype(float, copy=False)
 
     def others(self, acts: Acts) -> tuple[Indexes, Indexes]:
         """Pairs each act with every other seat of its game: the number of the act, and that seat."""

@@ -1,6 +1,5 @@
 """Each policy's games, wins and crashes: the little that indexes and the ledger need from every report."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -71,5 +70,7 @@ def _wins(seats: Seats, own: Indexes, role: Role, field: Field) -> Wins:
     own, others = with_result(own[seats.playing(role)[own]]), with_result(field.seats(role, team=True))
     episodes, played_in = seats.episode[own], seats.games(own)
     held, won = np.bincount(episodes)[played_in], np.bincount(episodes, seats["won"][own])[played_in].astype(int)
-    games = sorted((*kind, times) for kind, times in Counter(zip(held.tolist(), won.tolist(), strict=True)).items())
+    times = np.zeros((held.max(initial=0) + 1,) * 2, int)  # of each number of seats held and of seats won
+    np.add.at(times, (held, won), 1)
+    games = [(its_held, its_won, times.item(its_held, its_won)) for its_held, its_won in np.argwhere(times).tolist()]
     return Wins(games, int(seats["won"][others].sum()), len(others))

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from generator.model.rows import EpisodeRow
 from generator.model.tables import Tables
 from generator.model.timeline import Role
 from generator.stats.estimates import Floats, Indexes, Mask
@@ -30,10 +33,12 @@ class Seating:
         self.first_seat: Indexes = self.episode.searchsorted(np.arange(len(included) + 1))
         """By an episode's number, its first seat. Its seats end where the next episode's begin."""
         self.slot: Indexes = self.stored("slot", np.intp)
-        policies = self.stored("policy", object).tolist()
-        self.labels: list[str] = sorted(set(policies))
+        every_code, every_label = tables.codes("seats", "policy")
+        codes = self.of_rows(every_code)
+        is_seated = np.bincount(codes, minlength=len(every_label)) > 0
+        self.labels: list[str] = list(compress(every_label, is_seated))
         self._codes = {label: code for code, label in enumerate(self.labels)}
-        self.policy: Indexes = np.fromiter(map(self._codes.__getitem__, policies), np.intp, len(policies))
+        self.policy: Indexes = (is_seated.cumsum() - 1)[codes]
         """Each seat's policy, as an index into `labels`."""
         self.imposter: Mask = self.stored("role", object) == "imposter"
         self.crew: Mask = ~self.imposter
@@ -46,7 +51,7 @@ class Seating:
         """A column of the table `seats`, as the record has it."""
         if name not in self.tables.others["seats"]:
             return np.full(len(self), None, dtype)
-        return self.of_rows(self.tables.array("seats", name)).astype(dtype)
+        return self.of_rows(self.tables.array("seats", name)).astype(dtype, copy=False)
 
     def of_rows(self, column: np.ndarray) -> Any:
         """These seats' items of a whole column of the table `seats`."""
@@ -55,9 +60,13 @@ class Seating:
     def of_episode(self, field: str, dtype: type = float) -> Any:
         """For each seat, a field of its episode's row."""
         if (field, dtype) not in self._episode_fields:
-            values = [getattr(self.tables.episodes[number], field) for number in self.clean.tolist()]
+            values = list(map(attrgetter(field), self._episode_rows))
             self._episode_fields[field, dtype] = self._for_each_seat(np.array(values, dtype))
         return self._episode_fields[field, dtype]
+
+    @cached_property
+    def _episode_rows(self) -> list[EpisodeRow]:
+        return [self.tables.episodes[number] for number in self.clean.tolist()]
 
     def setting(self, name: str) -> Mask:
         """For each seat, whether a setting of its game is on."""
@@ -85,7 +94,7 @@ class Seating:
 
     def per_episode(self, column: Floats | Mask) -> Floats:
         """The column's sum in each episode, by the episode's number."""
-        return np.bincount(self.episode, column, len(self.tables.episodes)).astype(float)
+        return np.bincount(self.episode, column, len(self.tables.episodes)).astype(float, copy=False)
 
     def episode_total(self, column: Floats | Mask) -> Floats:
         """For each seat, the column's sum over its episode."""

@@ -79,7 +79,10 @@ class Seats(Recorded):
 
 def where_known(condition: Mask, *inputs: Floats) -> Floats:
     """A condition as 1 or 0, and unknown where any of its inputs is."""
-    return np.where(np.isnan(sum(inputs, np.zeros(len(condition)))), np.nan, condition)
+    known = condition.astype(float)
+    for column in inputs:
+        known[np.isnan(column)] = np.nan
+    return known
 
 
 @dataclass(frozen=True)

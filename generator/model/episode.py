@@ -83,6 +83,11 @@ class Results(Struct, frozen=True, gc=False, omit_defaults=True):
     connect_timeout: SeatFlags | None = None
     disconnect_timeout: SeatFlags | None = None
 
+    @property
+    def counts(self) -> tuple[Counts | None, ...]:
+        """What the seats did: their tasks, kills, votes for players, skips and missed votes."""
+        return self.tasks, self.kills, self.vote_players, self.vote_skip, self.vote_timeout
+
 
 NO_RESULTS = Results(())
 
@@ -170,21 +175,15 @@ class Episode(Struct, frozen=True, gc=False, array_like=True):
     """The name of the game or of its variant, such as crewrift_prime."""
     download_name: str | None = None
     """The name of the folder into which it was downloaded. None for a folder above those that the user gave."""
+    outcome: int | None = None
+    """The `outcome_checksum` of its wins and results; None without results."""
+    replay_is_public: bool = False
+    """Whether `replay_url` is safe to publish."""
 
     @property
     def dir(self) -> str:
         """The name of its folder or file."""
         return self.source.name
-
-    @property
-    def outcome(self) -> int | None:
-        """A checksum of how the game went; None without results."""
-        if not self.results_from:
-            return None
-        told = self.results
-        return outcome_checksum(
-            self.wins, (told.tasks, told.kills, told.vote_players, told.vote_skip, told.vote_timeout)
-        )
 
     @property
     def settings(self) -> Mapping[str, Setting]:

@@ -10,7 +10,6 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from generator.model.episode import ROLE_OF, Episode, settings_checksum, unpack_settings
-from generator.model.links import is_public
 from generator.model.number_table import NULL, NumberTable
 from generator.model.rows import EpisodeRow, Winner
 from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_type
@@ -96,7 +95,7 @@ def with_quotas(tables: Tables) -> Tables:
 
 def _episode_row(episode: Episode) -> EpisodeRow:
     timeline = episode.timeline
-    public = episode.coworld_id and episode.replay_url and is_public(episode.replay_url)
+    public = episode.coworld_id and episode.replay_is_public
     winner = None if episode.cause else _winner(episode.roles, episode.wins)
     ended_by = timeline.ended_by if timeline and not episode.cause else None
     return EpisodeRow(

@@ -1,13 +1,13 @@
 """The one way in which a report is made: read its episodes, work it out, and publish it."""
 
 from contextlib import suppress
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from generator.archive.layout import Archive, check_name
 from generator.archive.reasons.parsing import read_given
 from generator.errors import CrewriftError, Warn
 from generator.pipeline.options import ReportOptions
+from generator.pipeline.preloading import import_later_steps
 from generator.pipeline.reading import read_arms
 from generator.reports.question import Question
 
@@ -25,7 +25,7 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
     given = read_given(options.reasons) if options.reasons else None
     if not question.arms and options.name is None:
         raise CrewriftError("Give the folders of episodes, or --name NAME to analyse a stored report again.")
-    loaded = read_arms(archive, question, options, warn, meanwhile=_import_later_steps) if question.arms else []
+    loaded = read_arms(archive, question, options, warn, meanwhile=import_later_steps) if question.arms else []
 
     from generator.pipeline.arms import gather_arms, stored_arms
     from generator.pipeline.drafting import draft_report
@@ -42,13 +42,6 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
         if _record_states(archive) != records_before:  # another run came in between
             draft = draft_report(archive, arms, options, warn)
         return publish(archive, draft, given, options, warn)
-
-
-def _import_later_steps() -> None:
-    """NumPy, SciPy and Jinja take half of a small report's time to import, so that is done while workers read."""
-    import_module("scipy.special")
-    import_module("generator.pipeline.publishing")
-    import_module("filelock")
 
 
 def _record_states(archive: Archive) -> list[tuple[object, ...]]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source, in_time_order
 from generator.progress import progress
 from generator.sources.folders.batch import settle
-from generator.sources.folders.discovery import find_episodes
+from generator.sources.folders.discovery import Found, find_episodes
 from generator.sources.folders.names import folder_name
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
@@ -27,12 +27,12 @@ from generator.workers import cores, in_processes
 # Rough milliseconds of work. They only decide how the work is shared out, and change no result.
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 50
-"""The least that one worker is given at a time. Less than this in all is not worth starting a process for."""
-_CHUNKS_PER_CORE = 20
-"""Fewer and larger chunks are quicker to read, but the other cores wait longer for the last one."""
+"""What one worker is given at a time. Less than this in all is not worth starting a process for."""
 
 _REQUEST_ID = re.compile(r"xreq_[\w-]{1,100}")
 _NO_SOURCE = Source("", "", None, None)
+_Chunk = tuple[list[Source], set[str]]
+"""Sources, and those of their replays that get no snapshots."""
 _Outcome = tuple[Episode, tuple[str, ...]]
 
 
@@ -69,18 +69,26 @@ def load_each(
     asked for snapshots of at most `positions` episodes in each arm.
     """
     warnings: list[list[str]] = [[] for _ in arms]
-    found = [find_episodes(folders, said.append) for folders, said in zip(arms, warnings, strict=True)]
-    sources = [source for each in found for source in each.sources]
+    found: list[Found] = []
+
+    def search_arms() -> Iterator[Source]:
+        """Searches each arm only when its sources are wanted, so that workers are already reading those before it."""
+        for folders, said in zip(arms, warnings, strict=True):
+            found.append(find_episodes(folders, said.append))
+            yield from found[-1].sources
+
+    sources: Iterable[Source] = search_arms()
     skipped: set[str] = set()
     if events and expander:
+        sources = list(sources)  # arms may share replays, so none is expanded until all have been chosen
         skipped.update(*(replays_without_snapshots(each.sources, positions) for each in found))
-    chunks = [
+    chunks = (
         (chunk, skipped.intersection(source.replay for source in chunk)) for chunk in _chunks(sources, events, expander)
-    ]
-    read = partial(_read_chunk, events=events, expander=expander)
-    with in_processes(read, chunks) if len(chunks) > 1 and cores() > 1 else nullcontext(map(read, chunks)) as results:
+    )
+    with _shared_out(partial(_read_chunk, events=events, expander=expander), chunks) as results:
         meanwhile()
-        outcomes = iter(list(progress(chain.from_iterable(results), "Reading", len(sources))))
+        total = sum(len(each.sources) for each in found)
+        outcomes = iter(list(progress(chain.from_iterable(results), "Reading", total)))
     if events and expander:
         expander.cache.trim()
     return [
@@ -113,30 +121,36 @@ def load_one(source: Source, expander: Expander | None, warn: Warn) -> Episode:
     return episode
 
 
-def _chunks(sources: Sequence[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
+def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) -> Iterator[list[Source]]:
     """The sources in order, in chunks of about equal work."""
-
-    def work_of(source: Source) -> float:
-        if events and source.events:
-            return _RESULTS_WORK + _EVENTS_WORK
-        return _RESULTS_WORK + (_REPLAY_WORK if events and source.replay and expander else 0)
-
-    works = list(map(work_of, sources))
-    most = min(max(CHUNK_WORK, sum(works) / (_CHUNKS_PER_CORE * cores())), 4 * CHUNK_WORK)
     chunk: list[Source] = []
-    done = 0.0
-    for source, work in zip(sources, works, strict=True):
+    work = 0.0
+    for source in sources:
         chunk.append(source)
-        done += work
-        if done >= most:
+        work += _RESULTS_WORK
+        if events and source.events:
+            work += _EVENTS_WORK
+        elif events and source.replay and expander:
+            work += _REPLAY_WORK
+        if work >= CHUNK_WORK:
             yield chunk
-            chunk, done = [], 0
+            chunk, work = [], 0
     if chunk:
         yield chunk
 
 
-def _read_chunk(chunk: tuple[list[Source], set[str]], events: bool, expander: Expander | None) -> list[_Outcome]:
-    """Each episode, with the warnings that reading it gave. A chunk is sources, and replays that get no snapshots.
+def _shared_out(
+    read: Callable[[_Chunk], list[_Outcome]], chunks: Iterator[_Chunk]
+) -> AbstractContextManager[Iterator[list[_Outcome]]]:
+    """Takes every chunk, and gives their results. Workers read them if there are several chunks and several cores."""
+    first = list(islice(chunks, 2))
+    if len(first) > 1 and cores() > 1:
+        return in_processes(read, chain(first, chunks))
+    return nullcontext(map(read, [*first, *chunks]))
+
+
+def _read_chunk(chunk: _Chunk, events: bool, expander: Expander | None) -> list[_Outcome]:
+    """Each episode, with the warnings that reading it gave.
 
     The caller has the sources already, and sending them back would be a third of what is sent. `_gather` restores them.
     """

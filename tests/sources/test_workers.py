@@ -12,7 +12,7 @@ import time
 import pytest
 
 from generator.sources import loading
-from generator.workers import cores
+from generator.workers import cores, in_processes
 from tests.support.cli import environment
 from tests.support.games import game
 from tests.support.processes import command_line
@@ -92,3 +92,23 @@ def test_the_workers_of_a_killed_command_end_with_their_expanders(work, tmp_path
     with hanging(work, tmp_path, [*command_line("fork"), "batch"]) as process:
         process.kill()
         assert process.communicate(timeout=30)[1] == b""
+
+
+def test_work_starts_before_the_last_job_is_given(tmp_path):
+    def jobs():
+        yield from (tmp_path / f"first-{number}" for number in range(cores()))
+        deadline = time.monotonic() + 60
+        while not (tmp_path / "first-0").exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        yield tmp_path / "first-0" / "within"  # which cannot be made unless that one has been
+
+    with in_processes(os.mkdir, jobs()) as results:
+        assert list(results) == [None] * (cores() + 1)
+
+
+def test_a_missing_second_arm_is_refused_cleanly_while_workers_read_the_first(work, recordings, tmp_path):
+    run = [*command_line("fork"), "ab", recordings / "ab-base", tmp_path / "mistyped"]
+    done = subprocess.run(run, cwd=work.root, env=environment(), capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert "mistyped does not exist" in done.stderr
+    assert list(work.root.iterdir()) == []

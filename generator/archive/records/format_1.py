@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from generator.archive.records.format_2 import Details, upgrade_tables
 from generator.archive.records.schema import Stored
-from generator.model.episode import Cause, Episode, Results, Source
+from generator.model.episode import Cause, Episode, Results, Source, outcome_checksum
+from generator.model.links import is_public
 from generator.model.tabulating import tabulate
 from generator.model.timeline import Fate, GameMap, Role
 from generator.sources.replays.game_state import CORRIDOR, Events, Meeting, Seat, Vote
@@ -130,6 +131,7 @@ def _timeline(row: _Row, old: _Record) -> _Timeline | None:
 
 def _episode(row: _Row, timeline: _Timeline | None, old: _Record) -> Episode:
     counts: dict[str, Any] = {"vote_players": row.votes, "vote_skip": row.skips, "vote_timeout": row.missed_votes}
+    results = Results(row.scores, tasks=row.tasks, kills=row.kills, **counts)
     return Episode(
         source=Source(row.dir, "", None, None),
         identity=row.identity,
@@ -139,13 +141,15 @@ def _episode(row: _Row, timeline: _Timeline | None, old: _Record) -> Episode:
         policies=tuple(old.names[index] for index in row.policies),
         roles=row.roles,
         wins=row.wins,
-        results=Results(row.scores, tasks=row.tasks, kills=row.kills, **counts),
+        results=results,
         at_fault=row.at_fault,
         tasks_per_player=row.tasks_per_player,
         coworld_id=row.coworld_id,
         replay_url=row.replay_url,
+        replay_is_public=is_public(row.replay_url or ""),
         timeline=timeline_of(_events(timeline)) if timeline else None,
         results_from="results" if row.roles else None,
+        outcome=outcome_checksum(row.wins, results.counts) if row.roles else None,
     )
 
 

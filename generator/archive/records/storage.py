@@ -62,8 +62,11 @@ def encode(record: Record) -> bytes:
     parts = [msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]]
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
         parts += f',\n"{key}":'.encode(), msgspec.json.encode(value)
-    lines = [b'"%s":%s' % (table.encode(), text) for table, text in encode_tables(tables)]
-    return b"".join([*parts, b',\n"tables":{\n', b",\n".join(lines), b"}}\n"])
+    separator = ',\n"tables":{\n'
+    for table, text in encode_tables(tables):
+        parts += f'{separator}"{table}":'.encode(), text
+        separator = ",\n"
+    return b"".join([*parts, b"}}\n"])
 
 
 def save(record: Record, path: Path) -> None:

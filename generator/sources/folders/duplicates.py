@@ -81,6 +81,7 @@ def _described_by(episode: Episode, copy: Episode) -> Episode:
         coworld_id=copy.coworld_id,
         game_version=copy.game_version,
         replay_url=copy.replay_url,
+        replay_is_public=copy.replay_is_public,
         request_id=copy.request_id,
         game=copy.game,
     )

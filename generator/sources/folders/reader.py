@@ -14,9 +14,11 @@ from generator.model.episode import (
     Results,
     ResultSource,
     Source,
+    outcome_checksum,
     stated_quota,
     unpack_settings,
 )
+from generator.model.links import is_public
 from generator.sources.folders import episode_json
 from generator.sources.folders.cleaning import exclusion, timed_out
 from generator.sources.folders.episode_json import Request
@@ -82,6 +84,7 @@ def with_results(episode: Episode, results: Results, origin: ResultSource, warn:
         finished=True,
         own_metrics=own_metrics,
         results_from=origin,
+        outcome=outcome_checksum(wins, results.counts),
     )
 
 
@@ -129,6 +132,7 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         game=request.coworld_name or request.variant_name,
         game_version=request.coworld_version,
         replay_url=request.replay_url,
+        replay_is_public=is_public(request.replay_url or ""),
         request_id=request.experience_request_id or (tags.experience_request_id if tags else None),
         failed=failed,
         cancelled="cancelled" in (status, source.why_no_results),

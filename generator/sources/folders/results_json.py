@@ -58,6 +58,5 @@ def display_name(results: Results, slot: int) -> str:
 def fingerprint(results: Results, folder_name: str) -> str:
     """An identity for results that have no id. A copy has the same one, however it was saved or marked as a copy."""
     letters = sides(len(results.scores), results.imposter, results.crew, results.win)
-    counts = results.tasks, results.kills, results.vote_players, results.vote_skip, results.vote_timeout
-    facts = msgspec.json.encode([original_name(folder_name), results.names, results.scores, letters, counts])
+    facts = msgspec.json.encode([original_name(folder_name), results.names, results.scores, letters, results.counts])
     return hashlib.sha256(facts).hexdigest()[:20]
