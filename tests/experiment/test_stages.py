@@ -126,3 +126,18 @@ def test_a_sweep_whose_best_arm_narrowly_failed_a_guard_continues_with_the_arms_
 )
 def test_up_to_needs_a_first_look_that_is_no_larger(work, base, cand, text, problem):
     assert problem in work.run("ab", base, cand, *plan(work, text), status=2).err
+
+
+def test_a_stage_that_only_one_arm_has_played_is_under_way_and_no_second_look(work, base, cand):
+    rules = plan(work, STAGED)
+    stage(base, cand, 16, 21)
+    work.run("batch", base, "--name", "stored")
+    gate(work, "report:stored", cand, *rules, opens=False)
+    play(cand, 21, 19, policy=NEW)
+    record = gate(work, "report:stored", cand, *rules, opens=False)
+    assert record["next"] == {"action": "continue", "episodes": 80, "arms": [NEW]}
+    assert "second_look" not in record["warnings"]
+    play(base, 16, 24)
+    work.run("batch", base, "--name", "stored")
+    record = gate(work, "report:stored", cand, *rules, opens=False)
+    assert [(look["episodes"], look["second"]) for look in record["looks"]] == [(40, False), (80, False)]

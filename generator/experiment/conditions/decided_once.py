@@ -77,12 +77,34 @@ def in_context(
     dropped = {name for stage in stages for name in stage.candidates} - set(candidates)
     look = replace(look, candidates=(*look.candidates, *sorted(dropped)))
 
+    has_shrunk = any(arm.has_shrunk for arm in recalled)
+    if not has_shrunk and _is_between_stages(look, stages, is_sweep=len(candidates) > 1):
+        look = replace(look, finished=False)
+        unplanned = [each for each in counted if each not in stages]
+        second_look = _why_second(unplanned, look)
+    else:
+        second_look = _second_look(look, counted, stages, has_shrunk=has_shrunk)
+
     return LookInContext(
         look=look,
         earlier=tuple(each for each in earlier if each in counted or _regressions(each)),
         stages=_shares_played(look, stages),
-        second_look=_second_look(look, counted, stages, has_shrunk=any(arm.has_shrunk for arm in recalled)),
+        second_look=second_look,
     )
+
+
+def _is_between_stages(look: Look, stages: Sequence[Look], *, is_sweep: bool) -> bool:
+    """Whether only one arm has grown since the last stage, so that the next one is under way.
+
+    In a sweep the baseline also grows past a candidate that was dropped, and that is no stage of the dropped one.
+    """
+    last = max(stages, key=lambda stage: stage.episodes, default=None)
+    if last is None or look.episodes != last.episodes or look.episodes >= (look.up_to or 0):
+        return False
+    if any(_is_same_look(stage, look) for stage in stages):
+        return False
+    base_grew, cand_grew = (now > then for now, then in zip(look.measured, last.measured, strict=True))
+    return cand_grew or (base_grew and not is_sweep)
 
 
 def _bounds_by_name(rules: Rules) -> set[str]:

@@ -307,7 +307,7 @@ def _why_stop(figures: ComparisonFigures, arm: Candidate) -> str:
     if arm.decision == "worse":
         return "Do not ship. Watch the games that show what changed."
     if faults := gate_wording.faults(figures, arm):
-        return f"This run cannot win as it is: {faults[0][1].cure}."
+        return f"This run cannot win as it is. To mend that, {faults[0][1].cure}."
     if arm.decision == "untested":
         return "Find out why the change did not take effect, before you judge the idea."
     if arm.chance is not None:
