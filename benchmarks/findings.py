@@ -22,7 +22,7 @@ from generator.measures.seats import Seats
 from generator.model.episode import ROLES, Episode, policy_name
 from generator.model.tabulating import tabulate
 from generator.model.timeline import Role
-from generator.reports.batch.findings import FieldTests, SeatGroup, behaviour_findings
+from generator.reports.batch.findings import BatchPart, FieldTests, behaviour_findings
 from generator.sources.loading import load
 from generator.stats import estimates
 from generator.stats.comparisons import ALPHA, POWER, difference
@@ -104,8 +104,8 @@ def false_outcomes(games: Sequence[Episode], trials: int, seed: int) -> float:
     return found / trials
 
 
-def _whole_batch(seats: Seats, subject: str) -> SeatGroup:
-    return SeatGroup(measure(seats), subject, np.ones(len(seats), bool))
+def _whole_batch(seats: Seats, subject: str) -> BatchPart:
+    return BatchPart(measure(seats), subject, np.ones(len(seats), bool))
 
 
 def detection_rate(

@@ -56,6 +56,10 @@ def stored_moments(seats: Seats, key: str) -> tuple[Rows, np.ndarray] | None:
     kept = (kinds == _MOMENTS[key]) & (seat != NOBODY) & ~seats.having(DETAIL)[seat]
     tick, ticks = (tables.array("moments", name)[kept] for name in ("tick", "ticks"))
     size = np.maximum(ticks, 1.0)
-    value, per = {"report_rate": (0 * size, size), "linger_ticks_mean": (size, size / size)}.get(key, (size, size))
+    value, per = size, size  # a stretch of time that counts in full towards a share
+    if key == "report_rate":  # only the bodies that it did not report were stored
+        value = np.zeros(len(size))
+    elif key == "linger_ticks_mean":  # a mean over kills
+        per = np.ones(len(size))
     rows = Rows(seat[kept], value, per, tick, ticks, seats.named_in("moments", "other_slot")[kept])
     return rows, np.array([room or CORRIDORS for room in tables.array("moments", "room")[kept]], object)

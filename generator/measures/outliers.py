@@ -6,6 +6,7 @@ import numpy as np
 
 from generator.measures.seats import Seats
 from generator.stats.estimates import Floats, Indexes, Mask, robust_z
+from generator.text import TICKS_A_SECOND
 
 UNUSUAL_Z = 3.5
 _FEWEST_FOR_REWARD, _FEWEST_FOR_FEATURES = 5, 10
@@ -26,11 +27,12 @@ class Distance:
 
 
 def _distance(seats: Seats, values: Floats, keys: Indexes, among: Mask, fewest: int, ratio: bool = False) -> Distance:
+    """Each value among those of the seats with the same key. In a group of under `fewest` seats, every z is 0."""
     z, median = np.zeros(len(seats)), np.zeros(len(seats))
     for group in seats.groups(keys, among & ~np.isnan(values)).values():
         if len(group) >= fewest:
             # The least scale keeps one point, or a tenth more time, from counting as far.
-            z[group] = robust_z(np.log(values[group] + 24), 0.25) if ratio else robust_z(values[group], 1.0)
+            z[group] = robust_z(np.log(values[group] + TICKS_A_SECOND), 0.25) if ratio else robust_z(values[group], 1.0)
             median[group] = np.median(values[group])
     return Distance(values, z, median)
 
@@ -54,6 +56,7 @@ class Outliers:
     """Rewards are compared within a policy, role and outcome; the features of a game within a policy and role."""
 
     def __init__(self, seats: Seats, among: Mask) -> None:
+        # One number for each policy and role, and one for each of those and its win, loss or draw.
         role = 2 * seats.policy + seats.imposter
         outcome = 3 * role + 2 * (seats["won"] == 1) + (seats["lost"] == 1)
         self.reward = _distance(seats, seats["reward"], outcome, among & ~np.isnan(seats["won"]), _FEWEST_FOR_REWARD)

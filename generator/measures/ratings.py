@@ -1,4 +1,9 @@
-"""A skill for each policy and role that allows for teammates and opponents: a team Bradley-Terry model."""
+"""A skill for each policy and role that allows for teammates and opponents: a team Bradley-Terry model.
+
+The log-odds that the crew wins are the sum of its seats' skills, less the sum of the imposters', plus the side's own
+advantage (Bradley and Terry, Biometrika 39, 1952). Each skill has a normal prior around 0, so the fit is a ridge
+logistic regression. Newton's method finds its mode, and the curvature there gives the intervals.
+"""
 
 from collections import Counter
 
@@ -13,6 +18,7 @@ from generator.model.timeline import Role
 from generator.stats.estimates import Z
 
 PRIOR_SD = 0.5
+"""Of a skill, in log-odds."""
 MOST_POLICIES = 200
 
 
@@ -37,7 +43,7 @@ def ratings(seats: Seats) -> dict[tuple[str, Role], Rating]:
         chance = scipy.special.expit(design @ theta)
         hessian = (design.T * (chance * (1 - chance))) @ design + np.diag(precision)
         step = np.linalg.solve(hessian, design.T @ (crew_won - chance) - precision * theta)
-        theta += step / max(1, np.abs(step).max())
+        theta += step / max(1, np.abs(step).max())  # a long step could overshoot
         if np.abs(step).max() < 1e-8:
             break
     half = Z * np.sqrt(np.diag(np.linalg.inv(hessian)))

@@ -30,9 +30,7 @@ class SeatCounts(Struct, array_like=True, gc=False):
     ] = None
 
     first_victim: Annotated[int | None, description("1 if it was the first to be killed, else 0")] = None
-    tasks_left_at_death: Annotated[int | None, description("Tasks that it still had when it died; 0 if it lived")] = (
-        None
-    )
+    tasks_left_at_death: Annotated[int | None, description("Tasks that it had left at its death; 0 if it lived")] = None
     ghost_tasks: Annotated[int | None, description("Tasks done when dead")] = None
     stall_ticks: Annotated[
         int | None, description("Ticks in stretches of over 15 s in one place with no task done")
@@ -41,14 +39,10 @@ class SeatCounts(Struct, array_like=True, gc=False):
     bodies_seen: Annotated[int | None, description("Bodies that it shared a room with while alive")] = None
     bodies_reported: Annotated[int | None, description("Those of the bodies seen that it reported")] = None
 
-    first_kill_ticks: Annotated[int | None, description("Ticks of play until its first kill; null if it made none")] = (
-        None
-    )
+    first_kill_ticks: Annotated[int | None, description("Ticks of play until its first kill; null without one")] = None
     ready_ticks: Annotated[int | None, description("Ticks alive with its kill ready")] = None
     lone_crew_ticks: Annotated[int | None, description("Ticks with exactly one living crewmate in its room")] = None
-    passed_up_ticks: Annotated[int | None, description("Those of the lone crew ticks in which its kill was ready")] = (
-        None
-    )
+    passed_up_ticks: Annotated[int | None, description("Those of the lone crew ticks with its kill ready")] = None
     witnessed_kills: Annotated[int | None, description("Kills with another living crewmate in its room")] = None
     room_kills: Annotated[int | None, description("Kills made in a room, and not in a corridor")] = None
     linger_ticks: Annotated[int | None, description("Ticks from each room kill until it left, or play stopped")] = None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from generator.measures.sql.schema import Reads, game_tables, source_of
-from generator.query.pool import EpisodeSet, PooledEpisodes
+from generator.query.pool import PooledEpisodes, PoolPart
 from generator.stats.estimates import Mask
 from generator.text import count, listing
 
@@ -30,7 +30,7 @@ def bias(pool: PooledEpisodes, reads: Reads) -> str | None:
     )
 
 
-def _depends_on_events(part: EpisodeSet, reads: Reads) -> bool:
+def _depends_on_events(part: PoolPart, reads: Reads) -> bool:
     stored = {table: columns for table, columns in reads.columns.items() if table in game_tables() and table != "log"}
     sources = {source_of(part.tables, table, columns)[0] for table, columns in stored.items()}
     return bool(sources & {"events", "snapshots"}) or "timeline" in stored.get("episodes", ())

@@ -21,7 +21,7 @@ from generator.stats.estimates import Mask
 
 
 @dataclass(frozen=True)
-class EpisodeSet:
+class PoolPart:
     """The episodes of one report, or those of the folders that a query was given."""
 
     tables: Tables
@@ -37,7 +37,7 @@ class EpisodeSet:
 class PooledEpisodes:
     """Of an episode's copies, only the one that `copy_that_counts` chooses has rows."""
 
-    def __init__(self, parts: Sequence[EpisodeSet]) -> None:
+    def __init__(self, parts: Sequence[PoolPart]) -> None:
         self.parts = parts
         rows = [row for part in parts for row in part.tables.episodes]
         copies = iter(enumerate(copy_that_counts(rows)))

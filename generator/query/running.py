@@ -19,7 +19,7 @@ from generator.measures.sql.schema import Reads, stored_tables_for
 from generator.model.tabulating import tabulate
 from generator.query import gaps
 from generator.query.catalog import TABLES, query_tables
-from generator.query.pool import EpisodeSet, PooledEpisodes
+from generator.query.pool import PooledEpisodes, PoolPart
 from generator.query.statements import ONLY_READS, check_statements, may_reach_files
 from generator.sources.logs.telemetry import SeatLog, copy_telemetry
 from generator.text import count
@@ -46,7 +46,7 @@ def _ended_by_ctrl_c() -> Iterator[None]:
 
 
 @_ended_by_ctrl_c()
-def run_query(records: Sequence[Path], folders: EpisodeSet | None, sql: str, seconds: float, warn: Warn) -> Answer:
+def run_query(records: Sequence[Path], folders: PoolPart | None, sql: str, seconds: float, warn: Warn) -> Answer:
     """The result of the last statement in `sql`, over the episodes of these records and folders.
 
     Only the tables and columns that it reads are loaded. It is stopped once it has run for `seconds`.
@@ -74,7 +74,7 @@ def run_query(records: Sequence[Path], folders: EpisodeSet | None, sql: str, sec
 
 
 @_ended_by_ctrl_c()
-def export_tables(records: Sequence[Path], folders: EpisodeSet | None, folder: Path, warn: Warn) -> list[Path]:
+def export_tables(records: Sequence[Path], folders: PoolPart | None, folder: Path, warn: Warn) -> list[Path]:
     """Write a Parquet file for each table but `log`, and return their paths. Only earlier exports are replaced."""
     files = {table: folder / f"{table}.parquet" for table in TABLES if table != "log"}
     for path in files.values():
@@ -94,12 +94,12 @@ def export_tables(records: Sequence[Path], folders: EpisodeSet | None, folder: P
 
 
 def _fill(
-    database: Database, reads: Reads, records: Sequence[Path], folders: EpisodeSet | None, warn: Warn
+    database: Database, reads: Reads, records: Sequence[Path], folders: PoolPart | None, warn: Warn
 ) -> PooledEpisodes:
     """Load what is read into the database's empty tables."""
     wanted = stored_tables_for(reads)
-    parts = [EpisodeSet(storage.load_tables(path, wanted, warn), path) for path in records if reads.columns]
-    pool = PooledEpisodes([folders, *parts] if folders else parts or [EpisodeSet(tabulate([]))])
+    parts = [PoolPart(storage.load_tables(path, wanted, warn), path) for path in records if reads.columns]
+    pool = PooledEpisodes([folders, *parts] if folders else parts or [PoolPart(tabulate([]))])
     for table, columns in reads.columns.items():
         if table != "log":
             database.fill(table, pool.arrays(table, columns))

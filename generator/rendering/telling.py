@@ -79,13 +79,13 @@ def in_game(example: Example, info: MetricInfo) -> str:
         if kind == "count":
             return f"{whole(value)} {noun if value == 1 else plural(noun)}" if value else f"no {plural(noun)}"
         if kind and per is not None:
-            return _part_of(round(value * per), round(per), kind, noun)
+            return part_of(round(value * per), round(per), kind, noun)
         return f"{amount} of {kind} {plural(noun)}" if kind else amount
 
     return _filled(words.game or words.figure, value > 0, True, info.room, field)
 
 
-def _part_of(part: int, total: int, whose: str, noun: str) -> str:
+def part_of(part: int, total: int, whose: str, noun: str) -> str:
     """Such as `2 of its 3 kills`, `both of its kills` or `the only task`."""
     if total == 1:
         return f"{whose} only {noun}" if part else f"0 of {whose} {count(1, noun)}"

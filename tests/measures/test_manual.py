@@ -15,9 +15,9 @@ def table(heading, metrics):
     for metric in metrics:
         role = metric.roles[0] if len(metric.roles) == 1 else "each"
         test = {"shown": "target", "behaviour": None}.get(metric.family, metric.family)
-        about = ", ".join(filter(None, (role, metric.better or "neither", test)))
+        kind = ", ".join(filter(None, (role, metric.better or "neither", test)))
         needs = " Needs snapshots." if metric.snapshots else ""
-        lines.append(f"|`{metric.key}`|{about}|{metric.meaning}{needs}|")
+        lines.append(f"|`{metric.key}`|{kind}|{metric.meaning}{needs}|")
     return "\n".join(lines) + "\n"
 
 

@@ -11,7 +11,6 @@ from generator.experiment.plans.schema import Bounds
 _NUMBER = re.compile(r"([-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d\d?)?)\s*(%|pp|points?|x|×|)")
 _TIMES = ("x", "×")
 _CHANGES = ("max_drop", "max_rise")
-_LEVELS = ("at_least", "at_most")
 
 
 def read_bounds(check: PlanValue, rate: bool | None) -> Bounds:

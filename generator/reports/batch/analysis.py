@@ -12,7 +12,7 @@ from generator.measures.watchlist import watchlist
 from generator.model.episode import ROLES
 from generator.model.timeline import Role
 from generator.reports.batch.breakdowns import Breakdowns, endings
-from generator.reports.batch.findings import FieldTests, SeatGroup, behaviour_findings, parts_by_game
+from generator.reports.batch.findings import BatchPart, FieldTests, behaviour_findings, parts_by_game
 from generator.reports.batch.illustrations import illustrate
 from generator.reports.batch.matchups import matchups
 from generator.reports.batch.policies import field_figures, policy_figures
@@ -26,7 +26,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     seats, columns = evidence.seats, evidence.columns
     labels = seated(evidence.tables)
     own_labels = versions(subject, labels) if subject else []
-    whole, games = SeatGroup(columns, subject or "", np.ones(len(seats), bool)), parts_by_game(columns, subject or "")
+    whole, games = BatchPart(columns, subject or "", np.ones(len(seats), bool)), parts_by_game(columns, subject or "")
     parts = games or [whole]
     tests = {part: FieldTests(part, own_labels, ALPHA / len(parts)) for part in parts}
     behaviours = behaviour_findings(parts, own_labels)
@@ -66,7 +66,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     )
 
 
-def _as_tested(version: SubjectFigures, part: SeatGroup, tests: FieldTests | None) -> SubjectFigures:
+def _as_tested(version: SubjectFigures, part: BatchPart, tests: FieldTests | None) -> SubjectFigures:
     """A version's figures, with what its tests could and could not tell."""
     policy = version.policy
     opposed = {role: len(part.own(policy, role)) - len(part.field.comparable_seats(policy, role)) for role in ROLES}
@@ -77,11 +77,11 @@ def _as_tested(version: SubjectFigures, part: SeatGroup, tests: FieldTests | Non
     )
 
 
-def _games_won(part: SeatGroup) -> dict[Role, int]:
+def _games_won(part: BatchPart) -> dict[Role, int]:
     return {role: int(part.seats.won_by(role)[part.games].sum()) for role in ROLES}
 
 
-def _game_figures(game: SeatGroup, tests: FieldTests, labels: Sequence[str], own_labels: Sequence[str]) -> GameFigures:
+def _game_figures(game: BatchPart, tests: FieldTests, labels: Sequence[str], own_labels: Sequence[str]) -> GameFigures:
     seated_here = [label for label in labels if (game.seats.of([label]) & game.among).any()]
     own = [
         _as_tested(SubjectFigures(label, [], [], [], []), game, tests) for label in own_labels if label in seated_here

@@ -65,12 +65,13 @@ def win_rates(figures: BatchFigures, labels: Sequence[str]) -> Drawing:
 
 def ratings(figures: BatchFigures, labels: Sequence[str]) -> Drawing:
     """These policies' ratings in each role."""
-    rows = [
-        (label, role, r.value, *r.ci, f"{label} as {role}: {r.value:+.2f} ({r.ci[0]:+.2f} to {r.ci[1]:+.2f})")
-        for label in labels
-        for role in ROLES
-        if (r := figures.policies[label].role(role).rating)
-    ]
+    rows = []
+    for label in labels:
+        for role in ROLES:
+            if rating := figures.policies[label].role(role).rating:
+                low, high = rating.ci
+                tip = f"{label} as {role}: {rating.value:+.2f} ({low:+.2f} to {high:+.2f})"
+                rows.append((label, role, rating.value, low, high, tip))
     return drawing("ratings", {"own": figures.topic.versions}, rows=table("name role value low high tip", rows))
 
 

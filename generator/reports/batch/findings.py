@@ -5,8 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from generator.measures.columns import MetricColumns
 from generator.measures.declaration import Metric
 from generator.measures.field import Field
@@ -23,7 +21,7 @@ from generator.stats.types import FEWEST_TO_TEST
 UNNAMED_GAME = "an unnamed game"
 
 
-class SeatGroup:
+class BatchPart:
     """The seats of a batch that are compared with each other: all of them, or those of one game or variant."""
 
     def __init__(self, columns: MetricColumns, subject: str, among: Mask, game: str | None = None) -> None:
@@ -37,17 +35,17 @@ class SeatGroup:
         return (self.seats.of([policy]) & self.seats.playing(role) & self.among).nonzero()[0]
 
 
-def parts_by_game(columns: MetricColumns, subject: str) -> list[SeatGroup]:
+def parts_by_game(columns: MetricColumns, subject: str) -> list[BatchPart]:
     """A part for each game or variant, the commonest first. There are none unless two games have names."""
     names = columns.seats.of_episode("game", object)
     sizes = Counter(names[columns.seats.slot == 0].tolist())
     if len(sizes.keys() - {None}) < 2:
         return []
-    return [SeatGroup(columns, subject, names == name, name or UNNAMED_GAME) for name, _ in sizes.most_common()]
+    return [BatchPart(columns, subject, names == name, name or UNNAMED_GAME) for name, _ in sizes.most_common()]
 
 
-def behaviour_findings(parts: Sequence[SeatGroup], versions: Sequence[str]) -> list[tuple[Finding, dict[str, bool]]]:
-    """What the scan finds, the largest effect first. With each is what its sentence also tells, as in `Cause.also`."""
+def behaviour_findings(parts: Sequence[BatchPart], versions: Sequence[str]) -> list[tuple[Finding, dict[str, bool]]]:
+    """What the scan finds, the largest effect first. With each is what its sentence also tells: `RootCause.also`."""
     cases = [(part, policy, role) for part in parts for policy in versions for role in ROLES]
     pairs = [
         Sides(role, part.field.comparable_seats(policy, role), part.field.seats(role)) for part, policy, role in cases
@@ -57,9 +55,22 @@ def behaviour_findings(parts: Sequence[SeatGroup], versions: Sequence[str]) -> l
         part, policy, role = cases[number]
         if gap := figures_of(part.columns, cause, Sides(role, part.own(policy, role), part.field.seats(role))):
             metric = part.columns[cause.key].metric
-            good = False if metric.better == ("lower" if cause.higher else "higher") else None
-            finding = Finding(policy, role, cause.key, "behaviour", good, gap.ours, gap.theirs, gap.ci, cause.p)
-            finding = replace(finding, room=metric.room, label=metric.label, related=cause.related, game=part.game)
+            is_on_bad_side = metric.better == ("lower" if cause.higher else "higher")
+            finding = Finding(
+                policy=policy,
+                role=role,
+                metric=cause.key,
+                kind="behaviour",
+                good=False if is_on_bad_side else None,
+                value=gap.ours,
+                field=gap.theirs,
+                ci=gap.ci,
+                p=cause.p,
+                room=metric.room,
+                label=metric.label,
+                related=cause.related,
+                game=part.game,
+            )
             found.append((finding, cause.also))
     return found
 
@@ -86,7 +97,7 @@ class FieldTests:
     any other. The tests of behaviours only say what gaps the scan could have found.
     """
 
-    def __init__(self, part: SeatGroup, versions: Sequence[str], alpha: float = ALPHA) -> None:
+    def __init__(self, part: BatchPart, versions: Sequence[str], alpha: float = ALPHA) -> None:
         self._part, self._seats, self._field, self._alpha = part, part.seats, part.field, alpha
         self.win_sums: dict[str, WinSum] = {}
         """The versions whose wins could not be tested by role, but whose two win rates could be added up."""
@@ -103,11 +114,20 @@ class FieldTests:
         for test, p in sorted(adjusted, key=lambda pair: -pair[0].effect):
             # A small sample's shrunken centre can lie on the other side of the field from the figure shown.
             if p < self._alpha and (test.value - test.field) * test.gap.direction > 0:
-                metric, figures = test.metric, (test.value, test.field, test.gap.ci, p)
                 finding = Finding(
-                    test.policy, test.role, metric.key, "outcome", test.gap.direction == metric.sign, *figures
+                    policy=test.policy,
+                    role=test.role,
+                    metric=test.metric.key,
+                    kind="outcome",
+                    good=test.gap.direction == test.metric.sign,
+                    value=test.value,
+                    field=test.field,
+                    ci=test.gap.ci,
+                    p=p,
+                    label=test.metric.label,
+                    game=self._part.game,
                 )
-                findings.append(replace(finding, label=metric.label, game=self._part.game))
+                findings.append(finding)
         return findings
 
     def detectable(self, policy: str) -> dict[Role, dict[str, float]]:

@@ -13,7 +13,7 @@ from generator.measures.figures import Example
 from generator.measures.occurrences import timed
 from generator.model.episode import ROLES
 from generator.model.timeline import CORRIDORS
-from generator.reports.batch.findings import SeatGroup
+from generator.reports.batch.findings import BatchPart
 from generator.reports.batch.schema import Finding, Illustration, RoomShare, by_importance
 from generator.stats.estimates import Indexes, Mask
 
@@ -24,7 +24,7 @@ MOST_WITH_OWN_GAMES = 8
 
 
 def illustrate(
-    parts: Sequence[SeatGroup], findings: Sequence[Finding], pages: int
+    parts: Sequence[BatchPart], findings: Sequence[Finding], pages: int
 ) -> tuple[list[Finding], list[Illustration]]:
     """The findings with their rooms and examples filled in, and an illustration for each.
 
@@ -50,7 +50,7 @@ def illustrate(
 
 
 def _examples(
-    part: SeatGroup,
+    part: BatchPart,
     finding: Finding,
     room: str | None,
     taken: Collection[int],
@@ -77,7 +77,7 @@ def _examples(
     return found + best(own & ~in_taken, min(wanted - len(found), spare_pages))
 
 
-def _rooms(part: SeatGroup, column: Column, finding: Finding) -> list[RoomShare]:
+def _rooms(part: BatchPart, column: Column, finding: Finding) -> list[RoomShare]:
     """Where a behaviour happens, with the room in which the subject exceeds the field the most first."""
     assert finding.role != "all"
     own = _shares_by_room(column, part.own(finding.policy, finding.role))

@@ -88,7 +88,9 @@ def _other_versions(figures: BatchFigures) -> Iterator[str]:
 
 def _two_schemes(figures: BatchFigures) -> Iterator[str]:
     if figures.in_other_scheme:
-        used, other = ("win points", "the reward")[:: 1 if figures.score_scheme == "win_points" else -1]
+        used, other = "win points", "the reward"
+        if figures.score_scheme == "reward":
+            used, other = other, used
         left_out = count(figures.in_other_scheme, "episode")
         yield f"Two score schemes: Score is in {used}, and leaves out {left_out} scored in {other}."
 
@@ -111,9 +113,11 @@ def in_nearly_every_game(figures: BatchFigures) -> list[str]:
 
     For such a policy, being absent from the crew is being an imposter, so the games measure only the two skills' sum.
     """
-    return [
-        label
-        for label, policy in figures.policies.items()
-        for wins in [policy.both.metrics["win_rate"]]
-        if policy.crew.rating and policy.imposter.rating and wins.over == wins.episodes >= 0.95 * figures.episodes.clean
-    ]
+    found = []
+    for label, policy in figures.policies.items():
+        wins = policy.both.metrics["win_rate"]
+        has_one_seat_per_game = wins.over == wins.episodes
+        is_rated = policy.crew.rating and policy.imposter.rating
+        if is_rated and has_one_seat_per_game and wins.episodes >= 0.95 * figures.episodes.clean:
+            found.append(label)
+    return found

@@ -13,7 +13,7 @@ from generator.measures.figures import Scope
 from generator.measures.ratings import ratings
 from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import Role
-from generator.reports.batch.findings import UNNAMED_GAME, SeatGroup
+from generator.reports.batch.findings import UNNAMED_GAME, BatchPart
 from generator.reports.batch.schema import PolicyFigures, RoleFigures
 from generator.stats import estimates
 from generator.stats.estimates import Fit, Indexes
@@ -25,7 +25,7 @@ def role_figures(columns: Mapping[str, Column], role: Scope, chosen: Indexes) ->
     return _figures(columns, role, len(chosen), lambda column: column.fit(chosen))
 
 
-def field_figures(part: SeatGroup) -> dict[Role, RoleFigures]:
+def field_figures(part: BatchPart) -> dict[Role, RoleFigures]:
     """The metrics of each role over the field, which is smaller for the metrics that a side shares."""
     field = part.field
     return {role: _figures(part.columns, role, len(field.seats(role)), partial(field.fit, role=role)) for role in ROLES}
@@ -44,7 +44,7 @@ def _applies(metric: Metric, role: Scope) -> bool:
     return role in metric.roles or (role == "all" and metric.roles == BOTH and metric.family in ("core", "shown"))
 
 
-def policy_figures(part: SeatGroup, labels: Sequence[str]) -> dict[str, PolicyFigures]:
+def policy_figures(part: BatchPart, labels: Sequence[str]) -> dict[str, PolicyFigures]:
     """The figures of each of these policies, whether or not it played in a clean episode."""
     seats, columns = part.seats, part.columns
     tables, seatings = seats.tables, seats.tables.seatings

@@ -21,7 +21,8 @@ def changes(figures: ComparisonFigures, arm: Candidate, role: Scope) -> Drawing:
             tip = f"{info.label}: {say.change(info, delta.change)} ({say.change_interval(info, delta.ci)})"
             ends = (round(figure / scale, 3) for figure in (delta.change, *delta.ci))
             rows.append((printable(info.label), *ends, delta.verdict, tip))
-            primary += [info.label] * delta.target
+            if delta.target:
+                primary.append(info.label)
     return drawing("changes", {"own": primary}, rows=table("name value low high verdict tip", rows))
 
 
@@ -50,5 +51,6 @@ def looks(figures: ComparisonFigures, arm: Candidate) -> Drawing:
         if look.policy == arm.policy and look.z is not None:
             tip = f"At {look.episodes:,} episodes per arm: z {look.z:.2f}, against a bound of {look.bound:.2f}"
             rows.append((look.episodes, round(look.z, 2), round(look.bound, 2), tip))
-    up_to = max(arm.look.up_to or 0 if arm.look else 0, *(row[0] for row in rows))
+    planned = arm.look.up_to if arm.look else None
+    up_to = max(planned or 0, *(episodes for episodes, *_ in rows))
     return drawing("looks", {"up_to": up_to}, rows=table("episodes z bound tip", rows))

@@ -83,11 +83,10 @@ class ComparisonFigures(Figures, frozen=True, kw_only=True):
     def topic(self) -> Topic:
         policies = [sample.policy for sample in self.samples]
         versions = [*policies, *(name for sample in self.samples for name in sample.other_names)]
-        judgements = [
-            Judgement(arm.policy, arm.decision, arm.holds, leads, wins=leads and self.winner is not None)
-            for arm in self.arms
-            for leads in [arm is self.leader]
-        ]
+        judgements = []
+        for arm in self.arms:
+            leads = arm is self.leader
+            judgements.append(Judgement(arm.policy, arm.decision, arm.holds, leads, leads and self.winner is not None))
         plan, hypothesis = (self.plan.name, self.plan.hypothesis) if self.plan else (None, "")
         return Topic(
             policies, versions, self.target, self.decision, self.warnings, plan, self.winner, hypothesis, judgements

@@ -14,12 +14,12 @@ from generator.text import listing, whole
 def find_arm(report: ComparisonReport, name: str) -> Candidate:
     """The candidate with this place from 1, or with this policy, such as `crewborg:v71` or just `v71`."""
     arms = report.figures.arms
-    found = [
-        arm
-        for place, arm in enumerate(arms, 1)
-        for labels in [(arm.policy, *arm.sample.other_names)]
-        if name in (str(place), report.name_of(arm), *labels, *(label.rpartition(":")[2] for label in labels))
-    ]
+    found = []
+    for place, arm in enumerate(arms, 1):
+        labels = arm.policy, *arm.sample.other_names
+        versions = [label.rpartition(":")[2] for label in labels]
+        if name in (str(place), report.name_of(arm), *labels, *versions):
+            found.append(arm)
     if len(found) != 1:
         choices = listing([f"{place} ({arm.policy})" for place, arm in enumerate(arms, 1)])
         raise CrewriftError(f"{name} does not name one candidate. Give its version or its number: {choices}.")
@@ -33,7 +33,8 @@ def metric_rows(report: ComparisonReport, arm: Candidate, keys: Collection[str] 
     """
     rows = [["Metric", "Baseline", "Candidate", "Games", "Change", "95% interval", "p", "Verdict"]]
     for delta in arm.deltas:
-        if delta.n_base or delta.n_cand if keys is None else delta.metric in keys:
+        has_values = bool(delta.n_base or delta.n_cand)
+        if has_values if keys is None else delta.metric in keys:
             info = report.figures.metrics[delta.metric]
             values = say.value(info, delta.base), say.value(info, delta.cand)
             games = ", ".join(whole(estimate.episodes) for estimate in delta.estimates)

@@ -43,15 +43,15 @@ def _own_values(game: Game) -> dict[str, float | None]:
 def norms(game: Game, usual: Norms) -> Drawing:
     """This game's values beside the policy's range, each scaled from 0 to 1."""
     rows, values = [], _own_values(game)
-    for key, s in usual.spreads.items():
+    for key, spread in usual.spreads.items():
         if (value := values[key]) is not None:
-            low, high = min(s.low, value), max(s.high, value)
+            low, high = min(spread.low, value), max(spread.high, value)
             places = [
                 round((x - low) / (high - low), 3) if high > low else 0.5
-                for x in (low, s.q1, s.median, s.q3, high, value)
+                for x in (low, spread.q1, spread.median, spread.q3, high, value)
             ]
-            middle = f"middle half {whole(s.q1)} to {whole(s.q3)}"
-            tip = f"{whole(value)} here; median {whole(s.median)}, {middle}, of {s.seats} seats"
+            middle = f"middle half {whole(spread.q1)} to {whole(spread.q3)}"
+            tip = f"{whole(value)} here; median {whole(spread.median)}, {middle}, of {spread.seats} seats"
             rows.append((f"{MEASURES[key]}: {whole(value)}", *places, whole(low), whole(high), tip))
     return drawing("norms", rows=table("name start q1 median q3 end value low high tip", rows))
 
@@ -133,8 +133,8 @@ def race(game: Game) -> Drawing:
     dead = sorted(seat.death_tick for seat in game.crew if seat.death_tick is not None)
     rows = []
     for line, ticks, first, step, of in (
-        (0, done, 0, 1, max(game.tasks_given or 0, len(done))),
-        (1, dead, len(game.crew), -1, len(game.crew)),
+        (0, done, 0, 1, max(game.tasks_given or 0, len(done))),  # from 0, up by one at each task
+        (1, dead, len(game.crew), -1, len(game.crew)),  # from the whole crew, down by one at each death
     ):
         counts = {tick: first + step * n for n, tick in enumerate([game.start, *ticks])}
         counts[game.end] = first + step * len(ticks)

@@ -68,7 +68,9 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         "key": [*(_KEY if any(paths) else ()), *(_KEY_WITH_POSITIONS if has_positions else ()), ("keys", _KEYBOARD)],
         "taskTicks": max(median(task_lengths or [_USUAL_TASK_TICKS]), 1),
     }
-    sightings = [(s.slot, s.target_slot, int(s.body), s.tick, s.end_tick - s.tick) for s in game.sightings]
+    sightings = [
+        (seen.slot, seen.target_slot, int(seen.body), seen.tick, seen.end_tick - seen.tick) for seen in game.sightings
+    ]
     return drawing(
         "replay",
         params,

@@ -3,6 +3,7 @@
 from generator.model.episode import CAUSES
 from generator.model.rows import MeetingRow, SeatRow
 from generator.model.timeline import Ending
+from generator.rendering import telling
 from generator.rendering.numbers import NONE
 from generator.reports.episode.game import Game
 from generator.text import TICKS_A_SECOND, clock, count, duration, listing, percent, whole
@@ -20,13 +21,11 @@ def some(number: int | None, noun: str) -> str:
     return count(number, noun) if number else f"no {noun}"
 
 
-def part_of(part: int | None, total: int | None, noun: str) -> str:
+def part_of(part: int, total: int, noun: str) -> str:
     """Such as `2 of its 3 kills`, `both of its kills` or `its only kill`."""
-    if total == 1:
-        return f"{'its only' if part else 'no'} {noun}"
-    if part == total:
-        return f"{'both' if total == 2 else f'all {total}'} of its {noun}s"
-    return f"{part or 'none'} of its {total} {noun}s"
+    if total == 1 and not part:
+        return f"no {noun}"
+    return telling.part_of(part, total, "its", noun)
 
 
 def place(room: str | None) -> str:

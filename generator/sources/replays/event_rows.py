@@ -76,36 +76,36 @@ class _Outcome(_Value, frozen=True):
     outcome: str | None = None
 
 
-class _SeatEvent(_Value, frozen=True):
+class _Actor(_Value, frozen=True):
     actor_role: str | None = None
 
 
-class _Move(_SeatEvent, frozen=True):
+class _Move(_Actor, frozen=True):
     room: Name | None = None
 
 
-class _Task(_SeatEvent, frozen=True):
+class _Task(_Actor, frozen=True):
     task: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
 
 
-class _Score(_SeatEvent, frozen=True):
+class _Score(_Actor, frozen=True):
     amount: _Size | None = None
     reason: Name | None = None
 
 
-class _Kill(_SeatEvent, frozen=True):
+class _Kill(_Actor, frozen=True):
     victim_slot: _Slot | None = None
 
 
-class _Call(_SeatEvent, frozen=True):
+class _Call(_Actor, frozen=True):
     body_owner_slot: _Slot | None = None
 
 
-class _Vote(_SeatEvent, frozen=True):
+class _Vote(_Actor, frozen=True):
     target_slot: _Slot | None = None
 
 
-class _Chat(_SeatEvent, frozen=True):
+class _Chat(_Actor, frozen=True):
     text: str | None = None
 
 
@@ -154,13 +154,13 @@ class Phase(Row, tag="phase"):
     value: _Phase = _Phase()
 
 
-class SeatEvent(Row):
+class ActorRow(Row):
     """Something that one seat did, or that happened to it."""
 
-    value: _SeatEvent = _SeatEvent()
+    value: _Actor = _Actor()
 
 
-class Entered(SeatEvent, tag="entered_room"):
+class Entered(ActorRow, tag="entered_room"):
     value: _Move = _Move()
 
 
@@ -168,7 +168,7 @@ class Left(Entered, tag="left_room"):
     pass
 
 
-class TaskDone(SeatEvent, tag="completed_task"):
+class TaskDone(ActorRow, tag="completed_task"):
     value: _Task = _Task()
 
 
@@ -176,23 +176,23 @@ class TaskStarted(TaskDone, tag="started_task"):
     pass
 
 
-class Score(SeatEvent, tag="score"):
+class Score(ActorRow, tag="score"):
     value: _Score = _Score()
 
 
-class Kill(SeatEvent, tag="kill"):
+class Kill(ActorRow, tag="kill"):
     value: _Kill = _Kill()
 
 
-class Body(SeatEvent, tag="body"):
+class Body(ActorRow, tag="body"):
     pass
 
 
-class Died(SeatEvent, tag="died"):
+class Died(ActorRow, tag="died"):
     pass
 
 
-class ButtonPressed(SeatEvent, tag="vote_called_button"):
+class ButtonPressed(ActorRow, tag="vote_called_button"):
     value: _Call = _Call()
 
 
@@ -200,11 +200,11 @@ class BodyReported(ButtonPressed, tag="vote_called_body"):
     pass
 
 
-class VoteCast(SeatEvent, tag="vote_cast"):
+class VoteCast(ActorRow, tag="vote_cast"):
     value: _Vote = _Vote()
 
 
-class Chat(SeatEvent, tag="chat"):
+class Chat(ActorRow, tag="chat"):
     value: _Chat = _Chat()
 
 

@@ -103,7 +103,7 @@ class _Game:
             self.seats += [Seat(new) for new in range(len(self.seats), slot + 1)]
         return self.seats[slot]
 
-    def actor(self, row: rows.SeatEvent) -> Seat:
+    def actor(self, row: rows.ActorRow) -> Seat:
         """The seat that a row is about. Older files have no manifest, so its role is taken from the row."""
         seat = self.seat(row.player, row)
         if seat.role is None and self.start is not None:  # before play, `actor_role` says crew for everyone
