@@ -7,6 +7,7 @@ from pathlib import Path
 from generator.archive.records import storage
 from generator.measures.figures import Figures
 from generator.reports.batch.schema import BatchFigures
+from generator.reports.estimates import all_estimates
 from generator.reports.kinds import load_figures
 
 TableRow = tuple[object, ...]
@@ -22,7 +23,7 @@ def figure_rows(record: Path) -> Iterator[TableRow]:
     for (game, part), (arm, policies) in product(by_game.items(), enumerate(arms)):
         # An arm whose episodes are all in an earlier arm too has no tallies of its own.
         for policy in sorted({*policies, *card.subjects}):
-            for metric, role, estimate, field in part.estimates(policy, arm):
+            for metric, role, estimate, field in all_estimates(part, policy, arm):
                 if estimate.value is not None:
                     subject, interval = (game, policy, role, metric, estimate.value), estimate.ci or (None, None)
                     yield record.stem, arm, *subject, *interval, estimate.episodes, field

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from dataclasses import replace
 
 from generator.rendering.summary_sizes import Size, fitting
 from generator.rendering.templates import Templates
@@ -30,11 +31,14 @@ def report_summary(report: Report, terminal: Templates, most_bytes: int | None) 
         shown = [list(map(size.clip, row)) for row in own[: _OWN_ROWS_PER_POLICY_ROW * size.policies]]
         return f"{text}\n\n{title}\n\n{markdown_table([headings, *shown], padded=False)}" if own else text
 
-    whole = at(_WHOLE)
-    if most_bytes is None:
-        return whole
+    def with_the_rest_named(size: Size) -> str:
+        # A batch's episodes to watch are a choice in any case, so fewer of them leave nothing untold.
+        uncut = replace(_WHOLE, episodes=size.episodes) if isinstance(report, BatchReport) else _WHOLE
+        text = at(size)
+        return text if text == at(uncut) else text + rest
+
     rest = f"\n\nThis summary is cut short. For the rest: crewrift-gen show {report.record.head.name} --full"
-    return fitting(lambda size: text if (text := at(size)) == whole else text + rest, most_bytes)
+    return at(_WHOLE) if most_bytes is None else fitting(with_the_rest_named, most_bytes)
 
 
 def _metric_rows(report: Report, keys: Collection[str]) -> list[list[str]]:

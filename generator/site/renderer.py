@@ -81,10 +81,12 @@ class Renderer:
     def front(self, heads: Sequence[Head], at_hand: Record | None = None) -> Pages:
         """The pages that span reports, for the disk. The record `at_hand` is not read again.
 
+        They follow a change that has been saved, so another report's broken record gets only a warning.
         The policies' pages take long in a large archive, so they are kept current only once `render` has written them.
         """
         with_policies = (self.archive.content / paths.POLICIES).exists()
-        return self._spanning(heads, partial(front_pages, at_hand=at_hand), *([policy_pages] if with_policies else []))
+        also = [policy_pages] if with_policies else []
+        return self._spanning(heads, partial(front_pages, at_hand=at_hand), *also, only_warn=True)
 
     def front_pages(self, heads: Sequence[Head]) -> Pages:
         """The home page, the indexes of reports and the glossary."""
@@ -94,7 +96,7 @@ class Renderer:
         """Each policy's page and their index, or `only` the one at this path."""
         return self._spanning(heads, partial(policy_pages, only=only))
 
-    def _spanning(self, heads: Sequence[Head], *makers: _PageMaker) -> Pages:
+    def _spanning(self, heads: Sequence[Head], *makers: _PageMaker, only_warn: bool = False) -> Pages:
         """Pages that span reports load some records in full. One that turns out to be gone or broken is left out."""
         listed = list_reports(self.archive, heads, self._warn)
         while True:
@@ -105,11 +107,11 @@ class Renderer:
                 file = Path(error.path)
                 if file.parent != self.archive.records or not listed.pop(file.stem, None):
                     raise
-                self._survive(error)
+                self._survive(error, only_warn=only_warn)
 
-    def _survive(self, error: BadFile) -> None:
+    def _survive(self, error: BadFile, *, only_warn: bool = False) -> None:
         if not Path(error.path).exists():  # `rm` took it after it was listed
             return
-        if not self._preview:
+        if not (self._preview or only_warn):
             raise error
         self._warn(str(error))

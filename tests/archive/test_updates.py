@@ -248,3 +248,13 @@ def test_a_broken_record_of_other_episodes_stops_no_run(work, record, tmp_path):
     path.write_bytes(b"<<<<<<< HEAD\n" + path.read_bytes())
     games(tmp_path / "other", 2)
     assert "Created" in work.run("batch", tmp_path / "other").out
+
+
+def test_a_record_whose_body_is_cut_short_only_warns_a_run_on_other_episodes(work, tmp_path):
+    games(tmp_path / "first", 3)
+    games(tmp_path / "second", 3)
+    work.run("batch", tmp_path / "first", "--name", "first")
+    record = work.root / "content" / "records" / "first.json"
+    record.write_text(record.read_text().partition("\n")[0] + "\n")
+    done = work.run("batch", tmp_path / "second")
+    assert ("Created the report" in done.out, "first.json" in done.err) == (True, True)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.reports.cases import NEW, OLD, column, declare, play
 from tests.support.cli import Workplace
-from tests.support.games import game
+from tests.support.games import dead_game, game, games
 
 NEWEST = "crewborg:v72"
 PLAN = "primary: tasks_mean\nguards:\n  win_rate:crew: {max_drop: 10 points}\n"
@@ -139,3 +139,18 @@ def test_a_summary_that_is_cut_short_names_the_command_for_the_rest(work, batch)
 def test_a_whole_summary_does_not_say_that_it_is_cut_short(work, batch):
     game(batch)
     assert "cut short" not in work.run("batch", batch).out
+
+
+def test_fewer_episodes_to_watch_do_not_make_a_summary_cut_short(work, planted):
+    out = work.run("batch", planted / "case-01", "--name", "stuck", "--policy", "crewborg").out
+    assert ("\n7. " in work.run("show", "stuck", "--full").out, "\n7. " in out) == (True, False)
+    assert "cut short" not in out
+
+
+def test_a_batchs_figures_have_its_own_timeouts(work, batch):
+    games(batch, 9)
+    dead_game(batch, 0)
+    work.run("batch", batch, "--name", "week")
+    assert row(work.run("show", "week", "--metrics").out, "Metric", "ops_fail_rate:all")["Value"] == "10%"
+    sql = "SELECT value FROM figures WHERE metric = 'ops_fail_rate' AND policy = 'crewborg:v70'"
+    assert work.query(sql) == [{"value": 0.1}]

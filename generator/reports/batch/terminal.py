@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping
 from itertools import product
 
 from generator.errors import CrewriftError
+from generator.measures.metrics import OPS, OPS_KEY
 from generator.model.episode import policy_name
 from generator.rendering import numbers as say
 from generator.reports.batch.view import BatchReport
+from generator.reports.estimates import all_estimates
 from generator.reports.example_places import where
 from generator.text import nearest_hint, whole
 
@@ -23,8 +25,8 @@ def metric_rows(report: BatchReport, policy: str | None = None, keys: Collection
         raise CrewriftError(f"The policy {policy} is not in this report. {nearest_hint(policy, report.ranked)}")
     rows = [["Game", "Policy", "Metric", "Value", "95% interval", "Games", "Field"]]
     for (game, figures, _), label in product(report.by_game, labels):
-        for key, role, estimate, field in figures.estimates(label, 0):
-            info = figures.metrics[key]
+        for key, role, estimate, field in all_estimates(figures, label, 0):
+            info = OPS if key == OPS_KEY else figures.metrics[key]
             if role in info.roles and (estimate.value is not None if keys is None else key in keys):
                 values = say.value(info, estimate.value), say.interval(info, estimate.ci), whole(estimate.episodes)
                 rows.append([game, label, f"{key}:{role}", *values, say.value(info, field)])

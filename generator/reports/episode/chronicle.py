@@ -37,11 +37,13 @@ class SeatEvent(NamedTuple):
 
 
 def _kills_and_vents(game: Game, slot: int) -> list[SeatEvent]:
-    events = [
-        SeatEvent("kill", slot, kill.tick, f"killed {game.name(kill.victim_slot)} {story.place(kill.room)}")
-        for kill in game.kills.values()
-        if kill.killer_slot == slot
-    ]
+    events = []
+    for kill in game.kills.values():
+        if kill.killer_slot == slot:
+            # A kill lies where its victim stood, but who was "in the room" is said of the killer's.
+            own_room = game.room_at(slot, kill.tick)
+            place = story.place(kill.room) + (f" just outside {own_room}" if own_room not in (None, kill.room) else "")
+            events.append(SeatEvent("kill", slot, kill.tick, f"killed {game.name(kill.victim_slot)} {place}"))
     for vent in game.vents:
         if vent.slot == slot:
             events.append(

@@ -121,6 +121,7 @@ def test_a_kill_is_in_one_place_and_an_imposter_casts_no_right_votes(work, plant
     places = re.findall(r"(?:killed|the body of) wallflower:v8 \(yellow\) in (a corridor|\w+)", out)
     assert len(places) >= 2
     assert set(places) == {"a corridor"}
+    assert "in a corridor just outside Bridge, with sleuth:v5 (green) in the room" in out
     assert "right_votes" not in out
 
 
