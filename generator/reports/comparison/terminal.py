@@ -6,6 +6,7 @@ from generator.errors import CrewriftError
 from generator.experiment.results import Candidate, Delta
 from generator.rendering import numbers as say
 from generator.reports.comparison import check_wording, gate_wording, wording
+from generator.reports.comparison.play_wording import with_figures
 from generator.reports.comparison.view import ComparisonReport
 from generator.reports.example_places import where
 from generator.text import listing, whole
@@ -63,11 +64,10 @@ def behaviour_rows(report: ComparisonReport, arms: Sequence[Candidate]) -> list[
     """What changed in each candidate's play, with one of its games that shows it."""
     rows = [["Candidate", "Metric", "Baseline", "Value", "p", "Example"]]
     for arm in arms:
-        for moved in arm.behaviours:
-            if delta := arm.delta(moved.metric, moved.role):
-                info = report.figures.metrics[delta.metric]
-                values = say.value(info, delta.base), say.value(info, delta.cand), say.p_value(delta.p)
-                rows.append([report.name_of(arm), _key(delta), *values, where(report, moved.cand)])
+        for stored in arm.behaviours:
+            info, moved = report.figures.metrics[stored.metric], with_figures(arm, stored)
+            values = say.value(info, moved.before), say.value(info, moved.after), say.p_value(moved.p)
+            rows.append([report.name_of(arm), f"{moved.metric}:{moved.role}", *values, where(report, moved.cand)])
     return rows
 
 

@@ -80,6 +80,13 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     assert found["metric"] in [changed["metric"], *changed["related"]]
     assert f"Its play changed ({changed['metric']}): as crew, it now " in work.last.out
 
+    # With no plan to name it, a generated measure is in no table of metrics. It is still among the findings.
+    unplanned = work.report("ab", tmp_path / "old", tmp_path / "new", "--name", "a")
+    [changed] = unplanned["arms"][0]["behaviours"]
+    assert changed["metric"] not in [delta["metric"] for delta in unplanned["deltas"]]
+    listed = work.run("show", "a", "--findings").out.splitlines()[-1]
+    assert listed.startswith(f"| {NEW} | {changed['metric']}:crew | ")
+
     named = work.report(
         "ab", tmp_path / "old", tmp_path / "new", "--target", "time_share_in_med_bay:crew:lower", "--name", "b"
     )
