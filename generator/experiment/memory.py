@@ -41,6 +41,8 @@ class Recalled:
     cancelled: int = 0
     planned: int = 0
     looks: tuple[Look, ...] = ()
+    reports: frozenset[str] = frozenset()
+    """Those that have seen any of its episodes, named as in `Look.report`."""
 
     @property
     def sample(self) -> str:
@@ -90,6 +92,7 @@ class Memory:
             cancelled=max((run.cancelled for run in whole), default=0),
             planned=max((run.planned for run in whole), default=0),
             looks=self._distinct_looks(related),
+            reports=frozenset("" if report == self._own_name else report for report, _ in related),
         )
 
     def _distinct_looks(self, related: Iterable[tuple[str, SeenRun]]) -> tuple[Look, ...]:

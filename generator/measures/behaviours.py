@@ -173,7 +173,7 @@ BEHAVIOURS = (
     Metric("first_vote_rate", "Votes cast first", BOTH, None, "behaviour",
            "The share of its votes and skips that were cast before any other in their meeting, or on the same tick.",
            lambda s: averaged(s.ballots.cast, s.ballots.count_others(s.ballots.cast, when=-1) == 0),
-           Words("<casts|cast> {its:vote} before anyone else <has|had> voted", "is the first to vote [more|less] often",
+           Words("<casts|cast> {its:vote} before anyone else <has|had> voted", "votes first [more|less] often",
                  "[was|was not] the first to vote"),
            needs=DETAIL, in_meetings=True, rate=True, contested=True),
     Metric("lone_vote_rate", "Votes cast alone", BOTH, None, "behaviour",

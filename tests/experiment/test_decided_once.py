@@ -199,3 +199,15 @@ def test_making_a_report_again_changes_nothing(work, base, cand):
     before = work.files()
     work.run("ab", base, cand, *WINS)
     assert work.files() == before
+
+
+@pytest.mark.parametrize(("first_wins", "opens"), [(30, False), (24, True)])
+def test_swapping_the_arms_is_a_second_look_after_noise_but_not_after_a_clear_result(
+    work, base, cand, first_wins, opens
+):
+    play(base, 41, 39)
+    play(cand, first_wins, 80 - first_wins, policy=NEW)
+    gate(work, base, cand, *WINS, opens=False)
+    play(base, 11, 9)
+    play(cand, 7, 13, policy=NEW)
+    assert ("second_look" in gate(work, cand, base, *WINS, opens=opens)["warnings"]) != opens

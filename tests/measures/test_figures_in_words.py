@@ -1,5 +1,7 @@
 """One unit and one rounding, wherever a figure is given."""
 
+import re
+
 import pytest
 
 from generator.text import number, percent
@@ -33,5 +35,6 @@ def test_a_length_of_time_is_in_seconds_on_the_page_and_in_ticks_in_the_json(wor
     [found] = [finding for finding in record["findings"] if finding["metric"] == "first_kill_ticks_mean"]
     assert (found["value"], found["field"]) == (1205.5, 245.5)
     findings = work.page(record).partition("## How")[0]
+    assert re.search(r"\| Time to first kill \| [^|*]*50\.2 s", work.page(record))
     assert "takes 50.2 s to make its first kill" in findings
     assert "ticks" not in findings.replace("first_kill_ticks_mean", "").replace("first-kill-ticks-mean", "")

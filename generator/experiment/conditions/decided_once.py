@@ -84,6 +84,8 @@ def in_context(
         second_look = _why_second(unplanned, look)
     else:
         second_look = _second_look(look, counted, stages, has_shrunk=has_shrunk)
+    if all(each.second for each in counted) and _was_tied_as_baseline(contrast, recalled):
+        second_look = second_look or "no_gain"
 
     return LookInContext(
         look=look,
@@ -105,6 +107,15 @@ def _is_between_stages(look: Look, stages: Sequence[Look], *, is_sweep: bool) ->
         return False
     base_grew, cand_grew = (now > then for now, then in zip(look.measured, last.measured, strict=True))
     return cand_grew or (base_grew and not is_sweep)
+
+
+def _was_tied_as_baseline(contrast: Contrast, recalled: tuple[Recalled, Recalled]) -> bool:
+    """Whether these arms were judged the other way round, and were within noise. That test looked both ways."""
+    return not contrast.same_version and any(
+        look.finished and look.decision == "noise" and look.report in recalled[1].reports
+        for look in recalled[0].looks
+        if look.baseline in contrast.cand.names
+    )
 
 
 def _bounds_by_name(rules: Rules) -> set[str]:
