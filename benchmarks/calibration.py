@@ -134,7 +134,7 @@ _IDENTICAL = (
     Figure("any", "Any false verdict", most=0.09),
     Figure("any, no target", "Any false verdict, no target", most=0.05),
     Figure("better, no target", "False `better`, no target", most=0.035),
-    Figure("watch", "A watch note"),
+    Figure("watch", "A possible harm"),
     Figure("confounded", "Called `confounded`", most=0.01),
     Figure("held", "A warning that closes the gate"),
     Figure("change ", "Coverage of a change's interval, worst metric", least=0.93),
@@ -248,7 +248,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     games = read_games(options.path) if options.path.exists() else []
     if not games or options.trials < 1:
         sys.exit(f"Give at least one trial, and clean games: {options.path} has {len(games)}.")
-    print(f"{len(games):,} clean games, {EPISODES} an arm, {options.trials:,} trials a case, seed {options.seed}.")
+    print(f"{len(games):,} clean games, {EPISODES} per arm, {options.trials:,} trials per case, seed {options.seed}.")
     print(f"The target is {TARGET}.\n\n| Case | Figure | Share | Bound |\n|---|---|--:|---|")
     missed = False
     with tempfile.TemporaryDirectory() as folder:

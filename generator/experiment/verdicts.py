@@ -20,10 +20,11 @@ from generator.experiment.rules import Rules
 from generator.measures.figures import Scope
 from generator.measures.metrics import OPS_KEY
 from generator.model.episode import ROLES
-from generator.stats.comparisons import ALPHA, detectable, holm
+from generator.stats.comparisons import ALPHA, STRICT_ALPHA, detectable, holm
 from generator.stats.estimates import round_down
 
 WIN_RATES: list[MetricRole] = [("win_rate", role) for role in ROLES]
+_OWN_FAILURES = "own failures"
 _SMALLER_CHANGE = 0.6
 """The share of the detectable change for which a page says how many episodes it would take."""
 
@@ -173,7 +174,7 @@ def _family(metric_role: MetricRole, contrast: Contrast, rules: Rules) -> Hashab
     family = rules.metrics[metric].family
     if family == "shown" or rules.guards_against_harm(metric, role):
         return None
-    return "own failures" if metric == OPS_KEY else family
+    return _OWN_FAILURES if metric == OPS_KEY else family
 
 
 def _by_family(members: Sequence[_FamilyMember]) -> list[list[_FamilyMember]]:
@@ -234,6 +235,8 @@ def _judged(contrast: Contrast, test: MetricTest, member: _FamilyMember | None, 
         return delta
     is_gain = test.direction == rules.sign(metric) and not is_descriptive
     p, level = (member.as_gain.p, context.gain_level) if is_gain else (member.as_harm.p, context.harm_level)
+    if is_gain and member.family == _OWN_FAILURES:  # that family's budget is for finding a harm
+        level = min(level, STRICT_ALPHA)
     moved = p < level
     verdict: Verdict = "noise"
     if is_descriptive:
