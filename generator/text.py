@@ -6,7 +6,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Collection, Sequence
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import Decimal
 from functools import lru_cache
 
 TICKS_A_SECOND = 24
@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(
 
 def printable(text: str) -> str:
     """The text with each control code replaced by a space. Tabs and line feeds stay."""
-    return _INVISIBLE.sub(" ", text)
+    return text if text.isprintable() else _INVISIBLE.sub(" ", text)
 
 
 def one_line(text: str) -> str:
@@ -56,6 +56,7 @@ def nearest_hint(word: str, choices: Collection[str]) -> str:
     return f"Did you mean {near[0]}?" if near else f"The choices are {listing(list(choices), most=60)}."
 
 
+@lru_cache(maxsize=16_384)
 def clock(tick: float) -> str:
     """A tick as the replay viewer's `m:ss`."""
     minutes, seconds = divmod(int(tick) // TICKS_A_SECOND, 60)
@@ -83,8 +84,8 @@ def decimals(value: float, places: int, sign: str = "") -> str:
     value = _without_float_error(value)
     if value and abs(value) < 10**-places / 2:
         places = -math.floor(math.log10(abs(value)))
-    with localcontext(rounding=ROUND_HALF_UP):
-        return f"{Decimal(str(value)):{sign if value else ''},.{places}f}".replace("-", "−")
+    just_beyond = math.nextafter(value, 2 * value)
+    return f"{just_beyond:{sign if value else ''},.{places}f}".replace("-", "−")
 
 
 def percent(rate: float) -> str:

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from generator.errors import CrewriftError
+from generator.garbage import collect_rarely
 
 if TYPE_CHECKING:
     from multiprocessing.synchronize import Event
@@ -83,6 +84,7 @@ def _start_worker(cancelled: "Event") -> None:
 
     global _cancelled
     _cancelled = cancelled
+    collect_rarely()
     # A terminal sends Ctrl-C to every process. The parent alone answers it, by setting `cancelled`.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, args=(cancelled,), daemon=True).start()

@@ -13,7 +13,7 @@ from generator.measures.play import NOBODY
 from generator.measures.seats import Seats
 from generator.measures.spans import points
 from generator.model.timeline import CORRIDORS
-from generator.stats.estimates import Indexes
+from generator.stats.estimates import Indexes, Mask
 
 MOST_ON_A_LANE = 40
 """Marks of one measure for one seat."""
@@ -51,9 +51,9 @@ class Timed:
         """A seat's rows that lie on one side of par, the farthest first, and then the earliest."""
         own = (self.seat == seat).nonzero()[0]
         excess = (self.value[own] - par * self.per[own]) * (1 if side == "high" else -1)
-        own = own[np.lexsort([self.tick[own], -excess])[: min(np.count_nonzero(excess > 0), MOST_ON_A_LANE)]]
-        if not len(own):  # as for most seats and measures
+        if not (beyond_par := np.count_nonzero(excess > 0)):  # as for most seats and measures
             return []
+        own = own[np.lexsort([self.tick[own], -excess])[: min(beyond_par, MOST_ON_A_LANE)]]
         found = []
         for row, room in zip(own.tolist(), self.rooms(own), strict=True):
             value, other = self.value.item(row) / (self.per.item(row) or 1), self.other.item(row)
@@ -94,6 +94,11 @@ def _between_ends(metric: Metric, par: float) -> float:
     return min(max(par, 1e-9), 1 - 1e-9 if metric.rate else np.inf)
 
 
+def _replacements(seats: Seats) -> list[tuple[str, Mask]]:
+    """The key of each guess from rooms, with the seats that have a measure from line of sight in its place."""
+    return [(metric.replaces, seats.having(metric.needs)) for metric in METRICS if metric.replaces]
+
+
 def lane_marks(
     seats: Seats, number: int, slot: int, examples: Iterable[Example], infos: Mapping[str, MetricInfo]
 ) -> list[Occurrence]:
@@ -104,7 +109,7 @@ def lane_marks(
     """
     seat = seats.first_seat.item(number) + slot
     role = "crew" if seats.crew[seat] else "imposter"
-    replaced = {metric.replaces for metric in METRICS if metric.replaces and seats.having(metric.needs)[seat]}
+    replaced = {key for key, sourced in seats.once(_replacements) if sourced[seat]}
     marks: dict[str, list[Occurrence]] = {}
     for metric in METRICS:
         if metric.lane and role in metric.roles and metric.key not in replaced:

@@ -3,9 +3,10 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 CONTENTS_MARK = "<!-- contents -->"
-_HEADING = re.compile(r"^(#{1,6}) +(.+?) *$", re.MULTILINE)
+_HEADING = re.compile(r"\n(#{1,6}) +(.+?) *$", re.MULTILINE)  # a search for `^` would try every character
 _HEADING_IN_WORDS = re.compile(r'(<h[3-6]) id="([^"]+)"')
 """Templates write their headings in Markdown, and people's words arrive as HTML."""
 _ID = re.compile(r' id="([^"]+)"')
@@ -14,8 +15,7 @@ _MARKUP = re.compile(r"<[^>]*>|\]\([^)]*\)|[*`\[]")
 
 def anchor(title: str, taken: set[str]) -> str:
     """The id that Python-Markdown gives a heading with this text. It is added to `taken`, the page's ids so far."""
-    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
-    found = base = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", letters).strip().lower())
+    found = base = _slug(title)
     repeats = 0
     while not found or found in taken:
         repeats += 1
@@ -24,10 +24,16 @@ def anchor(title: str, taken: set[str]) -> str:
     return found
 
 
+@lru_cache(maxsize=256)  # every episode's page has the same few
+def _slug(title: str) -> str:
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", letters).strip().lower())
+
+
 def headings(page: str) -> list[tuple[int, str, str]]:
     """Each heading of a rendered Markdown page: its level, its anchor, and its text, which is still escaped."""
     taken: set[str] = set()
-    titles = [(len(marks), _MARKUP.sub("", title)) for marks, title in _HEADING.findall(page)]
+    titles = [(len(marks), _MARKUP.sub("", title)) for marks, title in _HEADING.findall(f"\n{page}")]
     return [(level, anchor(html.unescape(title), taken), title) for level, title in titles]
 
 

@@ -7,6 +7,8 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -19,6 +21,7 @@ from generator.files import cache_folder
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.images import image_files
+from generator.rendering.templates import Templates
 from generator.reports.view import Report, report_pages
 from generator.site import search
 from generator.site.data_files import Files, move_charts_out
@@ -142,7 +145,9 @@ class ReportBundles:
         if report is None:
             return Bundle(warnings=warnings)
         report = replace(report, has_gzipped_record=True)
-        articles, files = convert_pages(report_pages(report, renderer.templates), self.directory_urls)
+        own_templates = self.archive.templates
+        templates = renderer.templates if self.preview else _templates(own_templates, folder_fingerprint(own_templates))
+        articles, files = convert_pages(report_pages(report, templates), self.directory_urls)
         articles, chart_files = move_charts_out(articles, paths.report_folder(report.record.head))
         with suppress(FileNotFoundError):  # `rm` may be at work
             files |= record_files(job.name, self.archive.record_path(job.name).read_bytes())
@@ -167,6 +172,12 @@ def _report_documents(report: Report, articles: list[Article], directory_urls: b
         elif search.is_searched((article := by_path[f"{folder}/{entry.stem}.md"]).meta):
             url = locate(article.path, directory_urls).url
             yield search.page_document(article, url, title=Weight.EPISODE_TITLE, ids=ids)
+
+
+@lru_cache(maxsize=1)
+def _templates(overrides: Path, state: bytes) -> Templates:
+    """Loaded once for all the reports that a process makes in a build. `state` changes whenever an override does."""
+    return Templates(overrides)
 
 
 def _cache() -> Cache:

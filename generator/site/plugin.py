@@ -22,6 +22,7 @@ from mkdocs.utils.templates import TemplateContext
 
 from generator.archive.layout import Archive
 from generator.errors import CrewriftError
+from generator.garbage import collecting_rarely
 from generator.site import search
 from generator.site.fingerprint import program_fingerprint
 from generator.site.markup import Article
@@ -121,7 +122,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             self._output.wrap(Article("index.md", {}, "", []))  # a broken theme fails this build, and not each request
             self._pages = self._website.main_pages()
             return
-        with _as_build_error():
+        with _as_build_error(), collecting_rarely():
             links = self._website.write_all(self._output)
         self._pages = [path for path in links if path.endswith(".md")]
         _check_links(links, files, config)
@@ -178,10 +179,8 @@ def _as_build_error() -> Iterator[None]:
 def _is_excluded(path: str, config: MkDocsConfig, *, drafts: bool = True) -> bool:
     """Whether `exclude_docs` or, with `drafts`, `draft_docs` keeps this path out of the site."""
     source = path.removesuffix(".gz")  # a record's compressed copy goes where the record goes
-    return any(
-        spec and (spec.match_file(path) or spec.match_file(source))
-        for spec in (config.exclude_docs, drafts and config.draft_docs)
-    )
+    specs = filter(None, (config.exclude_docs, config.draft_docs if drafts else None))
+    return any(spec.match_file(each) for spec in specs for each in {path, source})
 
 
 def _check_links(links: dict[str, list[str]], files: Files, config: MkDocsConfig) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from generator import limits
 from generator.measures.figures import MetricInfo, Occurrence
 from generator.measures.occurrences import lane_marks
 from generator.model.counts import Moment
@@ -52,7 +53,8 @@ def _kills_and_vents(game: Game, slot: int) -> list[SeatEvent]:
     return events
 
 
-def plain_events(game: Game, slot: int) -> list[SeatEvent]:
+@lru_cache(maxsize=limits.SEATS)  # one page asks for its lanes, its player and its chronicle
+def plain_events(game: Game, slot: int) -> Sequence[SeatEvent]:
     """A seat's kills, vents, calls, votes and death, as the tables state them."""
     events = _kills_and_vents(game, slot)
     for meeting in game.meetings:
@@ -88,7 +90,7 @@ def chronicle(game: Game, slot: int) -> list[SeatEvent]:
     A mark that tells a plain event again stands in its place, in whichever words say more.
     """
     marks = lane_marks(game.measured, game.number, slot, game.examples, game.metrics) if game.played else []
-    plain, behaviours = plain_events(game, slot), []
+    plain, behaviours = list(plain_events(game, slot)), []
     for mark in marks:
         behaviour = shown_event(game, slot, mark, game.metrics)
         if same := next((event for event in plain if _is_retold(event, behaviour)), None):
