@@ -43,6 +43,16 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"s$", "se", noun)) + "s"
 
 
+def capitalised(clause: str) -> str:
+    """With a capital first letter. Unlike `str.capitalize`, it leaves the rest alone, as a name needs."""
+    return clause[:1].upper() + clause[1:]
+
+
+def uncapitalised(sentence: str) -> str:
+    """With a small first letter, to stand within another sentence."""
+    return sentence[:1].lower() + sentence[1:]
+
+
 def listing(items: Sequence[str], most: int = 30) -> str:
     """`a, b and c`, cut short after `most` items."""
     if len(items) > most:

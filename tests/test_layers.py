@@ -99,7 +99,7 @@ def test_a_command_loads_no_slow_library_that_it_does_not_use(work, command, all
 def test_reading_can_start_before_any_slow_library_is_imported(work):
     """Otherwise the workers would wait for those imports."""
     modules = "cli.ab cli.batch cli.reporting reports.batch.question reports.comparison.question"
-    imports = "; ".join(f"import generator.{module}" for module in f"{modules} reports.comparison.wording".split())
+    imports = "; ".join(f"import generator.{module}" for module in f"{modules} reports.comparison.advice".split())
     loaded = work.spawn(sys.executable, "-c", f"{imports}; import sys; print(*sys.modules)").out.split()
     assert "generator.sources.loading" in loaded
     assert set(loaded) & SLOW == set()

@@ -26,7 +26,8 @@ _MOVED_TEMPLATES = {
     "summary.md.j2": "batch/summary.md.j2 and comparison/summary.md.j2",
     "episode.md.j2": "episode/page.md.j2",
     "index.md.j2": "indexes/reports.md.j2",
-    **{f"{name}.md.j2": f"episode/{name}.md.j2" for name in ("fact_sheet", "story")},
+    "fact_sheet.md.j2": "episode/fact_sheet.md.j2",
+    "story.md.j2": "episode/sections.md.j2",
     **{f"{name}.md.j2": f"indexes/{name}.md.j2" for name in ("glossary", "home", "policies", "policy")},
     **{name: f"shared/{name}" for name in ("export.html.j2", "parts.md.j2")},
 }

@@ -71,9 +71,9 @@ def command(
     from generator.archive.layout import Archive
     from generator.cli.reporting import run_report
     from generator.files import read_text
+    from generator.reports.comparison.advice import gate_sentences
     from generator.reports.comparison.question import ComparisonQuestion
     from generator.reports.comparison.schema import ComparisonFigures
-    from generator.reports.comparison.wording import gate_sentences
 
     folders: tuple[Path, ...] = ()
     policies = baseline, *candidates

@@ -140,7 +140,7 @@ def _judge_candidate(
         chance=decisions.chance_by_last_look(context, gains.z, rules),
         sample=samples[1],
         shared=contrast.shared,
-        likenesses=contrast.matching.checks,
+        balance_checks=contrast.matching.checks,
         rosters=rosters,
         rosters_disagree=disagree,
         left_out=(left_out[0], left_out[1]),

@@ -5,7 +5,7 @@ Nothing here is slow to import.
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from generator.experiment.looks import Failure, Look
 from generator.measures.figures import Example, Scope, Spread
@@ -329,7 +329,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
     sample: Sample
     shared: int
     """Clean episodes in which it and the baseline both played."""
-    likenesses: list[BalanceCheck] = []
+    balance_checks: list[BalanceCheck] = field(default_factory=list, name="likenesses")
     rosters: list[RosterChange] = []
     rosters_disagree: list[MetricRole] = []
     left_out: tuple[int, int] = (0, 0)

@@ -31,6 +31,8 @@ under a condition. What a policy does says more than what it fails to do: one th
 
 @dataclass(frozen=True)
 class RootCause:
+    """One way in which two sides' play differs, with the measures that show it."""
+
     key: str
     """The measure that says it best."""
     higher: bool
@@ -76,7 +78,8 @@ class _Differences:
         self.is_higher: list[bool] = (score > 0).tolist()
         self.size: list[float] = np.abs(score).round(3).tolist()
         self._is_bad = [
-            m.better == ("lower" if up else "higher") for m, up in zip(metrics, self.is_higher, strict=True)
+            metric.better == ("lower" if is_higher else "higher")
+            for metric, is_higher in zip(metrics, self.is_higher, strict=True)
         ]
         self.weight = [size * self._preference(index) for index, size in enumerate(self.size)]
         aligned = scores * np.sign(score)
@@ -114,6 +117,10 @@ class _Differences:
         return [i for i in peers if i != leader and (self._explains(leader, i) or self._explains(clearest, i))]
 
     def _explains(self, known: int, other: int) -> bool:
+        """Whether the two move together, or the other's score is small once the known one is allowed for.
+
+        For a correlation r, that conditional score is `(other − r × known) / √(1 − r²)`.
+        """
         if self._is_bad[other] and self._within_sides[known, other] < _TOGETHER_WITHIN_SIDES:
             return False  # a declared fault may be a second one, and is not hidden on weak grounds
         shared = self._correlation.item(known, other)

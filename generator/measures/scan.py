@@ -90,6 +90,7 @@ def scan(columns: MetricColumns, pairs: Sequence[Sides]) -> list[list[RootCause]
     rng, largest = np.random.default_rng(0), np.zeros((len(SHARES_OF_ALPHA), SHUFFLES + 1))
     scored = []
     for sides in pairs:
+        # `largest` has each family's largest score in each shuffle, over every measure and every pair of sides.
         every = _score(measured, sides, rng)
         largest = np.maximum(largest, _by_family(every.columns, every.scores).max(axis=2, initial=0))
         kept = (np.abs(every.scores[0]) > _WORTH_KEEPING).nonzero()[0]
@@ -108,10 +109,11 @@ def in_order(found: Sequence[Sequence[RootCause]]) -> list[tuple[int, RootCause]
 
 def figures_of(columns: MetricColumns, cause: RootCause, sides: Sides) -> SideFigures | None:
     """A cause's measure over all of these seats, which may be more than were scanned. None if they belie it."""
-    return _gap(columns[cause.key], sides, cause.higher)
+    return _figures_if_shown(columns[cause.key], sides, cause.higher)
 
 
-def _gap(column: Column, sides: Sides, higher: bool) -> SideFigures | None:
+def _figures_if_shown(column: Column, sides: Sides, higher: bool) -> SideFigures | None:
+    """Both sides' figures, if a plain test of this one measure finds that ours is higher, or lower, too."""
     theirs, ours = column.fit(sides.theirs), column.fit(sides.ours)
     found = difference(theirs, ours, paired=True)
     if found and theirs and ours and found.p < ALPHA and (ours.value > theirs.value) == higher:
@@ -152,7 +154,7 @@ def _on_their_games_alone(columns: MetricColumns, pairs: Sequence[Sides]) -> tup
     seats = columns.seats
     games = np.unique(seats.episode[np.concatenate([side for each in pairs for side in (each.ours, each.theirs)])])
     place = np.isin(seats.episode, games).cumsum() - 1
-    fewer = measure(Seats(seats.tables, games.tolist()), [m for m in columns.metrics if not m.own])
+    fewer = measure(Seats(seats.tables, games.tolist()), [metric for metric in columns.metrics if not metric.own])
     return fewer, [replace(sides, ours=place[sides.ours], theirs=place[sides.theirs]) for sides in pairs]
 
 
@@ -166,9 +168,12 @@ def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -
     known = np.column_stack([column.known[chosen] for column in columns])
     # A run of seats with one side and one game. Both sets of seats are in order of episode.
     runs = ((np.diff(episode, prepend=-1) != 0) | (np.diff(ours, prepend=False))).nonzero()[0]
-    in_run = np.logical_or.reduceat(known, runs)
-    enough = np.minimum(in_run[ours[runs]].sum(axis=0), in_run[~ours[runs]].sum(axis=0)) >= FEWEST_TO_TEST
-    replaced = {c.metric.replaces for c in columns if c.metric.replaces and c.sourced[sides.ours].mean() >= 0.5}
+    has_value = np.logical_or.reduceat(known, runs)
+    our_games, their_games = has_value[ours[runs]].sum(axis=0), has_value[~ours[runs]].sum(axis=0)
+    enough = np.minimum(our_games, their_games) >= FEWEST_TO_TEST
+    # Where half of our seats have line of sight, its measures stand in for their guesses from rooms.
+    replacing = [column for column in columns if column.metric.replaces]
+    replaced = {column.metric.replaces for column in replacing if column.sourced[sides.ours].mean() >= 0.5}
     kept = [index for index, column in enumerate(columns) if enough[index] and column.metric.key not in replaced]
     if not kept:
         return _Scored([], np.zeros((SHUFFLES + 1, 0)))
@@ -179,17 +184,20 @@ def _score(measured: Sequence[Column], sides: Sides, rng: np.random.Generator) -
     mixed = np.isin(episode, np.intersect1d(episode[ours], episode[~ours]))
     units = np.union1d(runs, mixed.nonzero()[0])
     groups = np.where(mixed, episode, -1)[units]
+    # The side itself is scored as one more measure, which gives the highest score that there can be.
     values = np.column_stack([np.add.reduceat(residuals, units), ours[units]])
     scores = shuffled_scores(values, ours[units], groups, rng)
-    return _Scored(columns, scores[:, :-1], scores.item(0, -1))
+    return _Scored(columns, scores[:, :-1], highest=scores.item(0, -1))
 
 
 def _residuals(columns: Sequence[Column], chosen: Indexes, known: Mask) -> Floats:
-    """For each seat and measure, how far its total lies from what the figure over all these seats predicts for it."""
+    """For each seat and measure, how far its total lies from what the figure over all these seats predicts for it.
+
+    These are winsorised: each measure's are cut at their fifth largest size, and then scaled to lie from -1 to 1.
+    """
     num = np.where(known, np.column_stack([column.num[chosen] for column in columns]), 0)
-    den = np.where(
-        known, np.column_stack([np.ones(len(chosen)) if c.den is None else c.den[chosen] for c in columns]), 0
-    )
+    denominators = [np.ones(len(chosen)) if column.den is None else column.den[chosen] for column in columns]
+    den = np.where(known, np.column_stack(denominators), 0)
     residuals = num - den * num.sum(axis=0) / den.sum(axis=0)
     limit = np.partition(np.abs(residuals), -_EXTREME_SEATS, axis=0)[-_EXTREME_SEATS]
     varies = limit > 1e-9 * np.abs(num).max(axis=0)
@@ -204,10 +212,14 @@ def _by_family(columns: Sequence[Column], scores: Floats) -> Floats:
 
 
 def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[RootCause]:
-    by_family = _by_family(scored.columns, scored.scores[:1])[:, 0]
-    p = np.min(
-        [chance_of(*family) / share for *family, share in zip(by_family, largest, SHARES_OF_ALPHA, strict=True)], axis=0
-    )
+    """The measures whose scores hold up against the `largest` that shuffling gave, grouped by cause.
+
+    A measure's p is the least that any family gives it, once that is divided by the family's share of the 5%: a
+    weighted Bonferroni correction.
+    """
+    unshuffled = _by_family(scored.columns, scored.scores[:1])[:, 0]
+    families = zip(unshuffled, largest, SHARES_OF_ALPHA, strict=True)
+    p = np.min([chance_of(scores, by_chance) / share for scores, by_chance, share in families], axis=0)
     found = [
         index
         for index, column in enumerate(scored.columns)
@@ -225,7 +237,7 @@ def _shows_in_figures(column: Column, sides: Sides, score: float) -> bool:
     A side that keeps to its own seats also starts from its own places on the map, which moves many generated measures
     a little. Such a difference must then be large.
     """
-    if (gap := _gap(column, sides, score > 0)) is None:
+    if (gap := _figures_if_shown(column, sides, score > 0)) is None:
         return False
     if not column.metric.generated or abs(gap.ours - gap.theirs) >= _LARGE_EFFECT * gap.sd:
         return True

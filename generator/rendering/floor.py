@@ -47,9 +47,8 @@ def _walked_points(tables: Tables, game_map: GameMap) -> tuple[NDArray[np.float6
     episode, slot, x, y = episode[living], slot[living], x[living].astype(float), y[living].astype(float)
     across, down = np.diff(x), np.diff(y)
     length = np.hypot(across, down)
-    steps = ((np.diff(episode) == 0) & (np.diff(slot) == 0) & (length > 2 * CELL) & (length <= LONGEST_STEP)).nonzero()[
-        0
-    ]
+    is_one_player = (np.diff(episode) == 0) & (np.diff(slot) == 0)
+    steps = (is_one_player & (length > 2 * CELL) & (length <= LONGEST_STEP)).nonzero()[0]
     shares = np.array([[0.25], [0.5], [0.75]])
     return np.append(x, x[steps] + shares * across[steps]), np.append(y, y[steps] + shares * down[steps])
 

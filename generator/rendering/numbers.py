@@ -4,7 +4,7 @@ from decimal import ROUND_DOWN, Decimal
 
 from generator.measures.figures import MetricInfo, Scope, Unit
 from generator.stats.types import Interval
-from generator.text import TICKS_A_SECOND, decimals, number, percent
+from generator.text import TICKS_A_SECOND, decimals, number, percent, uncapitalised
 
 NONE = "–"
 """In a table, in place of a figure that is unknown."""
@@ -94,7 +94,6 @@ def tone(ci: Interval | None, par: float | None, better: str | None = "higher") 
 
 def name(info: MetricInfo, role: Scope) -> str:
     """Such as `kills per game as imposter`."""
-    label = (
-        info.label if info.label[1:2].isupper() or info.label[1:2] == "-" else info.label[:1].lower() + info.label[1:]
-    )
+    keeps_its_capital = info.label[1:2].isupper() or info.label[1:2] == "-"  # as in LLM, or U-turn
+    label = info.label if keeps_its_capital else uncapitalised(info.label)
     return label if role == "all" else f"{label} as {role}"

@@ -8,6 +8,7 @@ from generator.measures.figures import Scope, Unit
 from generator.measures.needs import COOLDOWN, QUOTA, Needs
 from generator.measures.seats import Seats
 from generator.measures.spans import Spans
+from generator.text import capitalised
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def generated(
     label = in_tense(label).replace("{room}", room or "")
     return Metric(
         key,
-        label[:1].upper() + label[1:],
+        capitalised(label),
         shared(roles, when.roles),
         None,
         "behaviour",

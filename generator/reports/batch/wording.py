@@ -49,9 +49,9 @@ def headlines(figures: BatchFigures) -> list[Headline]:
     if figures.games:
         return _by_game(figures)
     if len(figures.versions) == 1:
-        return _about(figures, figures.versions[0])
+        return _of_version(figures, figures.versions[0])
     leading, untold = (ranked := versions_by_importance(figures))[:MOST_VERSIONS], ranked[MOST_VERSIONS:]
-    lines = [line for version in leading for line in _about(figures, version, briefly=True)]
+    lines = [line for version in leading for line in _of_version(figures, version, briefly=True)]
     closing = _no_field_for_wins(figures)
     if untold:
         differing = len({finding.policy for finding in figures.findings} - {version.policy for version in leading})
@@ -65,7 +65,7 @@ def _by_game(figures: BatchFigures) -> list[Headline]:
     lines = []
     for game in [game for game in figures.games if game.versions][:MOST_GAMES]:
         part = figures.in_game(game.name)
-        for line in _about(part, versions_by_importance(part)[0], briefly=True):
+        for line in _of_version(part, versions_by_importance(part)[0], briefly=True):
             opening = re.sub(r"^(As|It|Its|The)\b", lambda word: word[0].lower(), line.opening)
             lines.append(replace(line, opening=f"In {game.name}, {opening}"))
     return lines or [Headline(f"{figures.subject} played in no clean episode.")]
@@ -98,7 +98,7 @@ def _place(rooms: Sequence[RoomShare]) -> str:
     return f", {how} in {'the corridors' if rooms[0].room == CORRIDORS else rooms[0].room}"
 
 
-def _about(figures: BatchFigures, version: SubjectFigures, *, briefly: bool = False) -> list[Headline]:
+def _of_version(figures: BatchFigures, version: SubjectFigures, *, briefly: bool = False) -> list[Headline]:
     """Its leading behaviours, its outcomes, its wins, and the roles with nothing to say. Strengths come last."""
     policy = version.policy
     if not figures.policies[policy].both.seats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from generator.experiment.results import CONFOUNDING, BalanceCheck, BalanceTopic, Candidate
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.stats.types import FEWEST_TO_TEST
-from generator.text import count, listing, minute, percent
+from generator.text import count, listing, minute, percent, uncapitalised
 
 Facts = Mapping[str, float]
 _DATA = {"results": "full results", "events": "complete events"}
@@ -22,8 +22,8 @@ class BalanceRow(NamedTuple):
 def balance_rows(figures: ComparisonFigures, arm: Candidate) -> list[BalanceRow]:
     """The table of checks on one candidate's arm and the baseline's."""
     if figures.format_1:
-        return [BalanceRow(*row) for row in figures.format_1.likenesses]
-    rows = [row_of(check) for check in arm.likenesses]
+        return [BalanceRow(*row) for row in figures.format_1.balance_checks]
+    rows = [row_of(check) for check in arm.balance_checks]
     both = figures.baseline_sample, arm.sample
     if any(sample.pools for sample in both):
         base, cand = (count(len(sample.pools) or 1, "request") for sample in both)
@@ -95,7 +95,7 @@ _TOPICS: dict[BalanceTopic, tuple[str, Callable[[Facts], str]]] = {
 
 def confounds(arm: Candidate) -> list[str]:
     """What differs so that no metric can get a verdict. Each phrase follows "the arms differ in"."""
-    return [_confound(item) for item in arm.likenesses if item.topic in CONFOUNDING and item.matched is False]
+    return [_confound(item) for item in arm.balance_checks if item.topic in CONFOUNDING and item.matched is False]
 
 
 def _confound(check: BalanceCheck) -> str:
@@ -105,7 +105,7 @@ def _confound(check: BalanceCheck) -> str:
     if check.topic == "sides":
         return f"{'the imposters that it faced' if check.name == 'crew' else 'its partner as imposter'} ({gaps})"
     row = row_of(check)
-    return f"{row.topic[0].lower()}{row.topic[1:]} ({row.base} against {row.cand})"
+    return f"{uncapitalised(row.topic)} ({row.base} against {row.cand})"
 
 
 def _gaps(check: BalanceCheck) -> str:

@@ -20,7 +20,7 @@ def upgrade(record: dict[str, Any]) -> dict[str, Any]:
     words = {
         "headline": record["headlines"][0],
         "notes": record["notes"],
-        "likenesses": [[check[key] for key in ("topic", "base", "cand", "matched")] for check in record["checks"]],
+        "balance_checks": [[check[key] for key in ("topic", "base", "cand", "matched")] for check in record["checks"]],
     }
     has_won = record["decision"] == "better" and not set(BLOCKING_BEFORE_FORMAT_3) & set(record["warnings"])
     return record | {

@@ -20,7 +20,7 @@ from generator.reports.comparison import check_wording
 from generator.reports.comparison.balance_wording import confounds, row_of
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.stats.types import FEWEST_TO_TEST
-from generator.text import count, listing
+from generator.text import capitalised, count, listing, uncapitalised
 
 _FRESH_RUN = "judge it on fresh episodes"
 _WHY_SECOND: dict[SecondLook, str] = {
@@ -67,10 +67,6 @@ def faults(figures: ComparisonFigures, arm: Candidate) -> list[tuple[str, Fault]
 
 def _label(condition: GateCondition) -> str:
     return condition.name.replace("_", " ")
-
-
-def capitalised(clause: str) -> str:
-    return clause[:1].upper() + clause[1:]
 
 
 def _faults(figures: ComparisonFigures, arm: Candidate, condition: GateCondition) -> Iterator[Fault]:
@@ -158,7 +154,7 @@ def _unlike(figures: ComparisonFigures, arm: Candidate) -> Iterator[Fault]:
     if arm.decision == "confounded":
         cure = "run both arms with the same opponents, roles, game and settings"
         yield Fault(f"the arms differ in {listing(confounds(arm), most=3)}", cure)
-    for check in arm.likenesses:
+    for check in arm.balance_checks:
         row = row_of(check)
         if check.topic == "opponents" and check.matched is None:
             fact = "so many opponents were met by one arm only that the arms may have drawn from different pools"
@@ -246,7 +242,7 @@ def cautions(figures: ComparisonFigures, arm: Candidate) -> list[str]:
         if condition is None:
             found += _caution(warning, figures, arm)
         elif not arm.conditions:
-            found.append(f"{warning.capitalize()}: {meaning[0].lower()}{meaning[1:]}")
+            found.append(f"{warning.capitalize()}: {uncapitalised(meaning)}")
     return found
 
 
@@ -256,7 +252,7 @@ def _caution(warning: str, figures: ComparisonFigures, arm: Candidate) -> Iterat
         case "same_version":
             yield "Both arms are one version, so no difference between them is a gain or a loss: it is chance or drift."
         case "role_mix":
-            row = next(row_of(check) for check in arm.likenesses if check.topic == "roles")
+            row = next(row_of(check) for check in arm.balance_checks if check.topic == "roles")
             mix = f"{row.base} in the baseline, against {row.cand} in the candidate"
             yield f"The role mix differs: {mix}. Each role is compared on its own."
         case "unchecked":

@@ -20,6 +20,17 @@ def changes_in_play(contrast: Contrast) -> list[BehaviourChange]:
         pairs.append(Sides(role, of_candidate, of_baseline, either_at_fault=True))
     for number, cause in in_order(scan(cand.columns, pairs)):
         if gap := figures_of(cand.columns, cause, pairs[number]):
-            figures = gap.theirs, gap.ours, gap.ci, cause.p
-            changes.append(BehaviourChange(cause.key, ROLES[number], None, None, *figures, cause.related, cause.also))
+            change = BehaviourChange(
+                metric=cause.key,
+                role=ROLES[number],
+                base=None,
+                cand=None,
+                before=gap.theirs,
+                after=gap.ours,
+                ci=gap.ci,
+                p=cause.p,
+                related=cause.related,
+                also=cause.also,
+            )
+            changes.append(change)
     return changes

@@ -27,7 +27,7 @@ class Format1Words(Struct, frozen=True):
 
     headline: str
     notes: list[str]
-    likenesses: list[tuple[str, str, str, bool | None]]
+    balance_checks: list[tuple[str, str, str, bool | None]]
     """A topic, the baseline, the candidate, and whether they matched."""
 
 

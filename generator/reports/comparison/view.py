@@ -9,7 +9,7 @@ from generator.measures.figures import Figures
 from generator.model.episode import policy_name
 from generator.rendering import paths
 from generator.rendering.spreadsheet import Cells
-from generator.reports.comparison import balance_wording, chart_data, check_wording, gate_wording, wording
+from generator.reports.comparison import advice, balance_wording, chart_data, check_wording, gate_wording, wording
 from generator.reports.comparison.play_wording import change_in_play
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.episode.entry import Entry
@@ -25,6 +25,7 @@ class ComparisonReport(Report):
     templates: ClassVar[str] = "comparison"
     charts = chart_data
     wording = wording
+    advice = advice
     check_wording = check_wording
     gate_wording = gate_wording
     balance_wording = balance_wording

@@ -1,17 +1,16 @@
-"""A comparison's decision in words, and what to do about it. Everything here is made from its figures alone."""
+"""A comparison's decision in words. Everything here is made from its figures alone."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from generator.experiment.results import Candidate, Delta, RunnerUp, Sample
-from generator.model.episode import ROLES, causes_in_words
+from generator.model.episode import causes_in_words
 from generator.rendering import numbers as say
 from generator.reports.comparison import check_wording as words
 from generator.reports.comparison import gate_wording
 from generator.reports.comparison.balance_wording import confounds
 from generator.reports.comparison.schema import ComparisonFigures
-from generator.stats.types import FEWEST_TO_TEST
-from generator.text import count, listing, percent
+from generator.text import count, listing
 
 _MOST_MOVES = 3
 """Named in one sentence."""
@@ -25,34 +24,47 @@ _OPENINGS = dict.fromkeys(("overload", "unexplained", "deleted"), "Not complete"
 
 def headlines(figures: ComparisonFigures) -> list[str]:
     """The decision with its numbers. With several candidates, also how the winner stands among them."""
-    leader, others = figures.leader, len(figures.arms) - 1
-    if not others:
-        return [f"{_opening(leader, figures.warnings)} {decision_sentence(figures, leader)}"]
-    name, arms = arm_name(figures, leader), count(others + 1, "candidate")
-    if figures.winner is None:
-        openings = {"interim": "Unfinished. There is no winner yet", "stale": "Stale. There is no winner"}
-        goes_on = figures.next is not None and figures.next.action == "continue"
-        opening = next(
-            (text for key, text in openings.items() if key in figures.warnings), "No winner" + " yet" * goes_on
-        )
-        tally = Counter(decision_label(arm) for arm in figures.arms)
-        decisions = listing([f"{times} {'is' if times == 1 else 'are'} {word}" for word, times in tally.items()])
-        if ranked_on := _ranked_on(figures):
-            best = f"Of them, {name} did best on {ranked_on}. {decision_sentence(figures, leader, 'It')}"
-        else:
-            best = f"None can be ranked. {decision_sentence(figures, leader)}"
-        return [f"{opening}: of {arms}, {decisions}.", best]
-    remarks = [_against_runner_up(figures, figures.runner_up)] if figures.runner_up else []
+    if len(figures.arms) == 1:
+        return [f"{_opening(figures.leader, figures.warnings)} {decision_sentence(figures, figures.leader)}"]
+    return _sweep_without_winner(figures) if figures.winner is None else _sweep_with_winner(figures)
+
+
+def _sweep_without_winner(figures: ComparisonFigures) -> list[str]:
+    """How many candidates got each decision, and then the decision on the best of them."""
+    if "interim" in figures.warnings:
+        opening = "Unfinished. There is no winner yet"
+    elif "stale" in figures.warnings:
+        opening = "Stale. There is no winner"
+    elif figures.next and figures.next.action == "continue":
+        opening = "No winner yet"
+    else:
+        opening = "No winner"
+    tally = Counter(decision_label(arm) for arm in figures.arms)
+    decisions = listing([f"{times} {'is' if times == 1 else 'are'} {word}" for word, times in tally.items()])
+
+    leader = figures.leader
+    if ranked_on := _ranked_on(figures):
+        name = arm_name(figures, leader)
+        best = f"Of them, {name} did best on {ranked_on}. {decision_sentence(figures, leader, 'It')}"
+    else:
+        best = f"None can be ranked. {decision_sentence(figures, leader)}"
+    return [f"{opening}: of {count(len(figures.arms), 'candidate')}, {decisions}.", best]
+
+
+def _sweep_with_winner(figures: ComparisonFigures) -> list[str]:
+    """The decision on the winner, and then why any better arm lost, and how far it is from the runner-up."""
+    remarks = []
     if ahead := [figures.arms[place] for place in figures.ranking[: figures.ranking.index(figures.leading)]]:
         barred = [f"{arm_name(figures, arm)} is {decision_label(arm)}, since {why_not(figures, arm)}" for arm in ahead]
-        more = f"; and {len(ahead) - 2} more" if len(ahead) > 2 else ""
-        remarks.insert(
-            0, f"{count(len(ahead), 'arm')} did better on {_ranked_on(figures)}, but {'; '.join(barred[:2])}{more}."
-        )
-    return [
-        f"Better. The winner of {arms} is {name}. {decision_sentence(figures, leader, 'It')}",
-        " ".join([*remarks, "The best of several arms is partly lucky, so its gain is likely overstated."]),
-    ]
+        why = "; ".join(barred[:2]) + (f"; and {len(ahead) - 2} more" if len(ahead) > 2 else "")
+        remarks.append(f"{count(len(ahead), 'arm')} did better on {_ranked_on(figures)}, but {why}.")
+    if figures.runner_up:
+        remarks.append(_against_runner_up(figures, figures.runner_up))
+    remarks.append("The best of several arms is partly lucky, so its gain is likely overstated.")
+
+    winner, arms = figures.leader, count(len(figures.arms), "candidate")
+    decision = decision_sentence(figures, winner, "It")
+    return [f"Better. The winner of {arms} is {arm_name(figures, winner)}. {decision}", " ".join(remarks)]
 
 
 def decision_label(arm: Candidate) -> str:
@@ -124,11 +136,9 @@ def why_not(figures: ComparisonFigures, arm: Candidate) -> str:
             return f"no gain is shown in {_aim(figures, arm)}"
     if faults := gate_wording.faults(figures, arm):
         return faults[0][1].fact
-    return (
-        f"it is held back as {listing(arm.holds)}"
-        if arm.holds
-        else f"another arm {'did better' if figures.winner else 'may yet do better'}"
-    )
+    if arm.holds:
+        return f"it is held back as {listing(arm.holds)}"
+    return f"another arm {'did better' if figures.winner else 'may yet do better'}"
 
 
 def _no_harm(figures: ComparisonFigures, arm: Candidate) -> str:
@@ -150,13 +160,19 @@ def _aim(figures: ComparisonFigures, arm: Candidate) -> str:
 
 
 def _no_gain(figures: ComparisonFigures, arm: Candidate, cand: str, base: str) -> str:
+    """The sentence for `noise`. `cand` and `base` are what it calls the two arms."""
+
     def changes(deltas: Sequence[Delta]) -> str:
         return listing([words.change_in_words(figures, delta) for delta in deltas], most=_MOST_MOVES)
 
     if "same_version" in arm.warnings and (drifted := [d for d in arm.deltas if d.moved and d.verdict == "noise"]):
         return f"{cand} differs from {base} by chance or drift, since they are one version: {changes(drifted)}."
-    hoped = [d for d in arm.deltas if d.verdict == "noise" and (d.target if figures.target else d.metric == "win_rate")]
-    aim = " on the target" if figures.target else "" if hoped else " on every core metric that could be tested"
+    within_noise = [delta for delta in arm.deltas if delta.verdict == "noise"]
+    if figures.target:
+        hoped, aim = [delta for delta in within_noise if delta.target], " on the target"
+    else:
+        hoped = [delta for delta in within_noise if delta.metric == "win_rate"]
+        aim = "" if hoped else " on every core metric that could be tested"
     if any(check.passed for check in arm.checks_of("primary")):
         return f"{cand} meets only some of its targets: {_gains(figures, arm)}, but {changes(hoped)}."
     if any(map(words.is_unproven, hoped)):
@@ -185,13 +201,15 @@ def _ordered(figures: ComparisonFigures, arm: Candidate, verdict: str) -> list[D
 
 
 def _few(moves: list[str], others: str) -> list[str]:
+    """A list that is too long is cut to two moves and, say, `5 more metrics improved`."""
     return moves if len(moves) <= _MOST_MOVES else [*moves[:2], f"{len(moves) - 2} more metrics {others}"]
 
 
 def _gains(figures: ComparisonFigures, arm: Candidate) -> str:
     """A gain in a primary metric is told alone."""
     deltas = _ordered(figures, arm, "improved")
-    return listing(_few([words.moved(figures, d) for d in [d for d in deltas if d.target] or deltas], "improved"))
+    told = [delta for delta in deltas if delta.target] or deltas
+    return listing(_few([words.moved(figures, delta) for delta in told], "improved"))
 
 
 def _harms(figures: ComparisonFigures, arm: Candidate) -> str:
@@ -244,76 +262,3 @@ def left_out(sample: Sample) -> str:
     absent = f"clean, but without the subject ({sample.absent:,})" if sample.absent else ""
     deleted = f"seen by an earlier report, and gone ({sample.deleted:,})" if sample.deleted else ""
     return "; ".join(filter(None, [causes_in_words(sample.excluded), absent, deleted]))
-
-
-def _arm_that_decides(figures: ComparisonFigures) -> Candidate:
-    """The arm whose state keeps the gate closed: an unfinished one that the others wait for, or else the best."""
-    going_on = [figures.arms[place] for place in figures.ranking if figures.arms[place].action == "continue"]
-    return next((arm for arm in going_on if "interim" in arm.warnings), next(iter(going_on), figures.leader))
-
-
-def gate_sentences(figures: ComparisonFigures) -> list[str]:
-    """Whether the gate is open. If not, one sentence on why and what would open it, and one on each further fault."""
-    if figures.winner is not None:
-        return [f"The gate is open for {figures.winner}."]
-    arm = _arm_that_decides(figures)
-    of = f" for {arm_name(figures, arm)}" if len(figures.arms) > 1 else ""
-    faults = [
-        f"the condition “{condition}”, because {fault.fact}; to meet that, {fault.cure}"
-        for condition, fault in gate_wording.faults(figures, arm)
-    ]
-    decision = f"the decision{of} is {arm.decision}"
-    if faults and (arm.decision not in ("mixed", "worse") or arm.action == "continue"):
-        first = f"{decision}, {'but' if arm.decision == 'better' else 'and'} the run fails {faults.pop(0)}"
-    elif arm.decision == "better":  # in an older format
-        first = f"{decision}, but {why_not(figures, arm)}"
-    else:
-        needs = {
-            "noise": f"a gain with p under {arm.look.level if arm.look else 0.05:.2g}",
-            "untested": "every mechanism check to pass",
-        }
-        need = needs.get(arm.decision, "a gain with no harm and no failed guard")
-        first = f"{decision}, because {why_not(figures, arm)}; opening it needs {need}"
-    return [f"The gate is closed: {first}.", *(f"The run also fails {fault}." for fault in faults)]
-
-
-def next_step(figures: ComparisonFigures) -> str:
-    """What to do about the decision. It opens with the word of `next.action`."""
-    leader, action = figures.leader, figures.next
-    if figures.winner is not None:
-        both = figures.baseline_sample, leader.sample
-        unchecked = [role for role in ROLES if any(s.by_role and s.by_role[role] < FEWEST_TO_TEST for s in both)]
-        if unchecked:
-            return f"Ship {figures.winner} once you have checked it as {listing(unchecked)}, which was not tested."
-        return f"Ship {figures.winner}" + (", or confirm it with a fresh run." if len(figures.arms) > 1 else ".")
-    if action is None:
-        return "Run this report again to judge it by today's rules."
-    if action.action == "continue":
-        who = f" with {listing(['the baseline', *action.arms])}" if len(figures.arms) > 1 else ""
-        arm = _arm_that_decides(figures)
-        chance = None if arm.look and arm.look.outcome == "gain" else arm.chance
-        odds = (
-            ""
-            if chance is None
-            else f" The chance of a gain by the last look is about {percent(min(max(chance, 0.01), 0.99))}."
-        )
-        return f"Continue to {count(action.episodes or 0, 'episode')} per arm{who}, and run this command again.{odds}"
-    return f"Stop. {_why_stop(figures, leader)}"
-
-
-def _why_stop(figures: ComparisonFigures, arm: Candidate) -> str:
-    if arm.decision == "mixed":
-        return "Fix what got worse. If it is a fair price, bound it with a guard in a plan, and play fresh episodes."
-    if arm.decision == "worse":
-        return "Do not ship. Watch the games that show what changed."
-    if faults := gate_wording.faults(figures, arm):
-        return f"This run cannot win as it is. To mend that, {faults[0][1].cure}."
-    if arm.decision == "untested":
-        return "Find out why the change did not take effect, before you judge the idea."
-    if arm.chance is not None:
-        return f"The chance of a gain by the last look is only about {percent(max(arm.chance, 0.01))}."
-    if arm.behaviours:
-        return (
-            f"Its play changed, but {why_not(figures, arm)}. To judge that change, make it the target of a fresh run."
-        )
-    return f"{gate_wording.capitalised(why_not(figures, arm))}. To look for a smaller one, plan a fresh run with up_to."

@@ -21,7 +21,7 @@ from generator.measures.seats import Seats
 from generator.model.episode import policy_name
 from generator.model.rows import EpisodeRow
 from generator.model.timeline import Role
-from generator.site.ledger.remembering import ResultCache
+from generator.site.ledger.result_cache import ResultCache
 from generator.site.listed import named_games
 from generator.sources.sameness import copy_that_counts
 from generator.stats.types import Estimate
@@ -61,15 +61,15 @@ class _Share(Struct, frozen=True):
 class History:
     """The appearances of every policy in an archive's reports."""
 
-    def __init__(self, archive: Archive, memory: ResultCache) -> None:
-        self._archive, self._memory = archive, memory
+    def __init__(self, archive: Archive, results: ResultCache) -> None:
+        self._archive, self._results = archive, results
 
     def by_policy(self, reports: Sequence[Head]) -> dict[str, list[Appearance]]:
         """By policy name, in the order in which the games were played."""
         oldest_first = sorted(map(self._completed, reports), key=lambda h: (h.card.last or 0, h.card.clean, h.name))
         sharing = _may_share_episodes(oldest_first)
         names = [head.name for head in sharing]
-        shares = self._memory.recall("shares", names, list[_Share], lambda: self._shares(sharing)) if sharing else []
+        shares = self._results.recall("shares", names, list[_Share], lambda: self._shares(sharing)) if sharing else []
         share_of = dict(zip(names, shares, strict=True))
         found = defaultdict(list)
         for head in oldest_first:
@@ -108,7 +108,7 @@ class History:
             seats = self._seats(head)
             return played_by_arm(seats), crash_marks(seats.tables)
 
-        arms, marks = self._memory.recall("card", [head.name], tuple[list[dict[str, Played]], list[int]], from_seats)
+        arms, marks = self._results.recall("card", [head.name], tuple[list[dict[str, Played]], list[int]], from_seats)
         return replace(head, card=replace(head.card, played=arms, crash_marks=marks))
 
     def _shares(self, reports: Sequence[Head]) -> list[_Share]:
@@ -124,7 +124,7 @@ class History:
 
     def _episodes(self, head: Head) -> list[EpisodeRow]:
         path = self._archive.record_path(head.name)
-        return self._memory.recall(
+        return self._results.recall(
             "episodes", [head.name], list[EpisodeRow], lambda: storage.load_tables(path, []).episodes
         )
 
@@ -133,7 +133,7 @@ class History:
             seats = self._seats(head)
             return [played(seats, sorted(set(arm) - set(left_out))) for arm in episodes_by_first_arm(seats.tables)]
 
-        return self._memory.recall(("without", left_out), [head.name], list[dict[str, Played]], from_seats)
+        return self._results.recall(("without", left_out), [head.name], list[dict[str, Played]], from_seats)
 
     def _seats(self, head: Head) -> Seats:
         return Seats(storage.load_tables(self._archive.record_path(head.name), ["seats"]))

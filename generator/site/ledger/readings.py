@@ -19,7 +19,7 @@ from generator.model.episode import ROLES
 from generator.rendering import numbers as say
 from generator.reports.kinds import load_record
 from generator.site.ledger.history import Appearance
-from generator.site.ledger.remembering import ResultCache
+from generator.site.ledger.result_cache import ResultCache
 from generator.site.listed import named_games
 from generator.stats.types import Estimate
 from generator.text import whole
@@ -48,7 +48,7 @@ def place_of(appearance: Appearance) -> ReadingKey:
 
 
 def take_readings(
-    archive: Archive, memory: ResultCache, appearances: Iterable[Appearance]
+    archive: Archive, results: ResultCache, appearances: Iterable[Appearance]
 ) -> dict[ReadingKey, list[Reading]]:
     """The readings of each appearance. A record is opened once at most, and only if the cache lacks something."""
     by_report = defaultdict(list)
@@ -59,7 +59,7 @@ def take_readings(
         meter = _Meter(archive.record_path(name))
         for each in wanted:
             question = "readings", each.arm, each.version, each.left_out
-            readings[place_of(each)] = memory.recall(question, [name], list[Reading], partial(meter.read, each))
+            readings[place_of(each)] = results.recall(question, [name], list[Reading], partial(meter.read, each))
     return readings
 
 

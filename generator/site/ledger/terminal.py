@@ -7,7 +7,7 @@ from generator.archive.records.storage import heads
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import ROLES, policy_name
 from generator.rendering.prose.excerpts import excerpt_text
-from generator.site.ledger.remembering import ResultCache
+from generator.site.ledger.result_cache import ResultCache
 from generator.site.ledger.versions import LogEntry, Policy, Version, all_policies
 from generator.site.listed import list_reports
 from generator.stats.types import Estimate
@@ -21,9 +21,9 @@ def ledger_rows(archive: Archive, name: str, warn: Warn) -> list[list[str]]:
 
     A column that is empty in every row is left out. Raises CrewriftError if no report has the name.
     """
-    memory = ResultCache(archive)
-    policies = all_policies(archive, list_reports(archive, heads(archive, warn), warn), memory)
-    memory.trim()
+    results = ResultCache(archive)
+    policies = all_policies(archive, list_reports(archive, heads(archive, warn), warn), results)
+    results.trim()
     rows = [
         row
         for policy in policies

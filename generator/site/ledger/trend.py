@@ -14,7 +14,7 @@ from generator.model.episode import policy_order
 from generator.rendering.chart_data import Drawing, drawing, table
 from generator.site.ledger.history import Appearance
 from generator.site.ledger.readings import Reading, place_of, take_readings
-from generator.site.ledger.remembering import ResultCache
+from generator.site.ledger.result_cache import ResultCache
 from generator.site.ledger.versions import Policy
 from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count, day
@@ -41,11 +41,11 @@ def chart_points(policy: Policy) -> list[Appearance]:
     return chosen if len(chosen) > 1 else []
 
 
-def trend_drawings(archive: Archive, memory: ResultCache, policies: Sequence[Policy]) -> list[Drawing | None]:
+def trend_drawings(archive: Archive, results: ResultCache, policies: Sequence[Policy]) -> list[Drawing | None]:
     """The chart of each of these policies, or None for one that has fewer than two points."""
     points = list(map(chart_points, policies))
     sources = [[_sources(policy, point) for point in own] for policy, own in zip(policies, points, strict=True)]
-    readings = take_readings(archive, memory, chain.from_iterable(chain.from_iterable(sources)))
+    readings = take_readings(archive, results, chain.from_iterable(chain.from_iterable(sources)))
     drawings = []
     for policy, own_points, own_sources in zip(policies, points, sources, strict=True):
         at_points = [[each for source in point for each in readings[place_of(source)]] for point in own_sources]

@@ -13,7 +13,7 @@ from generator.model.episode import ROLES, policy_name, policy_order
 from generator.model.timeline import Role
 from generator.rendering import paths
 from generator.site.ledger.history import Appearance, History
-from generator.site.ledger.remembering import ResultCache
+from generator.site.ledger.result_cache import ResultCache
 from generator.site.listed import Listed
 from generator.stats.types import Estimate
 from generator.text import slug
@@ -173,7 +173,7 @@ class Policy:
         return Version(label, appearances, entries or [LogEntry((about_it or reports)[0])], probes)
 
 
-def all_policies(archive: Archive, listed: Mapping[str, Listed], memory: ResultCache) -> list[Policy]:
+def all_policies(archive: Archive, listed: Mapping[str, Listed], results: ResultCache) -> list[Policy]:
     """Every policy that is in one of these reports, by name."""
-    history = History(archive, memory).by_policy([report.head for report in listed.values()])
+    history = History(archive, results).by_policy([report.head for report in listed.values()])
     return [Policy(name, appearances, listed) for name, appearances in history.items()]
