@@ -105,10 +105,10 @@ class Listed:
                 harms.append(failure.metric + ("" if failure.role == "all" else f" as {failure.role}"))
         lists = {"Failed guards" if len(guards) > 1 else "Failed guard": guards, "Got worse": harms}
         sentences = [f"{heading}: {listing(items, most=_MOST_CAVEATS)}." for heading, items in lists.items() if items]
-        looks = self.earlier_looks(judgement)
+        looks = list(dict.fromkeys(map(look_in_words, self.earlier_looks(judgement))))
         if untold := len(looks[:-_MOST_CAVEATS]):
             sentences.append(f"{count(untold, 'earlier look')} came before these.")
-        return sentences + [f"An earlier look: {look_in_words(look)}." for look in looks[-_MOST_CAVEATS:]]
+        return sentences + [f"An earlier look: {look}." for look in looks[-_MOST_CAVEATS:]]
 
     @property
     def leader(self) -> Judgement:

@@ -141,3 +141,23 @@ def test_a_stage_that_only_one_arm_has_played_is_under_way_and_no_second_look(wo
     work.run("batch", base, "--name", "stored")
     record = gate(work, "report:stored", cand, *rules, opens=False)
     assert [(look["episodes"], look["second"]) for look in record["looks"]] == [(40, False), (80, False)]
+
+
+def test_one_more_game_in_one_arm_does_not_ship_an_early_winner(work, base, cand):
+    stage(base, cand, 20, 20, tasks={0: 8})
+    rules = plan(work, "episodes: 40\nup_to: 160\nprimary: [tasks_mean]\nguards:\n  win_rate: {max_drop: 5%}\n")
+    gate(work, base, cand, *rules, opens=False)
+    play(cand, 1, 0, policy=NEW, tasks={0: 8})
+    assert "too_early" in gate(work, base, cand, *rules, opens=False)["warnings"]
+
+
+def test_an_arm_that_a_sweep_dropped_is_no_second_look_and_gets_no_new_chance(work, tmp_path):
+    base, good, dropped = folders = [tmp_path / name for name in ("base", "good", "dropped")]
+    play(dropped, 10, 30, policy="crewborg:v72")
+    for _ in range(2):
+        stage(base, good, 14, 21)
+        gate(work, *folders, *plan(work, STAGED), opens=False)
+    record = gate(work, *folders, *plan(work, STAGED), opens=False)
+    arm = record["arms"][1]
+    assert ("second_look" in arm["warnings"], arm["action"], arm["look"]["level"]) == (False, "stop", 0.001)
+    assert record["next"] == {"action": "continue", "episodes": 120, "arms": [NEW]}

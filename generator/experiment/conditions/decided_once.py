@@ -31,6 +31,8 @@ class LookInContext:
     stages: tuple[float, ...]
     """The share of `up_to` that had been played at each stage, this one included. Without stages it is (1,)."""
     second_look: SecondLook | None
+    is_left_behind: bool = False
+    """Whether a staged sweep has gone on without the candidate. It gets no new chance from the baseline's games."""
 
     @property
     def candidates(self) -> tuple[str, ...]:
@@ -49,7 +51,7 @@ class LookInContext:
     @property
     def gain_level(self) -> float:
         """The p under which a gain is shown. Only a gain is held to a stricter level on a second look."""
-        return min(self.harm_level, STRICT_ALPHA) if self.second_look else self.harm_level
+        return min(self.harm_level, STRICT_ALPHA) if self.second_look or self.is_left_behind else self.harm_level
 
     @property
     def mechanism_level(self) -> float:
@@ -78,8 +80,10 @@ def in_context(
     look = replace(look, candidates=(*look.candidates, *sorted(dropped)))
 
     has_shrunk = any(arm.has_shrunk for arm in recalled)
-    if not has_shrunk and _is_between_stages(look, stages, is_sweep=len(candidates) > 1):
-        look = replace(look, finished=False)
+    is_left_behind = not has_shrunk and len(candidates) > 1 and _is_left_behind(look, stages)
+    is_between_stages = not (has_shrunk or is_left_behind) and _is_between_stages(look, stages)
+    if is_left_behind or is_between_stages:
+        look = replace(look, finished=look.finished and not is_between_stages)
         unplanned = [each for each in counted if each not in stages]
         second_look = _why_second(unplanned, look)
     else:
@@ -92,21 +96,27 @@ def in_context(
         earlier=tuple(each for each in earlier if each in counted or _regressions(each)),
         stages=_shares_played(look, stages),
         second_look=second_look,
+        is_left_behind=is_left_behind,
     )
 
 
-def _is_between_stages(look: Look, stages: Sequence[Look], *, is_sweep: bool) -> bool:
-    """Whether only one arm has grown since the last stage, so that the next one is under way.
+def _is_left_behind(look: Look, stages: Sequence[Look]) -> bool:
+    """Whether the baseline has played on since the candidate's last stage, and the candidate has not."""
+    return look.episodes < (look.up_to or 0) and any(
+        (stage.episodes, stage.measured[1]) == (look.episodes, look.measured[1]) and not _is_same_look(stage, look)
+        for stage in stages
+        if stage.measured[0] < look.measured[0]
+    )
 
-    In a sweep the baseline also grows past a candidate that was dropped, and that is no stage of the dropped one.
-    """
+
+def _is_between_stages(look: Look, stages: Sequence[Look]) -> bool:
+    """Whether only one arm has grown since the last stage, so that the next one is under way."""
     last = max(stages, key=lambda stage: stage.episodes, default=None)
     if last is None or look.episodes != last.episodes or look.episodes >= (look.up_to or 0):
         return False
     if any(_is_same_look(stage, look) for stage in stages):
         return False
-    base_grew, cand_grew = (now > then for now, then in zip(look.measured, last.measured, strict=True))
-    return cand_grew or (base_grew and not is_sweep)
+    return any(now > then for now, then in zip(look.measured, last.measured, strict=True))
 
 
 def _was_tied_as_baseline(contrast: Contrast, recalled: tuple[Recalled, Recalled]) -> bool:
