@@ -149,7 +149,8 @@ def _judge_candidate(
 
     failures = decided_once.failures_in(candidate, contrast, rules)
     earlier_failures = decided_once.failures_that_stand(context, candidate.checks_of("guard"), failures, rules)
-    may_stop_early = decision == "better" and context.look.finished and context.stages[-1] < 1
+    has_planned_size = not any(sample.is_interim for sample in samples)
+    may_stop_early = decision == "better" and has_planned_size and context.stages[-1] < 1
     doubts = list(dict.fromkeys(verdicts.doubts + decisions.imprecise_guards(its_checks))) if may_stop_early else []
     conditions = [
         complete.condition(contrast.arms, samples),
