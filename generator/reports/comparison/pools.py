@@ -12,7 +12,7 @@ from generator.measures.distributions import Bins, spread
 from generator.measures.figures import Spread
 from generator.stats.comparisons import BALANCE_ALPHA, agreement
 from generator.stats.estimates import estimate
-from generator.text import printable
+from generator.text import TICKS_A_SECOND, printable
 
 _MOST_POOLS = 40
 
@@ -30,7 +30,10 @@ def with_pools(arms: Sequence[Arm], samples: Sequence[Sample], focus: Sequence[M
 def _spreads(arms: Sequence[Arm], metric_role: MetricRole) -> list[Spread | None]:
     metric, role = metric_role
     values = [arm.columns[metric].values(arm.in_role[role])[1] for arm in arms]
-    bins = Bins.over(np.concatenate(values))
+    # The bins are round in the unit that the page shows, and are stored in the metric's own.
+    scale = TICKS_A_SECOND if arms[0].columns[metric].metric.unit == "ticks" else 1
+    shown = Bins.over(np.concatenate(values) / scale)
+    bins = Bins(shown.first * scale, shown.width * scale, shown.count)
     return [spread(its_values, bins) for its_values in values]
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from generator.experiment.results import BehaviourChange, Candidate, Delta, MetricRole, Sample
-from generator.measures.figures import Figures
+from generator.measures.figures import Figures, Spread
 from generator.model.episode import policy_name
-from generator.rendering import paths
+from generator.rendering import numbers, paths
 from generator.rendering.spreadsheet import Cells
 from generator.reports.comparison import advice, balance_wording, chart_data, check_wording, gate_wording, wording
 from generator.reports.comparison.play_wording import change_in_play
@@ -124,6 +126,12 @@ class ComparisonReport(Report):
         metric = self.figures.focus[0][0]
         measured = {d.metric_role for arm in self.figures.arms for d in arm.deltas if d.change is not None}
         return [each for each in self.figures.focus if each[0] == metric and each in measured]
+
+    def shown_spread(self, metric: str, spread: Spread) -> Spread:
+        """In the unit that the page gives the metric in."""
+        info = self.figures.metrics[metric]
+        amounts = ("low", "q1", "median", "q3", "high", "mean", "first", "width")
+        return replace(spread, **{key: numbers.in_shown_unit(info, getattr(spread, key)) for key in amounts})
 
     def baseline_delta(self, metric_role: MetricRole) -> Delta | None:
         """Any candidate's delta on this metric, for the baseline's figures in it."""

@@ -119,4 +119,8 @@ def test_a_bound_in_ticks_is_told_in_seconds_as_its_figure_is(work, recordings):
     )
     record = work.report("ab", recordings / "ab-base", recordings / "ab-cand", "--plan", "plan.yml")
     assert "the plan asks for at most 10 s." in work.last.out
-    assert "at most 10 s" in work.page(record)
+    page, seconds = work.page(record), delta(record, "first_kill_ticks_mean", "imposter")["base"] / 24
+    assert "at most 10 s" in page
+    assert re.search(rf"\| Time to first kill .* \| [^|*]*{seconds:.1f} s[^|*]*\*", page)
+    medians = re.search(r"in seconds\. Medians: ([\d.]+) and", page)
+    assert seconds / 2 < float(medians[1]) < seconds * 2
