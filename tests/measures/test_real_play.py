@@ -184,3 +184,9 @@ def test_a_game_gives_the_same_values_alone_as_in_its_batch(venting, chatty):
         for key in (*BUILT_IN, *generated_measures(seats.play.rooms)):
             in_batch = columns[key].values((seats.episode == number).nonzero()[0])[1]
             assert alone[key].values(np.arange(8))[1] == pytest.approx(in_batch), key
+
+
+def test_every_measure_of_turning_back_gets_the_map_of_routes():
+    turns = [metric for key, metric in generated_measures([]).items() if key.startswith("turn_")]
+    assert len(turns) > 10
+    assert all(metric.about_place for metric in turns)

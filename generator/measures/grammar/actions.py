@@ -37,6 +37,11 @@ class Action:
     """None if it can be done in only one place."""
 
     @property
+    def is_movement(self) -> bool:
+        """Whether it is a part of walking about, so that a map of the seat's routes bears on it."""
+        return self.key in ("visit", "turn")
+
+    @property
     def counted(self) -> str:
         """The noun where it stands by itself, as in a label. There a "task" would be taken for a completed one."""
         return "task start" if self.key == "task_start" else self.noun

@@ -49,7 +49,16 @@ def _mean(
 
     key, needs = f"{action.key}_{key}", action.needs + needs
     return generated(
-        key, label, action.roles, needs, rows, words, unit, rate=not unit, about_place=unit == "px", room=room
+        key,
+        label,
+        action.roles,
+        needs,
+        rows,
+        words,
+        unit,
+        rate=not unit,
+        about_place=unit == "px" or action.is_movement,
+        room=room,
     )
 
 
@@ -94,7 +103,7 @@ def _how_often(action: Action, when: Condition) -> Metric:
         lambda s: per_minute(s.once(action.acts), s.once(when.of)),
         words,
         "per minute",
-        about_place=action.key in ("visit", "turn"),
+        about_place=action.is_movement,
         when=when,
     )
 
