@@ -4,7 +4,7 @@ A batch scans its subject against the field, and a comparison scans a candidate 
 docs/findings.md gives the method and its measured error rates.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -92,7 +92,8 @@ def scan(columns: MetricColumns, pairs: Sequence[Sides]) -> list[list[RootCause]
     for sides in pairs:
         # `largest` has each family's largest score in each shuffle, over every measure and every pair of sides.
         every = _score(measured, sides, rng)
-        largest = np.maximum(largest, _by_family(every.columns, every.scores).max(axis=2, initial=0))
+        in_this_pair = [family.max(axis=1, initial=0) for family in _by_family(every.columns, every.scores)]
+        largest = np.maximum(largest, in_this_pair)
         kept = (np.abs(every.scores[0]) > _WORTH_KEEPING).nonzero()[0]
         scored.append(_Scored([every.columns[index] for index in kept], every.scores[:, kept], every.highest))
     return [_causes(each, sides, largest) for each, sides in zip(scored, pairs, strict=True)]
@@ -204,11 +205,14 @@ def _residuals(columns: Sequence[Column], chosen: Indexes, known: Mask) -> Float
     return np.asarray(np.divide(residuals.clip(-limit, limit), limit, out=np.zeros_like(num), where=varies))
 
 
-def _by_family(columns: Sequence[Column], scores: Floats) -> Floats:
+def _by_family(columns: Sequence[Column], scores: Floats) -> Iterator[Floats]:
     """The scores as each family of SHARES_OF_ALPHA counts them, with 0 for the measures outside it."""
     generated = np.array([column.metric.generated for column in columns], bool)
     bad_side = np.array([-column.metric.sign if column.metric.better else 0 for column in columns])
-    return np.stack([scores * bad_side, np.abs(scores) * ~generated, np.abs(scores) * generated])
+    sizes = np.abs(scores)
+    yield scores * bad_side
+    yield np.where(generated, 0, sizes)
+    yield np.where(generated, sizes, 0)
 
 
 def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[RootCause]:
@@ -217,7 +221,7 @@ def _causes(scored: _Scored, sides: Sides, largest: Floats) -> list[RootCause]:
     A measure's p is the least that any family gives it, once that is divided by the family's share of the 5%: a
     weighted Bonferroni correction.
     """
-    unshuffled = _by_family(scored.columns, scored.scores[:1])[:, 0]
+    unshuffled = _by_family(scored.columns, scored.scores[0])
     families = zip(unshuffled, largest, SHARES_OF_ALPHA, strict=True)
     p = np.min([chance_of(scores, by_chance) / share for scores, by_chance, share in families], axis=0)
     found = [

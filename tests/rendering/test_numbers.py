@@ -70,3 +70,9 @@ def test_a_p_value_stays_on_its_side_of_a_threshold(threshold, offset):
 )
 def test_a_tone_needs_an_interval_clear_of_par(interval, better, expected):
     assert numbers.tone(interval, 0.66, better) == expected
+
+
+@given(st.integers(1, 10**9))
+def test_a_half_rounds_away_from_zero(hundredths):
+    half_below, expected = (10 * hundredths - 5) / 1000, f"{hundredths // 100:,}.{hundredths % 100:02}"
+    assert (decimals(half_below, 2), decimals(-half_below, 2)) == (expected, f"−{expected}")
