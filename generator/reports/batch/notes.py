@@ -38,8 +38,8 @@ def _several_games(figures: BatchFigures) -> Iterator[str]:
     if figures.games:
         names = listing([f"{game.name} ({count(game.clean, 'episode')})" for game in figures.games], 6)
         yield (
-            f"Different games: this batch holds {names}. The findings and the policy tables keep them apart, "
-            "and every other figure adds them together."
+            f"Different games: this batch holds {names}. The findings and the policy tables keep them apart. "
+            "For the other figures, report on one game's episodes alone."
         )
 
 

@@ -158,7 +158,8 @@ def test_each_game_of_a_mixed_batch_is_named_and_judged_apart(work, batch):
     for text in (work.last.out, work.page(record).replace("\\", "")):
         assert f"In crewrift, {OLD} won 12 of 12 as crew" in text
         assert f"In crewrift_prime, {OLD} won 0 of 40 as crew" in text
-        assert "12/52" not in text.partition("## Head to head")[0]
+        assert "12/52" not in text
+        assert "12 of 52" not in text
 
 
 def test_the_benchmark_finds_the_textbook_sample_size_for_two_win_rates():
