@@ -282,6 +282,16 @@ class Sample(Struct, frozen=True, kw_only=True):
         return self.lost - to_come, self.accounted - to_come
 
 
+class LeftOutArm(Struct, frozen=True):
+    """A candidate's folder in which no episode was played, as when its request was cancelled."""
+
+    folder: str
+    policy: str | None
+    """The version that its episodes were requested for, where their seats show it."""
+    causes: dict[Cause, int]
+    """How many of its episodes are excluded for each cause."""
+
+
 class BehaviourChange(Struct, frozen=True):
     """A behaviour that moved, with a game from each arm that shows it, where there is one."""
 

@@ -9,13 +9,13 @@ from generator.archive.layout import Archive
 from generator.archive.records.schema import Record
 from generator.archive.updates.dataset import Dataset, regroup, share_episodes, side_by_side
 from generator.errors import CrewriftError, Warn
+from generator.experiment.results import LeftOutArm
 from generator.measures.subject import versions
 from generator.model.episode import by_cause, causes_in_words, policy_name
 from generator.pipeline.reading import stored_name
 from generator.reports.comparison.question import ComparisonQuestion
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.subjects import NAME_SEPARATOR
-from generator.reports.evidence import LeftOutArm
 from generator.reports.kinds import load_record
 from generator.reports.question import Question
 from generator.sources.folders.names import folder_name

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from generator.archive.plans.reading import at_declaration, parse_plan
 from generator.archive.settings import Settings
@@ -11,21 +10,12 @@ from generator.archive.updates.dataset import Dataset, share_episodes
 from generator.errors import BadMetric, Warn
 from generator.experiment.memory import Memory
 from generator.experiment.plans.schema import Plan
+from generator.experiment.results import LeftOutArm
 from generator.measures.columns import MetricColumns, measure
 from generator.measures.declaration import Metric
 from generator.measures.own_metrics import own_metrics
 from generator.measures.seats import Seats
-from generator.model.episode import Cause, Episode
-
-
-class LeftOutArm(NamedTuple):
-    """A candidate's folder in which no episode was played."""
-
-    folder: str
-    policy: str | None
-    """The version that its episodes were requested for, where their seats show it."""
-    causes: dict[Cause, int]
-    """How many of its episodes are excluded for each cause."""
+from generator.model.episode import Episode
 
 
 class Evidence:

@@ -16,7 +16,7 @@ from generator.measures.figures import MetricInfo
 from generator.measures.metrics import OPS, OPS_KEY, generated_among
 from generator.reports.comparison.picks import MOST_BEHAVIOURS, Picks
 from generator.reports.comparison.pools import with_pools
-from generator.reports.comparison.schema import ComparisonFigures, LeftOut
+from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.evidence import Evidence
 
 
@@ -91,7 +91,7 @@ def answer(
         targets=list(targets),
         planned=planned,
         plan=plan,
-        left_out=[LeftOut(*arm) for arm in evidence.left_out],
+        left_out=evidence.left_out,
         episodes=census(evidence.tables.episodes),
         score_scheme=evidence.seats.score_scheme,
         metrics=metrics,

@@ -11,11 +11,12 @@ from generator.archive.records.schema import Card
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.experiment.plans.schema import Plan
+from generator.experiment.results import LeftOutArm
 from generator.experiment.rules import primary_names
 from generator.measures.figures import Figures
 from generator.model.episode import Episode
 from generator.model.tables import Tables
-from generator.reports.comparison.schema import ComparisonFigures, LeftOut
+from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.subjects import NAME_SEPARATOR, arm_names
 from generator.reports.question import Question
 
@@ -34,7 +35,7 @@ class ComparisonQuestion(Question):
     planned: int | None = None
     plan: Plan | None = None
     plan_changed: bool = False
-    left_out: tuple[LeftOut, ...] = ()
+    left_out: tuple[LeftOutArm, ...] = ()
     """Those of the earlier report, which a run with no folders cannot find again."""
 
     @property

@@ -7,19 +7,9 @@ from msgspec import Struct, field
 
 from generator.experiment.looks import Look
 from generator.experiment.plans.schema import Plan
-from generator.experiment.results import Candidate, Decision, Delta, MetricRole, Next, RunnerUp, Sample
+from generator.experiment.results import Candidate, Decision, Delta, LeftOutArm, MetricRole, Next, RunnerUp, Sample
 from generator.measures.figures import Figures, Judgement, StoredEstimate, Topic
-from generator.model.episode import Cause
 from generator.reports.comparison import format_1
-
-
-class LeftOut(Struct, frozen=True):
-    """A candidate's folder in which no episode was played, as when its request was cancelled."""
-
-    folder: str
-    policy: str | None
-    """The version that its episodes were requested for, where their seats show it."""
-    causes: dict[Cause, int]
 
 
 class Format1Words(Struct, frozen=True):
@@ -62,7 +52,7 @@ class ComparisonFigures(Figures, frozen=True, kw_only=True):
     plan: Plan | None = None
     plan_changed: bool = False
     """Whether this report was first judged by another plan."""
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[LeftOutArm] = field(default_factory=list)
     format_1: Format1Words | None = None
 
     @property

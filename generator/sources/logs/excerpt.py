@@ -48,7 +48,7 @@ class LogExcerpt(msgspec.Struct, frozen=True):
     notes: list[str]
 
 
-class _Candidate(NamedTuple):
+class _NearLine(NamedTuple):
     nearness: tuple[int, int, int]
     """Greater for a line that is nearer to the moment."""
     number: int
@@ -78,14 +78,14 @@ def read_excerpt(source: Source, slot: int, ticks: Sequence[int], since: Mapping
     return LogExcerpt(None, {tick: [] for tick in ticks}, notes)
 
 
-class _Moment:
+class _LinesNear:
     """The lines near one tick: of each kind of line, the nearest few."""
 
     def __init__(self) -> None:
-        self._nearest: defaultdict[str, list[_Candidate]] = defaultdict(list)
+        self._nearest: defaultdict[str, list[_NearLine]] = defaultdict(list)
         self._timed: Counter[str] = Counter()
 
-    def add(self, kind: str, candidate: _Candidate, timed: bool) -> None:
+    def add(self, kind: str, candidate: _NearLine, timed: bool) -> None:
         self._timed[kind] += timed
         kept = self._nearest[kind]
         (heapq.heappush if len(kept) < LINES_A_MOMENT else heapq.heappushpop)(kept, candidate)
@@ -106,7 +106,7 @@ def _pick(
     name: str, lines: Iterable[str], windows: Mapping[int, tuple[int, int]]
 ) -> tuple[dict[int, list[str]], list[str]]:
     """The lines to show at each tick, and notes. All lines are read, because a trace's first ticks can be wrong."""
-    moments = {tick: _Moment() for tick in windows}
+    moments = {tick: _LinesNear() for tick in windows}
     in_log: Counter[str] = Counter()
     problem = "is empty"
     first = now = None
@@ -135,7 +135,7 @@ def _pick(
                 continue
             # Among equals, a timed line beats those that follow it; then the one written closest to the moment wins.
             nearness = (-abs(now - at), -since_timed, number if now < at else -number)
-            moments[at].add(kind, _Candidate(nearness, number, shown), timed=tick is not None)
+            moments[at].add(kind, _NearLine(nearness, number, shown), timed=tick is not None)
     if first is None or now is None:
         raise BadFile(name, problem)
 
