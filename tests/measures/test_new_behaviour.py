@@ -10,7 +10,7 @@ from tests.sources.helpers import row
 from tests.support.recordings import PROJECT
 
 ARCHITECTURE = (PROJECT / "docs" / "architecture.md").read_text(encoding="utf-8")
-RECIPE = re.search(r"## Add a measure.*?```python\n\((.*?)\)\n```", ARCHITECTURE, re.DOTALL)[1]
+RECIPE = re.search(r"## Add a measure.*?```python\n(.*?)\n```", ARCHITECTURE, re.DOTALL)[1]
 
 
 def test_a_behaviour_added_in_one_file_reaches_a_finding_a_plan_a_lane_and_the_glossary(work, tmp_path):
@@ -21,7 +21,7 @@ def test_a_behaviour_added_in_one_file_reaches_a_finding_a_plan_a_lane_and_the_g
 
     newer = tmp_path / "newer"
     behaviours = shutil.copytree(PROJECT / "generator", newer / "generator") / "measures" / "behaviours.py"
-    behaviours.write_text(behaviours.read_text().replace("BEHAVIOURS = (\n", f"BEHAVIOURS = ({RECIPE}"))
+    behaviours.write_text(behaviours.read_text().replace("BEHAVIOURS = (\n", f"BEHAVIOURS = ({RECIPE},"))
 
     def run(*args):
         start = f"import sys; sys.path[:0] = {[str(newer), str(PROJECT)]}; from generator.cli.main import main; main()"
