@@ -39,12 +39,12 @@ class Run:
     def has_folders_of(self, head: Head) -> bool:
         return sorted(head.card.folders) == sorted(self.folders)
 
-    def marks_shared_with(self, head: Head) -> int:
+    def checksums_shared_with(self, head: Head) -> int:
         """A cheap measure of overlap, for which no record is loaded."""
-        return len(self.marks.intersection(head.card.marks))
+        return len(self.id_checksums.intersection(head.card.id_checksums))
 
     @cached_property
-    def marks(self) -> set[int]:
+    def id_checksums(self) -> set[int]:
         """The checksums of its episodes' identities and ids, as on a card."""
         return {id_checksum(name) for episode in self.episodes for name in (episode.identity, episode.id) if name}
 

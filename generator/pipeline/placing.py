@@ -93,11 +93,11 @@ def _as_update(match: Match, near: Match | None = None) -> UpdateTarget:
 
 def _may_be_updated(head: Head, run: Run) -> bool:
     """Whether the report is worth loading. An archive may hold hundreds from one reused folder."""
-    if not run.marks_shared_with(head):
+    if not run.checksums_shared_with(head):
         # Episodes change their identities when they gain or lose their episode.json, which also dates them.
         had_ids = head.card.first is not None
         return run.has_folders_of(head) and (
-            not head.card.marks
+            not head.card.id_checksums
             or any(bool(episode.id) != had_ids for episode in run.episodes if is_recognisable(episode))
         )
     if run.has_folders_of(head):
@@ -136,7 +136,7 @@ def _require_no_broken_twin(archive: Archive, run: Run, reports: Sequence[Head])
                 words = set(re.findall(rb"[\w-]+", read_bytes(path, limits.RECORD_BYTES)))
             except BadFile:
                 continue
-            names = [*(row.identity for row in run.episodes), *map(str, run.marks)]
+            names = [*(row.identity for row in run.episodes), *map(str, run.id_checksums)]
             if not words.isdisjoint(name.encode(errors="replace") for name in names):
                 problem = "does not load, and holds some of these episodes, so this run may be its update"
                 raise BadFile(path, f"{problem}. Resolve its conflict or restore it from git, or give a new --name")
@@ -145,9 +145,9 @@ def _require_no_broken_twin(archive: Archive, run: Run, reports: Sequence[Head])
 def _nearest(archive: Archive, run: Run, reports: Sequence[Head], matches: list[Match]) -> Match | None:
     """The report that shares most episodes with a run that updates none."""
     loaded = {match.name for match in matches}
-    others = [head for head in reports if head.name not in loaded and run.marks_shared_with(head)]
+    others = [head for head in reports if head.name not in loaded and run.checksums_shared_with(head)]
     if others:
-        head = max(others, key=run.marks_shared_with)
+        head = max(others, key=run.checksums_shared_with)
         with suppress(BadFile):  # a broken record is no reason to refuse another report
             matches = [*matches, Match(run, load_record(archive.record_path(head.name)))]
     near = [match for match in matches if match.is_near]

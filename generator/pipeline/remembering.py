@@ -22,7 +22,7 @@ def archive_memory(archive: Archive, reports: Sequence[Head], run: Run, updates:
     """The memory of these reports. `updates` is the name of the one that the run updates or replaces, if any."""
     runs = {head.name: head.card.runs for head in reports}
     for head in reports:
-        if head.format < 3 and (run.question.kind == "ab" or head.name == updates) and run.marks_shared_with(head):
+        if head.format < 3 and (run.question.kind == "ab" or head.name == updates) and run.checksums_shared_with(head):
             with suppress(CrewriftError):  # a report that cannot be judged any more is no reason to refuse another
                 runs[head.name] = _runs_of_older_record(archive, head)
     return Memory(runs, updates)

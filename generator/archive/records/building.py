@@ -47,8 +47,8 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         found=len(tables.episodes),
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
-        marks=_marks(clean),
-        crash_marks=crash_marks(tables),
+        id_checksums=_id_checksums(clean),
+        crash_checksums=crash_checksums(tables),
         played=played_by_arm(seats),
         hypothesis=topic.hypothesis,
         judgements=topic.judgements,
@@ -63,33 +63,33 @@ def in_sequence(record: Record, reports: Sequence[Head]) -> Record:
     """
 
     def outcome(card: Card) -> tuple[object, ...]:
-        return sorted(card.marks), card.target, card.plan, card.judgements
+        return sorted(card.id_checksums), card.target, card.plan, card.judgements
 
-    card, marks = record.head.card, set(record.head.card.marks)
+    card, own = record.head.card, set(record.head.card.id_checksums)
     earlier = next((head.card for head in reports if head.name == record.head.name), None)
     if earlier and outcome(earlier) == outcome(card):
         sequence = earlier.sequence
     else:
         others = [head.card for head in reports if head.name != record.head.name]
-        related = [other for other in others if other.last == card.last or not marks.isdisjoint(other.marks)]
+        related = [other for other in others if other.last == card.last or not own.isdisjoint(other.id_checksums)]
         sequence = max((other.sequence + 1 for other in related), default=0)
     return Record(replace(record.head, card=replace(card, sequence=sequence)), record.figures, record.stored)
 
 
-def crash_marks(tables: Tables) -> list[int]:
+def crash_checksums(tables: Tables) -> list[int]:
     """The checksums of the excluded episodes in which a policy was at fault."""
     crashed = {number for numbers in crashes(tables, range(len(tables.episodes))).values() for number in numbers}
-    return _marks([tables.episodes[number] for number in sorted(crashed)])
+    return _id_checksums([tables.episodes[number] for number in sorted(crashed)])
 
 
-def _marks(rows: Sequence[EpisodeRow]) -> list[int]:
+def _id_checksums(rows: Sequence[EpisodeRow]) -> list[int]:
     return [id_checksum(row.identity) for row in rows] + [
         id_checksum(row.id) for row in rows if row.id and row.id != row.identity
     ]
 
 
 def id_checksum(identity: str) -> int:
-    """What `Card.marks` holds for an identity or an id."""
+    """What `Card.id_checksums` holds for an identity or an id."""
     return crc32(identity.encode())
 
 
@@ -108,9 +108,9 @@ def with_pages(record: Record, paged: Container[int], links: Mapping[str, str]) 
         if bool(row.page) != (number in paged):
             rows[number] = replace(row, page=number in paged or None)
     stored = replace(record.stored, tables=record.stored.tables.with_episodes(rows), links=dict(sorted(links.items())))
-    flagged = [
-        replace(item, viewer_url=stored.link(row)) if row.identity in links or not item.viewer_url else item
-        for item in record.figures.flagged
-        for row in [stored.rows[item.row]]
-    ]
+    flagged = []
+    for item in record.figures.flagged:
+        row = stored.rows[item.row]
+        relinked = row.identity in links or not item.viewer_url
+        flagged.append(replace(item, viewer_url=stored.link(row)) if relinked else item)
     return Record(record.head, replace(record.figures, flagged=flagged), stored)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from generator.errors import BadFile
 from generator.experiment.looks import SeenRun
@@ -44,10 +44,10 @@ class Card(Struct, frozen=True):
     found: int
     clean: int
     flags: list[str]
-    marks: list[int]
+    id_checksums: list[int] = field(name="marks")
     """A checksum of each clean episode's identity and id, which shows cheaply when two reports may share some."""
     winner: str | None = None
-    crash_marks: list[int] = []
+    crash_checksums: list[int] = field(name="crash_marks", default_factory=list)
     """The same for the excluded episodes in which a policy was at fault."""
     played: list[dict[str, Played]] = []
     """For each arm, by policy version. An episode in several arms counts in the first."""

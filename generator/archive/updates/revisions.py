@@ -38,7 +38,7 @@ def with_revisions(dataset: Dataset, earlier: Record | None, others: Iterable[He
     others = list(others)
     checksums = set(map(id_checksum, news)) if others else set()
     for head in others:
-        if not checksums.isdisjoint([*head.card.marks, *head.card.crash_marks]):
+        if not checksums.isdisjoint([*head.card.id_checksums, *head.card.crash_checksums]):
             with suppress(BadFile):  # a broken record is no reason to refuse another report
                 _outrank(rows, news, storage.load_tables(archive.record_path(head.name), []).episodes)
     return dataset.tables.with_episodes(rows)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.records import storage
-from generator.archive.records.building import crash_marks
+from generator.archive.records.building import crash_checksums
 from generator.archive.records.schema import Head
 from generator.measures.figures import Played
 from generator.measures.played import episodes_by_first_arm, played, played_by_arm, win_rate
@@ -106,10 +106,10 @@ class History:
 
         def from_seats() -> tuple[list[dict[str, Played]], list[int]]:
             seats = self._seats(head)
-            return played_by_arm(seats), crash_marks(seats.tables)
+            return played_by_arm(seats), crash_checksums(seats.tables)
 
-        arms, marks = self._results.recall("card", [head.name], tuple[list[dict[str, Played]], list[int]], from_seats)
-        return replace(head, card=replace(head.card, played=arms, crash_marks=marks))
+        arms, crashed = self._results.recall("card", [head.name], tuple[list[dict[str, Played]], list[int]], from_seats)
+        return replace(head, card=replace(head.card, played=arms, crash_checksums=crashed))
 
     def _shares(self, reports: Sequence[Head]) -> list[_Share]:
         episodes = [self._episodes(head) for head in reports]
@@ -144,8 +144,8 @@ def _may_share_episodes(reports: Sequence[Head]) -> list[Head]:
     holder: dict[int, str] = {}
     sharing: set[str] = set()
     for head in reports:
-        marks = dict.fromkeys(head.card.marks + head.card.crash_marks, head.name)
-        if shared := holder.keys() & marks.keys():
-            sharing |= {head.name, *(holder[mark] for mark in shared)}
-        holder |= marks
+        checksums = dict.fromkeys(head.card.id_checksums + head.card.crash_checksums, head.name)
+        if shared := holder.keys() & checksums.keys():
+            sharing |= {head.name, *(holder[checksum] for checksum in shared)}
+        holder |= checksums
     return [head for head in reports if head.name in sharing]
