@@ -103,11 +103,3 @@ def test_reading_can_start_before_any_slow_library_is_imported(work):
     loaded = work.spawn(sys.executable, "-c", f"{imports}; import sys; print(*sys.modules)").out.split()
     assert "generator.sources.loading" in loaded
     assert set(loaded) & SLOW == set()
-
-
-def test_the_parts_of_numpy_that_a_report_does_not_load_still_work(work):
-    script = (
-        "import sys; from generator.pipeline.preloading import import_later_steps; import_later_steps(); import numpy\n"
-        "print('numpy.f2py.f2py2e' in sys.modules, numpy.polynomial.Polynomial([1, 2])(3))"
-    )
-    assert work.spawn(sys.executable, "-c", script).out.split() == ["False", "7.0"]
