@@ -81,11 +81,12 @@ def scan(columns: MetricColumns, pairs: Sequence[Sides]) -> list[list[RootCause]
     pairs = [_limited(seats, sides, most) for sides in pairs]
     if not any(len(sides.ours) for sides in pairs):
         return [[] for _ in pairs]
+    own = {metric.key for metric in columns.metrics if metric.own}
     if len(seats.clean) > 3 * MOST_GAMES:
         columns, pairs = _on_their_games_alone(columns, pairs)
     declared = [metric.key for metric in columns.metrics if metric.family == "behaviour"]
     keys = dict.fromkeys([*declared, *generated_measures(_busiest_rooms(columns.seats))])
-    measured = [column for key in keys if not (column := columns[key]).empty and not column.metric.own]
+    measured = [column for key in keys if key not in own and not (column := columns[key]).empty]
 
     rng, largest = np.random.default_rng(0), np.zeros((len(SHARES_OF_ALPHA), SHUFFLES + 1))
     scored = []
