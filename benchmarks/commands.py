@@ -27,7 +27,7 @@ def against_release(scratch: Path, work: str, most: float | None, *args: object,
     ours, released = paired(
         lambda: fresh(scratch, *args), lambda: fresh(scratch, *args, programs=released_bin(LAST_RELEASE)), rounds=rounds
     )
-    return Result(f"{work}, against the last release", ours.seconds, released.seconds, most)
+    return Result(f"{work}, against 0.2.0", ours.seconds, released.seconds, most)
 
 
 def small(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:

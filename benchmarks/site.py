@@ -177,7 +177,7 @@ def site(
             # The released version keeps no pages, so its every build is this one but for 4 s of compiling charts.
             before = old.build_as_fresh_clone()
             yield Result(
-                f"`mkdocs build` in a fresh clone {at}, against the release", ours.build_as_fresh_clone(), before, 1 / 3
+                f"`mkdocs build` in a fresh clone {at}, against 0.1.0", ours.build_as_fresh_clone(), before, 1 / 3
             )
             ours.add_report()
             yield Result("… again after one new report", ours.build(), before, 1 / 10)
