@@ -8,7 +8,6 @@ and the results.
 """
 
 import argparse
-import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -41,6 +40,19 @@ FAULTS: dict[str, tuple[Role, str, str]] = {
     "case-08": ("crew", "missed_vote_rate", "Misses votes"),
 }
 """For each set with one fault: the role that it acts in, the behaviour that shows it, and the fault."""
+
+TRUE_WIN_RATES = {
+    "case-11": (0.5933, 0.3307),
+    "case-05": (0.5933, 0.2987),
+    "case-12": (0.5933, 0.4993),
+    "case-04": (0.5933, 0.4387),
+    "case-02": (0.396, 0.2667),
+    "case-01": (0.396, 0.3247),
+    "case-13": (0.396, 0.3467),
+    "case-06": (0.396, 0.4147),
+    "case-08": (0.396, 0.36),
+}
+"""The subject's win rate in that role without the fault and with it, from at least 1,000 games that are not bundled."""
 
 BUGS: dict[str, tuple[str, tuple[Role, ...], tuple[str, ...]]] = {
     "bug-1": ("Picks its farthest task", ("crew",),
@@ -194,8 +206,7 @@ def report(causes: Path, real: Path | None, trials: int, seed: int) -> Iterator[
     yield "\n| Fault | Role | Behaviour | Episodes by the behaviour | True win rate | Episodes by wins |"
     yield "|---|---|---|--:|--:|--:|"
     for name, (role, metric, fault) in FAULTS.items():
-        long_run = json.loads((causes / "truth" / f"{name}.json").read_text())["long_run"][role]
-        rates = [long_run[key]["subject"]["win"]["mean"] for key in ("without_fault", "with_fault")]
+        rates = TRUE_WIN_RATES[name]
         arms = [recorded_arm(games, role, metric) for games in (ordinary, read_sets(causes, [name]))]
         by_behaviour, by_wins = (
             f"{size:,}" if (size := episodes_needed(*pair, direction, trials, seed)) else f"over {ARM_SIZES[-1]:,}"
