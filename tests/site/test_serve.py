@@ -26,7 +26,6 @@ def test_a_saved_reason_shows_on_its_page_and_in_search(two_reports, visit):
         visitor = visit()
         assert visitor.search(preview.address, "napped vent")[0] == "batches/first/first-game/"
         assert visitor.search(preview.address, "second-game")[0] == "batches/second/second-game/"
-        visitor.page.close()
 
         reasons.write_text(f"{stub}  Fine.\ntitle: not: yaml\n")
         preview.wait_for("batches/first/", f"first.yml:{stub.count(chr(10)) + 2}")
@@ -129,8 +128,7 @@ def test_an_open_page_follows_a_switch_to_a_branch_without_the_archive_and_back(
         page.get_by_role("heading", name="crewborg:v70 in first").wait_for()
         reasons.write_text("verdict: Saved after the switch.\n")
         page.get_by_text("Saved after the switch.").wait_for()
-        visitor.page.close()
-        forgive_error_statuses(visitor)
+    forgive_error_statuses(visitor)
 
 
 def test_a_missing_page_has_a_search_box_and_reloads_when_its_report_returns(two_reports, visit):
@@ -143,8 +141,7 @@ def test_a_missing_page_has_a_search_box_and_reloads_when_its_report_returns(two
         assert found[0] == f"{preview.address}batches/second/second-game/"
         aside.rename(record)
         visitor.page.get_by_role("heading", name="crewborg:v70 in first").wait_for()
-        visitor.page.close()
-        forgive_error_statuses(visitor)
+    forgive_error_statuses(visitor)
 
 
 def test_images_and_own_pages_show_whenever_they_arrive(two_reports):

@@ -7,12 +7,22 @@ CHARTS_DRAWN = """[...document.querySelectorAll('figure.chart')]
     .every(figure => figure.closest('details:not([open])') || figure.querySelector('.canvas[role=img] svg'))
     && !document.querySelector('figure.replay:not(:has(.stage))')"""
 
+_open_pages = set()
+
+
+def close_pages_at(address):
+    """Call this before a server stops. A page goes on asking after it has loaded, as for its icon or for a reload."""
+    for page in [page for page in _open_pages if urlsplit(page.url).netloc == urlsplit(address).netloc]:
+        page.close()
+
 
 class Visitor:
     def __init__(self, chromium, **options):
         self.context = chromium.new_context(**{"viewport": {"width": 1280, "height": 900}, **options})
         self.context.set_default_timeout(30_000)
         self.page = self.context.new_page()
+        _open_pages.add(self.page)
+        self.page.on("close", _open_pages.discard)
         self.faults = []
         self.context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), self._refuse)
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))

@@ -13,12 +13,17 @@ from pathlib import Path
 
 import httpx
 
+from tests.support.browser import close_pages_at
 from tests.support.cli import environment
 
 
 class _Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *args):
         pass
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):  # a page that was closed
+            super().handle()
 
     def send_error(self, code, *args):
         """As GitHub Pages does, answer a missing address with the site's 404 page."""
@@ -34,9 +39,11 @@ def static_site(folder):
     folder = Path(folder)
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=folder.parent))
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}/{folder.name}/"
     try:
-        yield f"http://127.0.0.1:{server.server_port}/{folder.name}/"
+        yield address
     finally:
+        close_pages_at(address)
         server.shutdown()
         server.server_close()
 
@@ -80,6 +87,7 @@ def mkdocs_serve(folder, *options, patience=90, program="mkdocs", env=None, unde
             preview.wait_for("", "Latest reports")
             yield preview
         finally:
+            close_pages_at(f"http://{address}")
             process.send_signal(signal.SIGINT)  # so that it removes its temporary site
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(10)
