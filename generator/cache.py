@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import deflate
+
 from generator.errors import BadFile
 from generator.files import read_bytes, replacing
 
@@ -41,7 +43,7 @@ class Cache:
         """Store the bytes if the disk allows. Call `trim` after a run's last `put`."""
         digest, path = self._place(key)
         with suppress(BadFile, OSError), replacing(path, durable=False) as stream:
-            stream.write(zlib.compress(digest + data, level=1))
+            stream.write(deflate.zlib_compress(digest + data, 1))
 
     def trim(self) -> None:
         """Delete the least recently used entries until the rest fit within `most_bytes`."""

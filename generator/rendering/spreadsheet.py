@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from generator.text import one_line
 
@@ -18,6 +19,7 @@ def to_csv(rows: Iterable[Cells]) -> str:
     return output.getvalue()
 
 
+@lru_cache(maxsize=1024)  # most cells are the same few names
 def _inert(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula. Where `;` is the separator, one can start mid-name."""
     parts = one_line(text).split(";")

@@ -4,7 +4,7 @@ import re
 import traceback
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 from markupsafe import Markup
 
 import site_templates
@@ -14,6 +14,7 @@ from generator.measures import figures
 from generator.measures.flags import COMMON
 from generator.model.episode import CAUSES, ROLES
 from generator.rendering import chart_data, escape, headings, numbers, paths
+from generator.rendering.environment import Environment
 from generator.stats.types import FEWEST_TO_TEST
 
 INSTALLED = Path(site_templates.__file__).parent

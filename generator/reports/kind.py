@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 PublicKeys = Mapping[str, "PublicKeys | None"]
-"""Keys of a JSON object, each with the keys within it, or None for all of them. `*` stands for any key."""
+"""Keys of a JSON object, each with the keys within it, or None for all of them. `*` alone stands for any key."""
 
 
-def keys(names: str, **within: PublicKeys) -> PublicKeys:
+def keys(names: str, **within: PublicKeys | None) -> PublicKeys:
     """The keys in `names`, which are taken whole, and those that are taken in part."""
     return {**dict.fromkeys(names.split()), **within}
 

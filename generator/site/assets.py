@@ -27,6 +27,7 @@ def chart_script() -> str:
 def _compile() -> str:
     import altair
     import vl_convert
+    from altair.utils.schemapi import debug_mode
 
     from generator.rendering import charts
 
@@ -34,7 +35,8 @@ def _compile() -> str:
     package = Path(__file__).parents[1]
     modules = (".".join(path.relative_to(package.parent).with_suffix("").parts) for path in package.rglob("charts.py"))
     every_chart = {name: chart for module in sorted(modules) for name, chart in import_module(module).CHARTS.items()}
-    specs = {name: charts.styled(chart()).to_dict() for name, chart in every_chart.items()}
+    with debug_mode(False):  # Altair would check each chart against Vega-Lite's schema again at every step
+        specs = {name: charts.styled(chart()).to_dict() for name, chart in every_chart.items()}
     vega_lite = ".".join(altair.SCHEMA_VERSION.split(".")[:2])
     vega = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]
     return (

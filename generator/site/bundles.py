@@ -147,8 +147,10 @@ class ReportBundles:
         report = replace(report, has_gzipped_record=True)
         own_templates = self.archive.templates
         templates = renderer.templates if self.preview else _templates(own_templates, folder_fingerprint(own_templates))
-        articles, files = convert_pages(report_pages(report, templates), self.directory_urls)
-        articles, chart_files = move_charts_out(articles, paths.report_folder(report.record.head))
+        pages = report_pages(report, templates)
+        markdown = {path: page for path, page in pages.items() if path.endswith(".md")}
+        slimmed, chart_files = move_charts_out(markdown, paths.report_folder(report.record.head))
+        articles, files = convert_pages(pages | slimmed, self.directory_urls)
         with suppress(FileNotFoundError):  # `rm` may be at work
             files |= record_files(job.name, self.archive.record_path(job.name).read_bytes())
         documents = list(_report_documents(report, articles, self.directory_urls))

@@ -5,15 +5,14 @@ They are scripts and not JSON, because a browser lets a page that was opened fro
 
 import hashlib
 import re
-import zlib
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+import deflate
 import msgspec
-from msgspec.structs import replace
 
-from generator.site.markup import Article
+from generator.rendering.paths import Pages
 
 T = TypeVar("T")
 Files = dict[str, bytes]
@@ -21,12 +20,12 @@ Files = dict[str, bytes]
 
 _CHART = re.compile(r"(<figure [^<>]*?data-chart=')(\{[^']*)")
 _CHART_FILE_SIZE = 1_000_000
-"""Characters of HTML whose charts share a file: all the pages of a usual report."""
+"""Characters of pages whose charts share a file: all the pages of a usual report."""
 
 
 def data_script(value: object) -> bytes:
     """A script that hands `value`, as compressed JSON, to the page that loaded it."""
-    return b'document.currentScript.packed="%b"\n' % b64encode(zlib.compress(msgspec.json.encode(value)))
+    return b'document.currentScript.packed="%b"\n' % b64encode(deflate.zlib_compress(msgspec.json.encode(value)))
 
 
 def add_data_file(files: Files, prefix: str, value: object) -> str:
@@ -51,21 +50,21 @@ def in_groups(items: Iterable[T], size: Callable[[T], int], limit: int) -> Itera
         yield group
 
 
-def move_charts_out(articles: list[Article], folder: str) -> tuple[list[Article], Files]:
+def move_charts_out(pages: Pages, folder: str) -> tuple[Pages, Files]:
     """Move the charts' data into files in `folder`, leaving `FILE#NUMBER` in each chart's place.
 
-    That data is half of a report's HTML, and it shrinks to a sixth when a report's charts are compressed together.
+    That data is half of a report's text, and it shrinks to a sixth when a report's charts are compressed together.
     """
     prefix = f"{folder}/charts~"  # no episode's page has a tilde in its name
-    slimmed: list[Article] = []
+    slimmed: Pages = {}
     files: Files = {}
-    for group in in_groups(articles, lambda article: len(article.html), _CHART_FILE_SIZE):
-        charts = [match[2] for article in group for match in _CHART.finditer(article.html)]
+    for group in in_groups(pages, lambda path: len(pages[path]), _CHART_FILE_SIZE):
+        # Each chart is three pieces: the text before it, the start of its tag, and its data.
+        pieces = {path: _CHART.split(pages[path]) for path in group}
+        charts = list(dict.fromkeys(chart for own in pieces.values() for chart in own[2::3]))
         file = f"{prefix}{add_data_file(files, prefix, charts)}.js" if charts else ""
         places = {chart: f"{file}#{number}" for number, chart in enumerate(charts)}
-        slimmed += [_with_references(article, places) for article in group]
+        for path, own in pieces.items():
+            own[2::3] = [places[chart] for chart in own[2::3]]
+            slimmed[path] = "".join(own)
     return slimmed, files
-
-
-def _with_references(article: Article, places: dict[str, str]) -> Article:
-    return replace(article, html=_CHART.sub(lambda match: match[1] + places[match[2]], article.html))

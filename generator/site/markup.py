@@ -3,9 +3,9 @@
 import html
 import posixpath
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit, urlunsplit
+from urllib.parse import unquote
 
 import cmarkgfm
 from mkdocs.structure.files import File
@@ -16,7 +16,8 @@ from msgspec import Struct
 from generator.rendering.headings import anchor
 
 _HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>")
-_LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")([^"]*)')
+_LINK = re.compile(r'(<(?:a|img) (?:[^<>]*? )?(?:href|src)=")((?:[^"?#&]+|&#?)+)')
+"""The start of a link's tag, and its address up to any query or fragment."""
 _BLOCK_TAG = re.compile(
     r"<!--.*?-->|<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S
 )
@@ -60,19 +61,19 @@ def convert_page(path: str, page: str, directory_urls: bool) -> Article:
     markdown, meta = get_data(page)
     own_url, targets = locate(path, directory_urls).url, []
 
-    def relink(match: re.Match[str]) -> str:
-        link = html.unescape(match[2])
-        if re.match(r"[\w+.-]+:|[/#?]|$", link):  # another site, an absolute path, or this page
-            return match[0]
-        address = urlsplit(link)
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(address.path)))
-        if not posixpath.splitext(target)[1] or address.path.endswith("/"):  # an address in the site already
-            return match[0]
+    @cache
+    def address_of(written: str) -> str:
+        link = html.unescape(written)
+        if re.match(r"[\w+.-]+:|[/#?]", link):  # another site, an absolute path, or this page
+            return written
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(link)))
+        if not posixpath.splitext(target)[1] or link.endswith("/"):  # an address in the site already
+            return written
         targets.append(target)
-        url = get_relative_url(locate(target, directory_urls).url, own_url)
-        return match[1] + html.escape(urlunsplit(address._replace(path=url)))
+        return html.escape(get_relative_url(locate(target, directory_urls).url, own_url))
 
-    return Article(path, meta, _LINK.sub(relink, to_html(markdown)), list(dict.fromkeys(targets)))
+    converted = _LINK.sub(lambda match: match[1] + address_of(match[2]), to_html(markdown))
+    return Article(path, meta, converted, list(dict.fromkeys(targets)))
 
 
 def to_html(markdown: str) -> str:

@@ -6,6 +6,7 @@ Ours skip MkDocs' page-by-page pipeline, whose work would grow with the archive 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,8 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         bring_reports_back(Path(config.site_dir))
         with _as_build_error():
             archive = Archive.at(Path(config.config_file_path))
+        for file in [file for file in files if _is_never_loaded(file.src_uri, config)]:
+            files.remove(file)
         own, private = self._own_files.find(archive.content)
         if private:
             log.info(f"Downloads, logs and zips are never published. Left out: {listing(private, most=3)}")
@@ -85,6 +88,7 @@ class CrewriftPlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             files.append(File(path, config.docs_dir, config.site_dir, config.use_directory_urls))
         taken = set(own)
 
+        @cache
         def is_wanted(path: str) -> bool:
             return path not in taken and not _is_excluded(path, config, drafts=not self._serving)
 
@@ -174,6 +178,13 @@ def _as_build_error() -> Iterator[None]:
         yield
     except CrewriftError as error:
         raise PluginError(str(error)) from None
+
+
+def _is_never_loaded(path: str, config: MkDocsConfig) -> bool:
+    """Whether this file of the theme is a source map, or belongs to a search that is off. Those are 2 MB."""
+    of_materials_search = path.startswith(("assets/javascripts/lunr/", "assets/javascripts/workers/search."))
+    is_map = path.startswith("assets/") and path.endswith((".min.js.map", ".min.css.map"))
+    return is_map or (of_materials_search and not any(name.endswith("search") for name in config.plugins))
 
 
 def _is_excluded(path: str, config: MkDocsConfig, *, drafts: bool = True) -> bool:

@@ -1,11 +1,14 @@
 """A record as the site offers it for download."""
 
-import gzip
+from functools import cache
+from types import GenericAlias
 from typing import Any
 
+import deflate
 import msgspec
+from msgspec import UNSET, Struct
 
-from generator.reports.kind import PublicKeys
+from generator.reports.kind import PublicKeys, keys
 from generator.reports.kinds import KINDS
 from generator.site.data_files import Files
 
@@ -15,18 +18,29 @@ def record_files(name: str, record: bytes) -> Files:
 
     As plain JSON, whole records would be nearly half of the site.
     """
-    texts = msgspec.json.decode(record.decode("utf-8-sig"), type=dict[str, msgspec.Raw])
-    keys = {"format": None, "kind": None, "name": None, **KINDS[msgspec.json.decode(texts["kind"])].public_keys}
-    public = {key: _only(msgspec.json.decode(texts[key]), inner) for key, inner in keys.items() if key in texts}
+    text = record.decode("utf-8-sig")
+    public = msgspec.json.decode(text, type=_public_type(msgspec.json.decode(text, type=_Start).kind))
     return {
         f"records/{name}.json": msgspec.json.encode(public) + b"\n",
-        f"records/{name}.json.gz": gzip.compress(record, 6, mtime=0),
+        f"records/{name}.json.gz": bytes(deflate.gzip_compress(record)),
     }
 
 
-def _only(value: Any, keys: PublicKeys | None) -> Any:
-    if keys is None or value is None:
-        return value
-    if isinstance(value, list):
-        return [_only(item, keys) for item in value]
-    return {key: _only(item, keys.get(key, keys.get("*"))) for key, item in value.items() if key in keys or "*" in keys}
+class _Start(Struct):
+    kind: str
+
+
+@cache
+def _public_type(kind: str) -> Any:
+    return _type_with(keys("format kind name", **KINDS[kind].public_keys))
+
+
+def _type_with(public: PublicKeys | None) -> Any:
+    """A type for msgspec that keeps only these keys of an object, or of each object in a list."""
+    if public is None:
+        return Any
+    if "*" in public:
+        one: Any = GenericAlias(dict, (str, _type_with(public["*"])))
+    else:
+        one = msgspec.defstruct("Public", [(key, _type_with(inner), UNSET) for key, inner in public.items()])
+    return one | GenericAlias(list, one) | None

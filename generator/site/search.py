@@ -12,6 +12,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
+from functools import lru_cache
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -150,7 +152,10 @@ def _sections(markup: str) -> Iterator[tuple[str, str, str]]:
 
 def _weigh(texts: Mapping[Weight, str]) -> dict[str, int]:
     """Each word's greatest weight."""
-    return {word: weight.value for weight, text in sorted(texts.items()) for word in _words(text)}
+    weights: dict[str, int] = {}
+    for weight, text in sorted(texts.items()):
+        weights |= dict.fromkeys(chain.from_iterable(map(_words, dict.fromkeys(text.split()))), weight.value)
+    return weights
 
 
 def _terms(text: str) -> list[str]:
@@ -159,6 +164,7 @@ def _terms(text: str) -> list[str]:
     return _TERM.findall(re.sub("[\u0300-\u036f]", "", decomposed).lower())
 
 
+@lru_cache(maxsize=4096)  # a report's pages use the same few hundred again and again
 def _words(text: str) -> list[str]:
     """The terms, and the words that they are made of: also `crewborg` and `v70`. A UUID is one word."""
     terms = list(dict.fromkeys(_terms(text)))

@@ -5,17 +5,15 @@ The page's list of moments, the lanes, the player, drafts and the `episode` comm
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from generator import limits
 from generator.measures.figures import MetricInfo, Occurrence
 from generator.measures.occurrences import lane_marks
 from generator.model.counts import Moment
 from generator.model.rows import VoteRow
 from generator.rendering import telling
 from generator.reports.episode import story
-from generator.reports.episode.game import Game
+from generator.reports.episode.game import Game, once_per_seat
 from generator.text import listing
 
 _MOST_REPEATS = 5
@@ -53,7 +51,7 @@ def _kills_and_vents(game: Game, slot: int) -> list[SeatEvent]:
     return events
 
 
-@lru_cache(maxsize=limits.SEATS)  # one page asks for its lanes, its player and its chronicle
+@once_per_seat
 def plain_events(game: Game, slot: int) -> Sequence[SeatEvent]:
     """A seat's kills, vents, calls, votes and death, as the tables state them."""
     events = _kills_and_vents(game, slot)
@@ -83,7 +81,7 @@ def _vote_event(game: Game, vote: VoteRow) -> SeatEvent:
     return SeatEvent(kind, voter, tick, f"{words} in meeting {vote.meeting}", meeting=vote.meeting)
 
 
-@lru_cache(maxsize=16)  # one page asks for its list, its lanes, its player and its key moment
+@once_per_seat
 def chronicle(game: Game, slot: int) -> list[SeatEvent]:
     """A seat's plain events, and the marks that the measures' declarations put on its lane.
 

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar, cast
 
 from generator.measures.counts import moments_table
 from generator.measures.figures import Example, MetricInfo
@@ -23,6 +24,8 @@ from generator.model.rows import (
 )
 from generator.model.tables import Tables, column_names
 from generator.model.timeline import Ending, Role
+
+T = TypeVar("T")
 
 
 class Game:
@@ -57,6 +60,8 @@ class Game:
         self.tasks_done = _total([seat.tasks for seat in self.crew])
         self.kills_made = _total([seat.kills for seat in self.imposters])
         self.start, self.end = self.row.start_tick or 0, self.row.end_tick or 0
+        self.worked_out: dict[tuple[object, int], object] = {}
+        """What `once_per_seat` keeps."""
 
     @cached_property
     def kills(self) -> dict[int, KillRow]:
@@ -127,10 +132,11 @@ class Game:
 
     def time_played(self, tick: int) -> int:
         """Ticks of play up to `tick`. Meetings do not count: they can take far longer than the game."""
-        in_meetings = sum(
-            min(meeting.end_tick, tick) - meeting.tick for meeting in self.meetings if meeting.tick < tick
-        )
-        return max(tick - self.start - in_meetings, 0)
+        played = tick - self.start
+        for meeting in self.meetings:
+            if meeting.tick < tick:
+                played -= min(meeting.end_tick, tick) - meeting.tick
+        return max(played, 0)
 
     def last_tick(self, slot: int) -> int:
         """The tick of this seat's death, or else of the game's end."""
@@ -193,6 +199,18 @@ class Game:
         unfinished = None not in tasks and (len(tasks) > 1 or tasks == {0} or row.tasks_per_player is not None)
         endings: list[Ending] = [] if unfinished else ["tasks_done"]
         return [*endings, "time_limit"] if "survived" in fates else [*endings, "imposters_ejected", "time_limit"]
+
+
+def once_per_seat(function: Callable[[Game, int], T]) -> Callable[[Game, int], T]:
+    """Keep a function's result with the game, since several parts of several pages ask for it."""
+
+    @wraps(function)
+    def remembered(game: Game, slot: int) -> T:
+        if (function, slot) not in game.worked_out:
+            game.worked_out[function, slot] = function(game, slot)
+        return cast(T, game.worked_out[function, slot])
+
+    return remembered
 
 
 def _total(values: list[int | None]) -> int | None:
