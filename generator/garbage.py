@@ -13,6 +13,14 @@ def collect_rarely() -> None:
     gc.set_threshold(_ALLOCATIONS)
 
 
+def free_finished_work() -> None:
+    """Free what has become garbage since the last collection. A report's tables are large, and are held in cycles.
+
+    The next report then uses the same memory, which is faster than getting more.
+    """
+    gc.collect(0)
+
+
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
     """`collect_rarely` for one block, in a process that is not our own."""

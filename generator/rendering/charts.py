@@ -56,16 +56,17 @@ def styled(chart: Chart) -> Chart:
     """The chart in the theme's look, with the parameters that the page's script fills in for every chart."""
     font = "'Merriweather Sans', 'Segoe UI', system-ui, sans-serif"
     text = {"labelColor": INK, "labelFontSize": 12, "titleColor": MUTED, "titleFontSize": 12, "titleFontWeight": 400}
-    return (
-        chart.add_params(*(alt.param(name, value=[]) for name in ("own", "long_names", "short_names")))
-        .add_params(alt.param("narrow", value=False))
-        .properties(padding=4)
-        .configure(font=font, background="transparent", aria=False)
-        .configure_view(stroke=None)
-        .configure_axis(domain=False, ticks=False, gridColor=RULE, labelPadding=6, **text)
-        .configure_legend(orient="top", symbolOpacity=1, columns=alt.ExprRef(expr="narrow ? 2 : 6"), **text)
-        .configure_text(color=INK, fontSize=11)
-    )
+    config = {
+        "font": font,
+        "background": "transparent",
+        "aria": False,
+        "view": {"stroke": None},
+        "axis": {"domain": False, "ticks": False, "gridColor": RULE, "labelPadding": 6, **text},
+        "legend": {"orient": "top", "symbolOpacity": 1, "columns": {"expr": "narrow ? 2 : 6"}, **text},
+        "text": {"color": INK, "fontSize": 11},
+    }
+    lists = (alt.param(name, value=[]) for name in ("own", "long_names", "short_names"))
+    return chart.add_params(*lists, alt.param("narrow", value=False)).properties(padding=4, config=config)
 
 
 def histogram() -> Chart:

@@ -11,17 +11,17 @@ from jinja2.runtime import Context
 class _EscapingOnce(CodeGenerator):
     """Jinja would pass what `finalize` gives through its own escaping, which copies safe text and changes nothing."""
 
-    def _output_child_pre(self, *_: object) -> None:  # type: ignore[override]
+    def _output_child_pre(self, *_: object) -> None:
         self.write("environment.finalize(")
 
-    def _output_child_post(self, *_: object) -> None:  # type: ignore[override]
+    def _output_child_post(self, *_: object) -> None:
         self.write(")")
 
 
 class _CallingDirectly(Context):
     """Jinja would ask each function whether it wants the template's variables. None of ours does."""
 
-    def call(  # type: ignore[override]
+    def call(
         self, function: Callable[..., Any], /, *args: Any, _loop_vars: Any = None, _block_vars: Any = None, **named: Any
     ) -> Any:
         return function(*args, **named)

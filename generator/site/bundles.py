@@ -18,6 +18,7 @@ from generator.archive.records.side_file import side_path
 from generator.cache import Cache
 from generator.errors import BadFile, CrewriftError
 from generator.files import cache_folder
+from generator.garbage import free_finished_work
 from generator.rendering import paths
 from generator.rendering.paths import Pages
 from generator.rendering.prose.images import image_files
@@ -132,6 +133,7 @@ class ReportBundles:
             bundle = self._make(job)
         except CrewriftError as error:
             raise CrewriftError(str(error)) from None  # a worker cannot send its subclasses back
+        free_finished_work()
         encoded = msgspec.msgpack.encode(bundle)
         # Warnings name files as seen from the current folder. And a file saved just now may be in the pages already.
         if key and not bundle.warnings and key == self._key(job):

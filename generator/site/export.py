@@ -18,7 +18,8 @@ from generator.reports.view import Report, render_episode
 from generator.site.assets import chart_script
 from generator.site.markup import locate, to_html
 
-_ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"]+)')
+_ID_OR_ANCHOR = re.compile(r'( id="| href="#)([^"<>]+)(?="[^<>]*>)')
+"""Only within a tag, since a chat message can say the same."""
 _LINK_TO_FILE = re.compile(r'<a ([^<>]*?)href="(?!#|\w+:)([^"]*)"([^<>]*>)(.*?)</a>', re.DOTALL)
 _PLAYER = [f"replay/{name}.js" for name in ("time", "game", "marks", "map", "panel", "lanes", "player")]
 _SCRIPTS = ("tables.js", "figures.js", *_PLAYER, "page.js")
@@ -40,7 +41,7 @@ def export_page(report: Report, templates: Templates) -> str:
         text = page.split("\n---\n", 1)[1]
         html = to_html(text)
         # Every episode has the same headings, and an id must be unique.
-        ids = set(re.findall(r' id="([^"]+)"', html))
+        ids = {id for attribute, id in _ID_OR_ANCHOR.findall(html) if attribute == ' id="'}
         html = _ID_OR_ANCHOR.sub(lambda found: found[1] + prefix * (found[2] in ids) + found[2], html)
         return Markup(_LINK_TO_FILE.sub(relink, html))
 

@@ -9,7 +9,7 @@ import generator
 from generator.rendering.templates import INSTALLED
 
 _LIBRARIES = (
-    *("cmarkgfm", "jinja2", "markdown", "markdown-it-py", "markupsafe", "mkdocs", "msgspec", "nh3", "pyyaml"),
+    *("jinja2", "markdown", "markdown-it-py", "markupsafe", "mkdocs", "msgspec", "nh3", "pyromark", "pyyaml"),
     *("altair", "numpy", "scipy", "vl-convert-python"),
 )
 """The libraries that can change what a page or a chart says."""

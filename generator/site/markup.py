@@ -1,4 +1,4 @@
-"""Our own Markdown pages as HTML. cmark-gfm does this many times faster than MkDocs' Python-Markdown."""
+"""Our own Markdown pages as HTML. pulldown-cmark does this many times faster than MkDocs' Python-Markdown."""
 
 import html
 import posixpath
@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-import cmarkgfm
+import pyromark
 from mkdocs.structure.files import File
 from mkdocs.utils import get_relative_url
 from mkdocs.utils.meta import get_data
@@ -22,7 +22,7 @@ _BLOCK_TAG = re.compile(
     r"<!--.*?-->|<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S
 )
 _TAG = re.compile(r"<[^>]*>")
-_IMPLIED_END_TAG = re.compile(r"</(?:t[dhr]|li)>\n")
+_IMPLIED_END_TAG = re.compile(r"</(?:t[dhr]|li)>\n?")
 
 
 class Article(Struct, frozen=True):
@@ -84,10 +84,11 @@ def to_html(markdown: str) -> str:
         level, heading = match.groups()
         return f'<h{level} id="{anchor(plain_text(heading), ids)}">{heading}</h{level}>'
 
-    # "Unsafe" lets raw HTML through. Other people's text was escaped when the template printed it.
-    converted = cmarkgfm.markdown_to_html_with_extensions(markdown, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table"])
+    # Raw HTML passes through. Other people's text was escaped when the template printed it.
+    converted = pyromark.html(markdown, options=pyromark.Options.ENABLE_TABLES)
     # A tenth of a page is needless: end tags that HTML implies, and alignment that the theme takes from the heading.
-    converted = _IMPLIED_END_TAG.sub("", converted).replace('<td align="right">', "<td>")
+    converted = _IMPLIED_END_TAG.sub("", converted).replace('<td style="text-align: right">', "<td>")
+    converted = converted.replace('<th style="text-align: right">', '<th align="right">')
     return _HEADING.sub(with_id, converted)
 
 

@@ -1,6 +1,7 @@
 """Other people's text stays text, read back from a browser."""
 
 import csv
+import html
 import json
 import re
 
@@ -115,7 +116,7 @@ def test_names_titles_reasons_and_chat_stay_text_everywhere(work, visit, recordi
         assert page.locator(".search-results :is(img, script, b, svg[onload])").count() == 0
         assert everything in page.locator(".search-results strong").all_text_contents()
         assert len(others) + 1 == len(list((work.root / "site" / "policies").glob("*/index.html")))
-    page = visitor.open((work.root / "odd.html").as_uri())
+    page = visit().open((work.root / "odd.html").as_uri())
     assert (page.title(), page.locator(foreign).count()) == (everything, 0)
 
 
@@ -140,3 +141,12 @@ def test_a_name_is_never_a_formula_in_the_csv(work):
     with (work.folder(record) / "table.csv").open(encoding="utf-8-sig", newline="") as table:
         cells = {row["policy"] for row in csv.DictReader(table)}
     assert cells == {"'=1+1:v1", "'+cmd:v1", "'-2:v1", "'@SUM(A1):v1", "'=x:v1", "a;'=b:v1", *RIVALS[:2]}
+
+
+def test_text_that_looks_like_an_attribute_is_unchanged_in_an_export(work):
+    game(work.root / "games", name="only")
+    said = 'It said id="seats" and href="#seats" twice.'
+    (work.root / "words.json").write_text(json.dumps({"only": said}))
+    work.run("batch", "games", "--reasons", "words.json", "--out", "one.html")
+    page = html.unescape((work.root / "one.html").read_text(encoding="utf-8"))
+    assert page.count(said) == page.count("It said id=") > 1

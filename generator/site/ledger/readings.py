@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from generator.archive.layout import Archive
+from generator.garbage import free_finished_work
 from generator.measures.columns import Column, measure
 from generator.measures.field import Field
 from generator.measures.figures import Figures, MetricInfo, Scope
@@ -57,6 +58,7 @@ def take_readings(
     readings = {}
     for name, wanted in by_report.items():
         meter = _Meter(archive.record_path(name))
+        free_finished_work()
         for each in wanted:
             question = "readings", each.arm, each.version, each.left_out
             readings[place_of(each)] = results.recall(question, [name], list[Reading], partial(meter.read, each))
