@@ -11,6 +11,7 @@ from generator.experiment.contrasts import Contrast
 from generator.experiment.results import Candidate, Check, Decision, Delta, MetricRole, Next, NextAction, Sample
 from generator.experiment.rules import Rules
 from generator.measures.metrics import OPS_KEY
+from generator.stats.comparisons import STRICT_ALPHA
 from generator.stats.stages import bounds, chance_of_winning, z_of
 
 LEAST_CHANCE = 0.1
@@ -86,7 +87,10 @@ def chance_by_last_look(context: LookInContext, z: float | None, rules: Rules) -
         return None
     step = max(rules.planned / rules.up_to, (1 - share) / _MOST_LOOKS_AHEAD)
     ahead = [share + step * looks for looks in range(1, math.ceil((1 - share) / step - 1e-9))]
-    return chance_of_winning(z, share, bounds((*context.stages, *ahead, 1.0))[-1])
+    last_bound = bounds((*context.stages, *ahead, 1.0))[-1]
+    if context.second_look:  # every later stage will be one too
+        last_bound = max(last_bound, z_of(STRICT_ALPHA))
+    return chance_of_winning(z, share, last_bound)
 
 
 def action_for(candidate: Candidate, context: LookInContext) -> NextAction:

@@ -51,6 +51,18 @@ def test_a_run_stops_when_its_chance_of_winning_is_under_a_tenth(work, base, can
     assert (record["arms"][0]["chance"], record["next"]["action"]) == (pytest.approx(chance, abs=1e-3), action)
 
 
+@pytest.mark.parametrize(("wins", "action"), [(23, "continue"), (22, "stop")])
+def test_a_second_looks_chance_is_that_of_reaching_its_stricter_level(work, base, cand, wins, action):
+    stage(base, cand, 20, wins)
+    gate(work, base, cand, "--target", "win_rate:crew", opens=False)
+    record = gate(work, base, cand, *plan(work, STAGED), opens=False)
+    a, b = 21 / 42, (wins + 1) / 42
+    z = (b - a) / math.sqrt((a * (1 - a) + b * (1 - b)) / 42)
+    chance = NormalDist().cdf((z - NormalDist().inv_cdf(1 - 0.001 / 2) * 0.5) / math.sqrt(0.75))
+    assert "second_look" in record["warnings"]
+    assert (record["arms"][0]["chance"], record["next"]["action"]) == (pytest.approx(chance, abs=1e-3), action)
+
+
 def test_a_run_stops_at_up_to_and_more_is_a_second_look(work, base, cand):
     rules = plan(work, STAGED.replace("160", "40"))
     stage(base, cand, 15, 22)
