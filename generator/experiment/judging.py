@@ -149,6 +149,7 @@ def _judge_candidate(
 
     failures = decided_once.failures_in(candidate, contrast, rules)
     earlier_failures = decided_once.failures_that_stand(context, candidate.checks_of("guard"), failures, rules)
+    dropped_checks = decided_once.dropped_checks(context, its_checks, rules)
     has_planned_size = not any(sample.is_interim for sample in samples)
     may_stop_early = decision == "better" and has_planned_size and context.stages[-1] < 1
     doubts = list(dict.fromkeys(verdicts.doubts + decisions.imprecise_guards(its_checks))) if may_stop_early else []
@@ -157,7 +158,11 @@ def _judge_candidate(
         is_measured,
         contrast.matching.condition(),
         decided_once.condition(
-            context, gained=gains.enough, has_earlier_failures=bool(earlier_failures), is_too_early=bool(doubts)
+            context,
+            gained=gains.enough,
+            has_earlier_failures=bool(earlier_failures),
+            has_dropped_checks=bool(dropped_checks),
+            is_too_early=bool(doubts),
         ),
     ]
     cautions = {
@@ -173,6 +178,7 @@ def _judge_candidate(
         warnings=[key for key in WARNINGS if cautions.get(key) or any(key in each.reasons for each in conditions)],
         second_look=context.second_look or ("rules_loosened" if earlier_failures else None),
         earlier_failures=earlier_failures,
+        dropped_checks=dropped_checks,
         doubts=doubts,
     )
     look = replace(
@@ -185,6 +191,8 @@ def _judge_candidate(
         second=bool(context.second_look),
         outcome=decided_once.outcome_of(candidate, contrast, gained=gains.enough, can_gain=gains.tested),
         failures=failures,
+        mechanism=tuple(map(guard_name, candidate.checks_of("mechanism"))),
+        unmet=decided_once.unmet_checks(its_checks, context.look, contrast, rules),
     )
     return replace(candidate, action=decisions.action_for(candidate, context)), look
 

@@ -28,6 +28,17 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     firm: bool = True
 
 
+class UnmetCheck(Struct, frozen=True, omit_defaults=True):
+    """A mechanism check that a look failed, or any check that it could not measure. The plan must keep it."""
+
+    name: str
+    """As in `Look.guards`."""
+    definition: str = ""
+    """A checksum of how its metric was declared. Empty if it had no result to judge by, and so may be repaired."""
+    own: bool = False
+    """Whether its metric is a user's own."""
+
+
 class Look(Struct, frozen=True, kw_only=True):
     """One judgement of one candidate."""
 
@@ -64,6 +75,9 @@ class Look(Struct, frozen=True, kw_only=True):
     """The episodes in each arm that had a value for the primary metrics."""
     outcome: LookOutcome
     failures: tuple[Failure, ...]
+    mechanism: tuple[str, ...] = ()
+    """Its mechanism checks, named as `guards` are."""
+    unmet: tuple[UnmetCheck, ...] = ()
 
     def is_same(self, other: "Look | None") -> bool:
         """Whether the two are one judgement, whichever reports made them."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from generator.experiment.looks import Failure, Look
+from generator.experiment.looks import Failure, Look, UnmetCheck
 from generator.measures.figures import Example, Scope, Spread
 from generator.model.episode import Cause
 from generator.model.timeline import Role
@@ -38,6 +38,7 @@ WARNINGS: dict[str, tuple[ConditionName | None, str]] = {
     "self_play": ("alike", "The candidate played against itself, so the arms did not meet the same opponents."),
     "second_look": ("decided_once", "These episodes were judged before, so a gain needs p under 0.001."),
     "earlier_harm": ("decided_once", "An earlier look at these episodes showed a harm or failed a guard."),
+    "check_dropped": ("decided_once", "A check that these episodes did not pass was then dropped or changed."),
     "too_early": ("decided_once", "A staged run is ahead, but has too few games so far to rule out a harm."),
     "same_version": (None, "Both arms are one version, so a difference is chance or drift."),
     "role_mix": (None, "The subject was an imposter far more often in one arm. Each role is compared on its own."),
@@ -332,6 +333,8 @@ class Candidate(Struct, frozen=True, kw_only=True):
     second_look: SecondLook | None = None
     earlier_failures: list[Failure] = []
     """The harms and failed guards of earlier looks that still stand, and that this look does not show itself."""
+    dropped_checks: list[UnmetCheck] = []
+    """The checks that earlier looks did not pass, and that the plan no longer has."""
     doubts: list[MetricRole] = []
     """In a staged run, the metrics in which a harm is not ruled out well enough to stop early."""
     chance: float | None = None

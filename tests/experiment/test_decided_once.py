@@ -191,6 +191,67 @@ def test_only_a_firm_pass_clears_a_close_failure(work, base, cand, more, opens):
     assert (record["decision"], "earlier_harm" in record["warnings"]) == ("better", not opens)
 
 
+MECHANISM = "primary: [win_rate]\nmechanism:\n  busy: {at_least: %d%%}\nmetrics:\n  busy: {sql: tasks >= %d}\n"
+
+
+def with_a_gain_and_busy_games(base, cand):
+    """The candidate wins 30 of 40 against 10, and does 7 tasks in a quarter of its games."""
+    play(base, 10, 30)
+    play(cand, 30, 0, policy=NEW)
+    play(cand, 0, 10, policy=NEW, tasks={0: 7})
+
+
+@pytest.mark.parametrize("later", ["primary: [win_rate]\n", MECHANISM % (20, 7), MECHANISM % (50, 6)])
+def test_a_failed_mechanism_check_cannot_be_dropped_loosened_or_redefined(work, base, cand, later):
+    with_a_gain_and_busy_games(base, cand)
+    assert gate(work, base, cand, *plan(work, MECHANISM % (50, 7)), opens=False)["decision"] == "untested"
+    for options in ((), (), ("--name", "new")):
+        record = gate(work, base, cand, *plan(work, later), *options, opens=False)
+        assert (record["decision"], failed(record)) == ("better", ["decided_once"])
+        assert "check_dropped" in record["warnings"]
+    assert "changed the check busy:crew at_least 0.5, which an earlier look" in said(work)
+    assert "to meet that, put it back in the plan and pass it" in said(work)
+
+    play(base, 10, 30)
+    play(cand, 30, 10, policy=NEW, tasks={0: 7})  # which makes 50 of 80
+    gate(work, base, cand, *plan(work, MECHANISM % (50, 7)), opens=True)
+
+
+@pytest.mark.parametrize(("planned", "opens"), [(60, False), (80, True)])
+def test_a_check_may_be_dropped_until_over_half_of_the_run_is_seen(work, base, cand, planned, opens):
+    with_a_gain_and_busy_games(base, cand)
+    gate(work, base, cand, *plan(work, MECHANISM % (50, 7)), "--planned", planned, opens=False)
+    play(base, 5, planned - 45)
+    play(cand, planned - 45, 5, policy=NEW)
+    for _ in range(2):
+        gate(work, base, cand, *plan(work, "primary: [win_rate]\n"), opens=opens)
+
+
+def test_a_guard_that_could_not_be_measured_cannot_be_dropped(work, base, cand):
+    with_missed_votes(base, cand, 40, 0)
+    for games in (4, 6):
+        play(base, games // 2, games // 2, "imposter")
+        play(cand, games // 2, games // 2, "imposter", policy=NEW)
+        if games == 4:
+            assert gate(work, base, cand, *plan(work, GUARD % 5), opens=False)["decision"] == "insufficient"
+        gate(work, base, cand, *plan(work, GUARD.replace("no_vote_rate", "no_vote_rate:crew") % 5), opens=False)
+        assert "changed the check no_vote_rate:imposter max_rise 0.05" in said(work)
+    assert not is_second_look(gate(work, base, cand, *plan(work, GUARD % 5), opens=True))
+
+
+@pytest.mark.parametrize(("keys", "opens"), [(["slips", "errors"], True), (["slips"], False)])
+def test_a_misspelt_key_may_be_corrected_but_a_check_that_was_there_does_not_replace_it(work, base, cand, keys, opens):
+    for folder in play(base, 10, 30) + play(cand, 30, 10, policy=NEW):
+        (folder / "metrics.json").write_text(json.dumps({"errors": [1] * 8, "slips": [1] * 8}))
+
+    def guarding(keys):
+        guards, metrics = {key: {"at_most": 2} for key in keys}, {key: {"direction": "lower"} for key in keys}
+        return plan(work, json.dumps({"primary": ["win_rate"], "guards": guards, "metrics": metrics}))
+
+    assert gate(work, base, cand, *guarding(["slips", "erors"]), opens=False)["decision"] == "insufficient"
+    assert not is_second_look(gate(work, base, cand, *guarding(keys), opens=opens))
+
+
 def test_making_a_report_again_changes_nothing(work, base, cand):
     near_miss(base, cand)
     work.run("ab", base, cand, *WINS)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from generator.experiment.conditions.measured import is_always_zero
 from generator.experiment.contrasts import Contrast
-from generator.experiment.looks import Failure, Look, LookOutcome
+from generator.experiment.looks import Failure, Look, LookOutcome, UnmetCheck
 from generator.experiment.memory import Recalled, checksum
 from generator.experiment.results import FEW_SHORT, Candidate, Check, GateCondition, Sample, SecondLook
 from generator.experiment.rules import Rules, guard_name
@@ -28,6 +28,8 @@ class LookInContext:
     """This look, so far without its result."""
     earlier: tuple[Look, ...]
     """The earlier looks that count, and those whose harms stand."""
+    seen: tuple[Look, ...]
+    """The earlier looks against this baseline that saw enough of the run for their checks to have to stay."""
     stages: tuple[float, ...]
     """The share of `up_to` that had been played at each stage, this one included. Without stages it is (1,)."""
     second_look: SecondLook | None
@@ -94,6 +96,7 @@ def in_context(
     return LookInContext(
         look=look,
         earlier=tuple(each for each in earlier if each in counted or _regressions(each)),
+        seen=tuple(each for each in earlier if _has_seen_enough(each, look)),
         stages=_shares_played(look, stages),
         second_look=second_look,
         is_left_behind=is_left_behind,
@@ -221,6 +224,12 @@ def _counts(earlier: Look, now: Look, guards: set[str], sample: Sample) -> bool:
     return 2 * earlier.episodes > sample.needed and (has_dropped_a_guard or not _has_same_primary(earlier, now))
 
 
+def _has_seen_enough(earlier: Look, now: Look) -> bool:
+    """Whether it compared these arms once the run was finished, or over half played."""
+    is_far_enough = earlier.finished or 2 * earlier.episodes > now.planned
+    return is_far_enough and earlier.outcome != "untested" and earlier.baseline == now.baseline
+
+
 def _is_cut_short(earlier: Look, now: Look) -> bool:
     """Whether the run is now planned to be, and is, clearly smaller than it was planned to be then."""
     return max(now.planned, now.episodes) < (1 - FEW_SHORT) * earlier.planned
@@ -266,15 +275,19 @@ def failures_in(candidate: Candidate, contrast: Contrast, rules: Rules) -> tuple
     harms += [(roster.metric, roster.role) for roster in candidate.rosters if roster.regressed]
     found = [Failure(*metric_role) for metric_role in dict.fromkeys(harms)]
     for check in candidate.checks_of("guard"):
-        # A metric of the user's that is 0 in both arms says nothing of the candidate. Its name may yet be corrected.
-        is_blank = check.metric in rules.definitions and all(
-            is_always_zero(arm, check.metric, check.role) for arm in contrast.arms
-        )
-        if check.failed and not is_blank:
+        if _has_truly_failed(check, contrast, rules):
             found.append(
                 Failure(check.metric, check.role, guard_name(check), _definition(check.metric, rules), check.firm)
             )
     return tuple(found)
+
+
+def _has_truly_failed(check: Check, contrast: Contrast, rules: Rules) -> bool:
+    """A metric of the user's that is 0 in both arms says nothing of the candidate. Its name may yet be corrected."""
+    is_blank = check.metric in rules.definitions and all(
+        is_always_zero(arm, check.metric, check.role) for arm in contrast.arms
+    )
+    return check.failed and not is_blank
 
 
 def failures_that_stand(
@@ -308,6 +321,43 @@ def _clears(passed: Check, failure: Failure, earlier: Look, context: LookInConte
     return passed.firm or (is_same_staged_run and earlier.episodes < context.look.episodes)
 
 
+def unmet_checks(checks: Sequence[Check], look: Look, contrast: Contrast, rules: Rules) -> tuple[UnmetCheck, ...]:
+    """The checks that this look does not pass, less the failed guards, which `failures_in` keeps."""
+    found = []
+    for check in checks:
+        has_failed = _has_truly_failed(check, contrast, rules)
+        if check.kind == "primary" or check.passed or (has_failed and check.kind == "guard"):
+            continue
+        definition = _definition(check.metric, rules) if has_failed and look.finished else ""
+        found.append(UnmetCheck(guard_name(check), definition, own=check.metric in rules.definitions))
+    return tuple(found)
+
+
+def dropped_checks(context: LookInContext, checks: Sequence[Check], rules: Rules) -> list[UnmetCheck]:
+    """The checks that earlier looks did not pass, and that are not among these. Dropping one is no way to meet it."""
+    present = [check for check in checks if check.kind != "primary"]
+    found: dict[str, UnmetCheck] = {}
+    for look in context.seen:
+        for unmet in look.unmet:
+            if not any(_stands_for(check, unmet, look, rules) for check in present):
+                found.setdefault(unmet.name, unmet)
+    return list(found.values())
+
+
+def _stands_for(check: Check, unmet: UnmetCheck, earlier: Look, rules: Rules) -> bool:
+    """Whether this check is the one that an earlier look did not pass, or a repair of it.
+
+    A repair keeps the role and the bound. It may declare a user's metric anew, or rename it, as a misspelt key of
+    metrics.json needs.
+    """
+    name = guard_name(check)
+    if unmet.definition:
+        return (name, _definition(check.metric, rules)) == (unmet.name, unmet.definition)
+    is_new = check.metric in rules.definitions and name not in (*earlier.guards, *earlier.mechanism)
+    role_and_bound = name.removeprefix(check.metric)
+    return name == unmet.name or (unmet.own and is_new and unmet.name.endswith(role_and_bound))
+
+
 def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_gain: bool) -> LookOutcome:
     """What a look showed of its primary metrics."""
     if contrast.same_version or not (candidate.shows_harm or any(delta.p is not None for delta in candidate.deltas)):
@@ -315,14 +365,17 @@ def outcome_of(candidate: Candidate, contrast: Contrast, *, gained: bool, can_ga
     return "gain" if gained else "no_gain" if can_gain else "unmeasured"
 
 
-def condition(context: LookInContext, *, gained: bool, has_earlier_failures: bool, is_too_early: bool) -> GateCondition:
+def condition(
+    context: LookInContext, *, gained: bool, has_earlier_failures: bool, has_dropped_checks: bool, is_too_early: bool
+) -> GateCondition:
     """Whether the candidate was decided once. A second look meets this if its gain holds at the stricter level."""
     applies = {
         "second_look": bool(context.second_look) or has_earlier_failures,
         "earlier_harm": has_earlier_failures,
+        "check_dropped": has_dropped_checks,
         "too_early": is_too_early,
     }
-    met = not (has_earlier_failures or is_too_early or (context.second_look and not gained))
+    met = not (has_earlier_failures or has_dropped_checks or is_too_early or (context.second_look and not gained))
     return GateCondition("decided_once", met, [reason for reason, holds in applies.items() if holds])
 
 
@@ -332,7 +385,8 @@ def with_look(earlier: Sequence[Look], look: Look) -> tuple[Look, ...]:
     def is_superseded(other: Look) -> bool:
         if other.finished or _regressions(other):
             return False
-        return _is_same_experiment(other, look) and other.guards == look.guards and not _is_cut_short(other, look)
+        has_same_checks = (other.guards, other.mechanism) == (look.guards, look.mechanism)
+        return _is_same_experiment(other, look) and has_same_checks and not _is_cut_short(other, look)
 
     kept = [other for other in earlier if not is_superseded(other)]
     return tuple(kept) if any(map(look.is_same, kept)) else (*kept, look)

@@ -148,7 +148,10 @@ def gap_in_words(gap: Gap | None) -> tuple[str, str]:
         has = f"{base:,} of the baseline's {count(of_base, 'episode')} and {cand:,} of the candidate's {of_cand:,}"
         return f"needs {sources}, found for {has}", f"get {sources} for the rest of both arms"
     if of_base and of_cand and not (base or cand):
-        return "is unknown, since no episode has a value for it", "choose a metric that these episodes have"
+        return (
+            "is unknown, since no episode has a value for it",
+            "correct the metric, or play episodes that give it a value",
+        )
     needs = f"needs {FEWEST_TO_TEST} episodes in each arm, and they have {base:,} and {cand:,}"
     return needs, "play more episodes that give it a value"
 

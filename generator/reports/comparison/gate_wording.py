@@ -192,6 +192,11 @@ def _decided_before(figures: ComparisonFigures, arm: Candidate) -> Iterator[Faul
         yield Fault(
             f"in an earlier look at these episodes {failed}, which stands whatever the rules become", _FRESH_RUN
         )
+    elif arm.dropped_checks:
+        names = listing([check.name for check in arm.dropped_checks], most=3)
+        checks, them = ("check", "it") if len(arm.dropped_checks) == 1 else ("checks", "them")
+        fact = f"the plan dropped or changed the {checks} {names}, which an earlier look at these episodes did not pass"
+        yield Fault(fact, f"put {them} back in the plan and pass {them}, or judge the candidate on fresh episodes")
     elif arm.doubts:
         yield Fault(f"it is too early to rule out a harm in {_names(figures, arm.doubts)}", "play the next stage")
     elif arm.second_look:

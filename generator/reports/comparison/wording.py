@@ -17,6 +17,7 @@ _MOST_MOVES = 3
 _OPENINGS = dict.fromkeys(("overload", "unexplained", "deleted"), "Not complete") | {
     "self_play": "Self-play",
     "earlier_harm": "Held back",
+    "check_dropped": "Held back",
     "too_early": "Too early",
 }
 """How a headline opens for a `better` that one of these keeps from winning."""
