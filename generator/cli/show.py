@@ -46,9 +46,8 @@ def command(
 ) -> None:
     """Print a stored report's summary again, one of its tables, or a policy's ledger."""
     from generator.archive.layout import Archive
-    from generator.archive.records import storage
     from generator.cli.paths import check_json_output, write_json
-    from generator.cli.printing import print_report
+    from generator.cli.printing import print_report, write_record
     from generator.files import readable_json
     from generator.reports.batch.view import BatchReport
     from generator.reports.comparison.view import ComparisonReport
@@ -78,7 +77,7 @@ def command(
         assert isinstance(report, BatchReport)
         parts = list(_of_batch(report, metrics, findings, arm, policy))
     if json_file:
-        write_json(json_file, storage.encode(report.record))
+        write_record(json_file, report)
     say("\n\n".join(parts))
 
 

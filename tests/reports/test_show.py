@@ -1,5 +1,6 @@
 """What `show` prints for a program that reads only standard output."""
 
+import csv
 import json
 
 import pytest
@@ -67,6 +68,38 @@ def test_the_figures_of_two_games_stand_apart(work, batch):
     assert [(each["Game"], each["Value"]) for each in rows] == [("crewrift", "100%"), ("crewrift_prime", "0%")]
     sql = f"SELECT game, value FROM figures WHERE (policy, role, metric) = ('{OLD}', 'crew', 'win_rate')"
     assert work.query(sql) == [{"game": "crewrift", "value": 1}, {"game": "crewrift_prime", "value": 0}]
+
+
+def test_the_json_names_the_games_that_a_figure_adds_together(work, batch):
+    play(batch, 3, 0, request={"coworld_name": "crewrift"})
+    play(batch, 0, 2, request={"coworld_name": "crewrift_prime"})
+    play(batch, 1, 0, policy=NEW, request={"coworld_name": "crewrift"})
+    record = work.report("batch", batch, "--policy", OLD, "--name", "two")
+    both = ["crewrift", "crewrift_prime"]
+    assert [record["policies"][policy].get("pooled_over") for policy in (OLD, NEW)] == [both, None]
+
+    def against_one_rival(part, policy):
+        [found] = [each for each in part["matchups"] if (each["policy"], each["opponent"]) == (policy, "rival-g:v1")]
+        return found["wins"], found["games"], found.get("pooled_over")
+
+    assert [against_one_rival(record, policy) for policy in (OLD, NEW)] == [(3, 5, both), (1, 1, None)]
+    assert [against_one_rival(game, OLD) for game in record["games"]] == [(3, 3, None), (0, 2, None)]
+    for done in (
+        work.last,
+        work.run("show", "two", "--json", "-"),
+        work.run("show", "two", "--metrics", "--json", "-"),
+    ):
+        assert "add 2 different games together" in done.err
+
+    work.spawn("mkdocs", "build")
+    published = json.loads((work.root / "site" / "records" / "two.json").read_bytes())
+    assert (published["policies"][OLD]["pooled_over"], published["matchups"]) == (both, record["matchups"])
+    [spreadsheet] = (work.root / "site" / "batches" / "two").glob("*.csv")
+    rows = [each for each in csv.DictReader(spreadsheet.read_text("utf-8-sig").splitlines()) if each["policy"] == OLD]
+    assert [(each["game"], each["crew_wins"], each["seats"]) for each in rows] == [
+        (both[0], "3", "3"),
+        (both[1], "0", "2"),
+    ]
 
 
 def test_a_sweeps_metrics_have_a_column_for_each_arm(archive):

@@ -1,5 +1,6 @@
 """A batch's figures, from its tables."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,14 @@ from generator.reports.batch.findings import BatchPart, FieldTests, behaviour_fi
 from generator.reports.batch.illustrations import illustrate
 from generator.reports.batch.matchups import matchups
 from generator.reports.batch.policies import field_figures, policy_figures
-from generator.reports.batch.schema import BatchFigures, GameFigures, SubjectFigures, by_importance
+from generator.reports.batch.schema import (
+    BatchFigures,
+    GameFigures,
+    Matchup,
+    PolicyFigures,
+    SubjectFigures,
+    by_importance,
+)
 from generator.reports.evidence import Evidence
 from generator.stats.comparisons import ALPHA
 
@@ -41,6 +49,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
     watch = watchlist(seats, seats.of(own_labels or labels), own_labels, pages, examples)
     breakdowns = Breakdowns(evidence, own_labels)
     clean = [row for row in evidence.tables.episodes if row.cause is None]
+    by_game = tuple(_game_figures(game, tests[game], labels, own_labels) for game in games)
     return BatchFigures(
         subject=subject,
         episodes=census(evidence.tables.episodes),
@@ -53,8 +62,8 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
         illustrations=illustrations,
         field=field_figures(whole) if subject else {},
         versions=[_as_tested(breakdowns.of(label), whole, tests.get(whole)) for label in own_labels],
-        policies=policy_figures(whole, labels),
-        matchups=matchups(seats),
+        policies=_marked_policies(policy_figures(whole, labels), by_game),
+        matchups=_marked_matchups(matchups(seats, whole.games), by_game),
         games_won=_games_won(whole),
         endings=endings(evidence, own_labels),
         flag_counts=watch.counts,
@@ -62,7 +71,7 @@ def analyse_batch(evidence: Evidence, subject: str | None, pages: int) -> BatchF
         unflagged=watch.unflagged,
         max_pages=pages,
         with_snapshots=len(seats.games(seats.having(SNAPSHOTS).nonzero()[0])),
-        games=tuple(_game_figures(game, tests[game], labels, own_labels) for game in games),
+        games=by_game,
     )
 
 
@@ -86,5 +95,35 @@ def _game_figures(game: BatchPart, tests: FieldTests, labels: Sequence[str], own
     own = [
         _as_tested(SubjectFigures(label, [], [], [], []), game, tests) for label in own_labels if label in seated_here
     ]
-    policies = policy_figures(game, seated_here)
-    return GameFigures(game.game or "", len(game.games), field_figures(game), own, policies, _games_won(game))
+    return GameFigures(
+        name=game.game or "",
+        clean=len(game.games),
+        field=field_figures(game),
+        versions=own,
+        policies=policy_figures(game, seated_here),
+        games_won=_games_won(game),
+        matchups=matchups(game.seats, game.games),
+    )
+
+
+def _marked_policies(policies: dict[str, PolicyFigures], games: Sequence[GameFigures]) -> dict[str, PolicyFigures]:
+    """The whole batch's figures, where each that adds several games together names them."""
+    return {
+        label: replace(figures, pooled_over=_if_several([game.name for game in games if label in game.policies]))
+        for label, figures in policies.items()
+    }
+
+
+def _marked_matchups(overall: list[Matchup], games: Sequence[GameFigures]) -> list[Matchup]:
+    """As `_marked_policies`."""
+    if not games:
+        return overall
+    met_in = defaultdict(list)
+    for game in games:
+        for each in game.matchups:
+            met_in[each.policy, each.role, each.opponent].append(game.name)
+    return [replace(each, pooled_over=_if_several(met_in[each.policy, each.role, each.opponent])) for each in overall]
+
+
+def _if_several(names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(names) if len(names) > 1 else ()

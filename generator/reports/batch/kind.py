@@ -22,11 +22,11 @@ def _view() -> type["Report"]:
 
 
 _ROLE_KEYS = keys("seats wins rating", metrics={"*": keys("value ci")})
-_POLICY_KEYS = {"*": keys("ops_failures", crew=_ROLE_KEYS, imposter=_ROLE_KEYS)}
+_POLICY_KEYS = {"*": keys("ops_failures pooled_over", crew=_ROLE_KEYS, imposter=_ROLE_KEYS)}
 _PUBLIC_KEYS = keys(
     "subject episodes findings matchups",
     policies=_POLICY_KEYS,
-    games=keys("name clean", policies=_POLICY_KEYS),
+    games=keys("name clean matchups", policies=_POLICY_KEYS),
     flagged=keys("episode_dir episode_id flags draft viewer_url"),
 )
 

@@ -8,12 +8,13 @@ from generator.measures.lineups import lineups
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES
 from generator.reports.batch.schema import Matchup
+from generator.stats.estimates import Indexes
 
 
-def matchups(seats: Seats) -> list[Matchup]:
-    """Each policy's wins in each role against each opponent. A policy's second seat on a side adds no game."""
+def matchups(seats: Seats, episodes: Indexes) -> list[Matchup]:
+    """Each policy's wins in these episodes, by role and opponent. A policy's second seat on a side adds no game."""
     crew_known, imposters_known = (seats.per_episode(seats.playing(role) & ~np.isnan(seats["won"])) for role in ROLES)
-    known = (crew_known > 0) & (imposters_known > 0)
+    known = episodes[((crew_known > 0) & (imposters_known > 0))[episodes]]
     played = {role: (lineups(seats, role)[known] > 0).astype(np.float32) for role in ROLES}
     found = []
     for role, other_role in permutations(ROLES):

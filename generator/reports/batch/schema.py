@@ -30,23 +30,27 @@ class RoleFigures(Struct, frozen=True):
     """For a policy with enough games to test, the win rate of its own field in this role."""
 
 
-class PolicyFigures(Struct, frozen=True):
+class PolicyFigures(Struct, frozen=True, omit_defaults=True):
     ops_failures: int
     ops: Estimate
     crew: RoleFigures
     imposter: RoleFigures
     both: RoleFigures
+    pooled_over: tuple[str, ...] = ()
+    """The games or variants that these figures add together, if there are several."""
 
     def role(self, role: Scope) -> RoleFigures:
         return {"crew": self.crew, "imposter": self.imposter, "all": self.both}[role]
 
 
-class Matchup(Struct, frozen=True, gc=False):
+class Matchup(Struct, frozen=True, gc=False, omit_defaults=True):
     policy: str
     role: Role
     opponent: str
     wins: int
     games: int
+    pooled_over: tuple[str, ...] = ()
+    """As in `PolicyFigures`."""
 
 
 class Finding(Struct, frozen=True):
@@ -178,6 +182,7 @@ class GameFigures(Struct, frozen=True):
     """With no cuts."""
     policies: dict[str, PolicyFigures]
     games_won: dict[Role, int]
+    matchups: list[Matchup] = []
 
 
 class BatchFigures(Figures, frozen=True, kw_only=True):
@@ -222,6 +227,7 @@ class BatchFigures(Figures, frozen=True, kw_only=True):
             field=game.field,
             versions=game.versions,
             policies=game.policies,
+            matchups=game.matchups,
             games_won=game.games_won,
             games=(),
         )

@@ -179,12 +179,14 @@ class BatchReport(Report):
         figures = self.figures
         measures = [(role, key) for role in ROLES for key, info in figures.metrics.items() if role in info.roles]
         counts = "policy seats crew_seats crew_wins imposter_seats imposter_wins win_rate ops_fail_rate"
-        yield [*counts.split(), *(f"{role}_{key}{end}" for role, key in measures for end in ("", "_low", "_high"))]
-        for label, policy in figures.policies.items():
-            crew, imposter = policy.crew, policy.imposter
-            cells: list[object] = [label, policy.both.seats, crew.seats, crew.wins, imposter.seats, imposter.wins]
-            cells += [policy.both.metrics["win_rate"].value, policy.ops.value]
-            for role, key in measures:
-                estimate = policy.role(role).metrics[key]
-                cells += [estimate.value, *(estimate.ci or (None, None))]
-            yield cells
+        headings = [*counts.split(), *(f"{role}_{key}{end}" for role, key in measures for end in ("", "_low", "_high"))]
+        yield [*headings, "game"] if figures.games else headings
+        for game, part, _ in self.by_game:
+            for label, policy in part.policies.items():
+                crew, imposter = policy.crew, policy.imposter
+                cells: list[object] = [label, policy.both.seats, crew.seats, crew.wins, imposter.seats, imposter.wins]
+                cells += [policy.both.metrics["win_rate"].value, policy.ops.value]
+                for role, key in measures:
+                    estimate = policy.role(role).metrics[key]
+                    cells += [estimate.value, *(estimate.ci or (None, None))]
+                yield [*cells, game] if figures.games else cells
