@@ -28,6 +28,9 @@ from generator.measures.seats import Seats
 from generator.stats.estimates import Indexes
 from generator.text import TICKS_A_SECOND
 
+_RIGHT_AND_WRONG = ("vote_accuracy", "net_votes_mean")
+"""The outcomes that count its right and its wrong votes."""
+
 
 def _passed_up(s: Seats) -> Rows:
     chances, worth_watching = chances_passed_up(s)
@@ -146,13 +149,13 @@ BEHAVIOURS = (
            lambda s: averaged(s.ballots.every, s.ballots.for_own_side(s.ballots.every)),
            Words("<votes|voted> for a crewmate in {its:meeting}", "votes for a crewmate [more|less] often",
                  "[voted for {other}, a crewmate|did not vote for a crewmate]"),
-           needs=EVENTS, in_meetings=True, rate=True, bears_on="net_votes_mean"),
+           needs=EVENTS, in_meetings=True, rate=True, bears_on="net_votes_mean", counted_in=_RIGHT_AND_WRONG),
     Metric("right_vote_rate", "Votes for an imposter", CREW, "higher", "behaviour",
            "The share of the meetings at which it was alive in which it voted for an imposter.",
            lambda s: averaged(s.ballots.every, s.ballots.for_other_side(s.ballots.every)),
            Words("<votes|voted> for an imposter in {its:meeting}", "votes for an imposter [more|less] often",
                  "[voted for {other}, an imposter|did not vote for an imposter]"),
-           needs=EVENTS, in_meetings=True, rate=True, bears_on="net_votes_mean"),
+           needs=EVENTS, in_meetings=True, rate=True, bears_on="net_votes_mean", counted_in=_RIGHT_AND_WRONG),
     Metric("skip_rate", "Votes skipped", BOTH, None, "behaviour",
            "The share of the meetings at which it was alive in which it voted to skip.",
            lambda s: averaged(s.ballots.every, s.ballots.is_kind(s.ballots.every, "skip")),
@@ -163,7 +166,7 @@ BEHAVIOURS = (
            lambda s: averaged(s.ballots.every, s.ballots.is_kind(s.ballots.every, "timeout")),
            Words("<misses|missed> {its:vote}", "misses [more|fewer] votes",
                  "[went into a meeting in which its vote timed out|voted in time]"),
-           needs=EVENTS, in_meetings=True, rate=True, bears_on="no_vote_rate"),
+           needs=EVENTS, in_meetings=True, rate=True, bears_on="no_vote_rate", counted_in=("no_vote_rate",)),
     Metric("vote_delay_mean", "Time to vote", BOTH, None, "behaviour",
            "The seconds from the call of a meeting until its vote or its skip.",
            lambda s: averaged(s.ballots.cast, s.ballots.delay(s.ballots.cast) / TICKS_A_SECOND),

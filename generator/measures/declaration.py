@@ -118,6 +118,8 @@ class Metric:
     """The measures whose rows show a high or a low value of this one, where it has no such row of its own."""
     bears_on: str = "win_rate"
     """For a behaviour, the outcome that a plan tests it by."""
+    counted_in: tuple[str, ...] = ()
+    """For a behaviour, the outcomes that count the very same acts, and so add nothing to a headline that tells it."""
     replaces: str = ""
     """For a measure from line of sight, the guess from rooms that it makes needless."""
     about_place: bool = False

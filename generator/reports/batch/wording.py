@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from generator.measures.metrics import built_in
 from generator.measures.subject import versions
 from generator.model.episode import ROLES, policy_name
 from generator.model.timeline import CORRIDORS, Role
@@ -104,7 +105,7 @@ def _of_version(figures: BatchFigures, version: SubjectFigures, *, briefly: bool
     if not figures.policies[policy].both.seats:
         return [Headline(f"{policy} played in no clean episode.")]
     found = [finding for finding in by_importance(figures.findings) if finding.policy == policy]
-    groups = _paragraphs([finding for finding in found if finding.metric != "win_rate"])[: 1 if briefly else None]
+    groups = _paragraphs(figures, [each for each in found if each.metric != "win_rate"])[: 1 if briefly else None]
     lost = [finding for finding in found if finding.metric == "win_rate" and not finding.good]
     # Its wins follow the faults, and otherwise close the findings.
     wins_at = len([group for group in groups if not group[0].good]) if lost else len(groups)
@@ -122,17 +123,30 @@ def _of_version(figures: BatchFigures, version: SubjectFigures, *, briefly: bool
     return [*paragraphs, Headline(" ".join(closing))] if closing else paragraphs
 
 
-def _paragraphs(findings: Sequence[Finding]) -> list[list[Finding]]:
+def _paragraphs(figures: BatchFigures, findings: Sequence[Finding]) -> list[list[Finding]]:
     """The findings that the headlines tell: each behaviour alone, then the bad outcomes, then the good ones."""
     behaviours: list[list[Finding]] = []
+    for finding in findings:
+        if finding.kind == "behaviour" and [each.role for (each,) in behaviours].count(finding.role) < MOST_BEHAVIOURS:
+            behaviours.append([finding])
     outcomes: dict[bool | None, list[Finding]] = {False: [], True: []}
     for finding in findings:
-        if finding.kind == "outcome":
-            if [each.role for each in outcomes[finding.good]].count(finding.role) < MOST_OUTCOMES:
-                outcomes[finding.good].append(finding)
-        elif [each.role for (each,) in behaviours].count(finding.role) < MOST_BEHAVIOURS:
-            behaviours.append([finding])
+        if finding.kind != "outcome" or any(_already_tells(figures, each, finding) for (each,) in behaviours):
+            continue
+        if [each.role for each in outcomes[finding.good]].count(finding.role) < MOST_OUTCOMES:
+            outcomes[finding.good].append(finding)
     return sorted(filter(None, [*behaviours, *outcomes.values()]), key=lambda group: bool(group[0].good))
+
+
+def _already_tells(figures: BatchFigures, behaviour: Finding, outcome: Finding) -> bool:
+    """Whether a behaviour's paragraph tells of the acts that an outcome counts, and on the same side."""
+    if behaviour.role != outcome.role or figures.metrics[outcome.metric].own:
+        return False
+    for key, is_higher in {behaviour.metric: behaviour.is_higher, **figures.illustration(behaviour).also}.items():
+        metric = built_in(key)
+        if metric and outcome.metric in metric.counted_in and outcome.good == (is_higher == (metric.sign > 0)):
+            return True
+    return False
 
 
 def _paragraph(figures: BatchFigures, group: Sequence[Finding], who: str) -> Headline:

@@ -129,6 +129,21 @@ def test_a_policy_that_skips_is_said_to_skip_and_not_to_miss_the_imposter(work, 
     assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} skips 100% of its votes. The field skips 0%.")
 
 
+@pytest.mark.parametrize("events", [(), ("--no-events",)])
+def test_missed_votes_are_told_once_on_the_first_screen(work, batch, events):
+    for number in range(24):
+        slot = number % 6
+        missed = {"vote_timeout": [int(seat == slot) for seat in range(8)]}
+        folder = game(batch, policies=(*RIVALS[:slot], OLD, *RIVALS[slot:]), results=missed)
+        save_rows(folder, whole_game(*meeting(500, {voter: None for voter in range(8) if voter != slot}), end=3000))
+    record = work.report("batch", batch, "--policy", OLD, *events)
+    values = {finding["metric"]: (finding["value"], finding["field"]) for finding in record["findings"]}
+    assert values["no_vote_rate"] == (1, 0)
+    for text in (work.last.out.partition("\n- ")[0], work.page(record).partition("## ")[0]):
+        told = "misses 100% of its votes" in text, "misses a vote in 100% of its games" in text
+        assert told == (not events, bool(events))
+
+
 def test_the_same_games_always_give_the_same_findings(work, real, dropping):
     assert work.report("batch", real("bug-2"), "--policy", "mybot")["findings"] == dropping[1]["findings"]
 
