@@ -104,3 +104,18 @@ def test_its_kills_are_where_the_events_put_them(archive, work, recordings):
     kills, from_events = archive.query(sql, "--report", "batch"), work.query(sql)
     assert any(kill["room"] is None for kill in kills)
     assert [kill for kill in kills if kill not in from_events] == []
+
+
+def test_a_batch_that_had_events_is_analysed_again_only_with_its_folders_or_with_replace(tmp_path, recordings):
+    work, old = open_fixture("format-1", tmp_path), stored_record("format-1", "batch")
+    with_events = old["episodes"]["timelines"]
+    assert len(old["timelines"]) < with_events  # only the episodes with pages kept theirs
+    refusal = work.run("batch", "--name", "batch", status=2).err
+    assert f"the events of {with_events} episodes" in refusal
+    assert "Give its folders of episodes too, or add --replace" in refusal
+    assert changed_files("format-1", work) == []
+
+    folders = [recordings / "league" / row[0] for row in old["rows"]]
+    assert work.report("batch", *folders, "--name", "batch")["episodes"]["timelines"] == with_events
+    alone = open_fixture("format-1", tmp_path / "other").report("batch", "--name", "batch", "--replace")["episodes"]
+    assert (alone["clean"], alone["timelines"]) == (old["episodes"]["clean"], 0)

@@ -79,6 +79,11 @@ def _target_by_name(run: Run, path: Path, replace: bool) -> UpdateTarget:
 
 
 def _as_update(match: Match, near: Match | None = None) -> UpdateTarget:
+    if match.merged.lacking and not any(match.run.question.arms):
+        raise CrewriftError(
+            f"The report {match.name} used {match.merged.lacking}, which a record in format 1 does not keep, so it is "
+            "left as it is. Give its folders of episodes too, or add --replace to report on the stored results alone."
+        )
     if match.merged.lacking:
         raise CrewriftError(
             f"The report {match.name} used {match.merged.lacking}, which this run lacks and its record does not keep, "
