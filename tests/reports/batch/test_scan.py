@@ -6,10 +6,10 @@ import pytest
 
 from generator.measures.metrics import BUILT_IN
 from tests.measures.built_games import built, visits
-from tests.reports.cases import NEW, OLD
+from tests.reports.cases import NEW, OLD, declare, value
 from tests.sources.helpers import meeting, save_rows, whole_game
 from tests.support.cli import Workplace
-from tests.support.games import RIVALS, game
+from tests.support.games import RIVALS, game, games
 from tests.support.raw_events import RawGame
 
 
@@ -92,6 +92,23 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     )
     [target] = [delta for delta in named["deltas"] if delta["target"]]
     assert (target["base"], target["cand"]) == (pytest.approx((200 + 14.5) / 2900), 0)
+
+
+def test_a_users_metric_replaces_the_generated_one_of_its_key_in_a_batch_too_large_to_scan_whole(work, batch):
+    def measures_found(record):
+        return [key for finding in behaviours(record) for key in (finding["metric"], *finding["related"])]
+
+    key = "time_share_in_med_bay"
+    built(batch, 30, loiters)
+    games(batch, 871, policies=("other:v1", *RIVALS))
+    record = work.report("batch", batch, "--policy", OLD, "--name", "large")
+    assert (record["episodes"]["clean"], key in measures_found(record)) == (901, True)
+
+    declare(work, **{key: {"sql": "tasks"}})
+    record = work.report("batch", "--name", "large")
+    assert value(record, key) == 8
+    assert behaviours(record)
+    assert key not in measures_found(record)
 
 
 def test_a_finding_that_does_not_exist_is_refused_with_how_many_there_are(dropping):
