@@ -6,16 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from generator.archive.layout import Archive
-from generator.archive.records.schema import Record
 from generator.archive.updates.dataset import Dataset, regroup, share_episodes, side_by_side
 from generator.errors import CrewriftError, Warn
 from generator.experiment.results import LeftOutArm
-from generator.measures.subject import versions
 from generator.model.episode import by_cause, causes_in_words, policy_name
 from generator.pipeline.reading import stored_name
-from generator.reports.comparison.question import ComparisonQuestion
-from generator.reports.comparison.schema import ComparisonFigures
-from generator.reports.comparison.subjects import NAME_SEPARATOR
 from generator.reports.kinds import load_record
 from generator.reports.question import Question
 from generator.sources.folders.names import folder_name
@@ -43,8 +38,7 @@ def gather_arms(archive: Archive, question: Question, loaded: Sequence[Loaded | 
     if len(read) == len(loaded):
         dataset = Dataset.of_episodes([arm.episodes for arm in read], [arm.requests for arm in read])
     else:
-        assert isinstance(question, ComparisonQuestion)
-        parts, policies = [], list(question.policies)
+        parts = []
         for number, arm in enumerate(loaded):
             if arm:
                 parts.append(Dataset.of_episodes([arm.episodes], [arm.requests]))
@@ -52,13 +46,11 @@ def gather_arms(archive: Archive, question: Question, loaded: Sequence[Loaded | 
             record = load_record(archive.find_record(stored_name(question.arms[number]) or ""))
             if record.stored.problem:
                 warn(str(record.stored.problem))
-            chosen, policies[number] = _arm_of(record, policies[number], is_baseline=number == 0)
+            chosen, question = question.arm_in_report(number, record)
             parts.append(Dataset.of_record(record, [chosen]))
-        dataset, question = side_by_side(parts), replace(question, policies=tuple(policies))
+        dataset = side_by_side(parts)
     arms = Arms(question, share_episodes(dataset), folders)
-    if isinstance(question, ComparisonQuestion) and len(question.arms) > 2:
-        return _one_arm_per_version(arms, question, archive)
-    return arms
+    return _one_arm_per_version(arms, archive) if len(question.arms) > 2 else arms
 
 
 def stored_arms(archive: Archive, question: Question, name: str) -> Arms:
@@ -66,53 +58,30 @@ def stored_arms(archive: Archive, question: Question, name: str) -> Arms:
     record = load_record(archive.find_record(name))
     if record.head.name != name:  # it was given by its path
         raise CrewriftError(f"There is no report {name}. Did you mean {record.head.name}?")
-    card, size = record.head.card, len(record.stored.tables.arms)
     if record.head.kind != question.kind:
         raise CrewriftError(
             f"The report {name} is of another kind. Run `crewrift-gen {record.head.kind} --name {name}`."
         )
-    if isinstance(question, ComparisonQuestion):
-        baseline, *candidates = question.policies or (None,)
-        if any(candidates) and len(candidates) != size - 1:
-            raise CrewriftError(f"The report {name} compares {listing(card.subjects)}. Name each candidate, or none.")
-        question = replace(question, policies=(baseline, *(candidates if any(candidates) else [None] * (size - 1))))
-    return Arms(replace(question, arms=[[] for _ in range(size)]), Dataset.of_record(record), card.folders)
+    return Arms(question.without_folders(record), Dataset.of_record(record), record.head.card.folders)
 
 
 def _name_of(folder: Path) -> str:
     return folder_name(os.path.basename(os.path.abspath(folder))) or "episodes"
 
 
-def _arm_of(record: Record, policy: str | None, is_baseline: bool) -> tuple[int, str | None]:
-    """Which of a stored report's arms `report:NAME` means, and the policy to compare in it.
-
-    A batch has one arm. Of a comparison's, it is the arm of the policy that the user named. With none named, a baseline
-    stays a baseline and a candidate a candidate.
-    """
-    if not isinstance(record.figures, ComparisonFigures):
-        return 0, policy
-    builds = [[sample.policy, *sample.other_names] for sample in record.figures.samples]
-    fitting = same_side = [0] if is_baseline else list(range(1, len(builds)))
-    if policy:
-        asked = [policy, *map(str.strip, policy.split(NAME_SEPARATOR))]
-        of_policy = [arm for arm, names in enumerate(builds) if any(versions(each, names) for each in asked)]
-        fitting = [arm for arm in of_policy if arm in same_side] or of_policy
-    if len(fitting) != 1:
-        option = "--baseline" if is_baseline else "--candidate"
-        compared = listing(record.head.card.subjects)
-        raise CrewriftError(f"The report {record.head.name} compares {compared}. Name one of them with {option}.")
-    return fitting[0], NAME_SEPARATOR.join(builds[fitting[0]])
-
-
-def _one_arm_per_version(arms: Arms, question: ComparisonQuestion, archive: Archive) -> Arms:
+def _one_arm_per_version(arms: Arms, archive: Archive) -> Arms:
     """Joins the candidates' folders that hold one version, and leaves out those with nothing to report on.
 
     Otherwise the luckier of two requests for one version could win. The baseline is never joined to a candidate, so
     two runs of one version can still be compared.
+
+    The subjects found here only group the folders. They are not put into the question, since an update would take them
+    for ones that the user named, and so forget those of the earlier report.
     """
-    tables, everything = arms.dataset.tables, range(len(question.arms))
+    question, tables = arms.question, arms.dataset.tables
+    everything = range(len(question.arms))
     usable = [arm for arm in everything if any(map(tables.ran, tables.arms[arm]))]
-    asked = _with_arms(question, [[arm] for arm in usable])
+    asked = question.with_arms([[arm] for arm in usable])
     try:
         subjects = asked.subjects(replace(tables, arms=[tables.arms[arm] for arm in usable]), archive.config.settings)
     except CrewriftError:
@@ -145,7 +114,7 @@ def _one_arm_per_version(arms: Arms, question: ComparisonQuestion, archive: Arch
     for each in left_out:
         why = f"none of its {count(sum(each.causes.values()), 'episode')} was played: {causes_in_words(each.causes)}"
         remarks.append(f"{each.folder} is left out, since {why if each.causes else 'it has no episodes'}.")
-    return Arms(_with_arms(question, groups), regroup(arms.dataset, groups), arms.folders, left_out, remarks)
+    return Arms(question.with_arms(groups), regroup(arms.dataset, groups), arms.folders, left_out, remarks)
 
 
 def _version_in(labels: set[str], played: set[str], candidates: Mapping[str, object], baseline: str) -> str | None:
@@ -153,10 +122,3 @@ def _version_in(labels: set[str], played: set[str], candidates: Mapping[str, obj
     new = [label for label in labels - played if policy_name(label) == policy_name(baseline)]
     found = new or [label for label in labels if label in candidates]
     return found[0] if len(found) == 1 else None
-
-
-def _with_arms(question: ComparisonQuestion, groups: Sequence[Sequence[int]]) -> ComparisonQuestion:
-    """The question with an arm for each group of its arms."""
-    folders = [[folder for arm in group for folder in question.arms[arm]] for group in groups]
-    policies = [next(filter(None, (question.policies[arm] for arm in group)), None) for group in groups]
-    return replace(question, arms=folders, policies=tuple(policies))

@@ -5,11 +5,11 @@ A question is made before any episode is read, so its module imports the analysi
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from generator.archive.records.schema import Card
+from generator.archive.records.schema import Card, Record
 from generator.archive.settings import Settings
 from generator.errors import Warn
 from generator.measures.figures import Figures
@@ -36,6 +36,18 @@ class Question(ABC):
     def can_use(self, episode: Episode) -> bool:
         """An arm needs at least one episode for which this is true."""
         return episode.cause is None
+
+    def with_arms(self, groups: Sequence[Sequence[int]]) -> Self:
+        """The question with one arm for each group of its arms."""
+        return replace(self, arms=[[folder for arm in group for folder in self.arms[arm]] for group in groups])
+
+    def without_folders(self, record: Record) -> Self:
+        """The question about a stored report's own episodes, with an empty arm for each of that report's."""
+        return replace(self, arms=[[] for _ in record.stored.tables.arms])
+
+    def arm_in_report(self, number: int, record: Record) -> tuple[int, Self]:
+        """For an arm that was given as `report:NAME`: which arm of that report it is, and the question about that."""
+        return 0, self
 
     @abstractmethod
     def subjects(self, tables: Tables, settings: Settings) -> list[str]:

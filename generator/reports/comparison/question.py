@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from msgspec import structs
 
-from generator.archive.records.schema import Card
+from generator.archive.records.schema import Card, Record
 from generator.archive.settings import Settings
-from generator.errors import Warn
+from generator.errors import CrewriftError, Warn
 from generator.experiment.plans.schema import Plan
 from generator.experiment.results import LeftOutArm
 from generator.experiment.rules import primary_names
 from generator.measures.figures import Figures
+from generator.measures.subject import versions
 from generator.model.episode import Episode
 from generator.model.tables import Tables
 from generator.reports.comparison.schema import ComparisonFigures
 from generator.reports.comparison.subjects import NAME_SEPARATOR, arm_names
 from generator.reports.question import Question
+from generator.text import listing
 
 if TYPE_CHECKING:
     from generator.reports.evidence import Evidence
@@ -48,6 +50,41 @@ class ComparisonQuestion(Question):
 
     def can_use(self, episode: Episode) -> bool:
         return episode.ran  # an arm that only crashed is a result too
+
+    def with_arms(self, groups: Sequence[Sequence[int]]) -> Self:
+        policies = [next(filter(None, (self.policies[arm] for arm in group)), None) for group in groups]
+        return replace(super().with_arms(groups), policies=tuple(policies))
+
+    def without_folders(self, record: Record) -> Self:
+        baseline, *candidates = self.policies or (None,)
+        stored_candidates = len(record.stored.tables.arms) - 1
+        if not any(candidates):
+            candidates = [None] * stored_candidates
+        elif len(candidates) != stored_candidates:
+            compared = listing(record.head.card.subjects)
+            raise CrewriftError(f"The report {record.head.name} compares {compared}. Name each candidate, or none.")
+        return replace(super().without_folders(record), policies=(baseline, *candidates))
+
+    def arm_in_report(self, number: int, record: Record) -> tuple[int, Self]:
+        """A batch has one arm. Of a comparison's, it is the arm of the policy that the user named.
+
+        With none named, a baseline stays a baseline and a candidate a candidate.
+        """
+        if not isinstance(record.figures, ComparisonFigures):
+            return 0, self
+        builds = [[sample.policy, *sample.other_names] for sample in record.figures.samples]
+        fitting = same_side = [0] if number == 0 else list(range(1, len(builds)))
+        if policy := self.policies[number]:
+            asked = [policy, *map(str.strip, policy.split(NAME_SEPARATOR))]
+            of_policy = [arm for arm, names in enumerate(builds) if any(versions(each, names) for each in asked)]
+            fitting = [arm for arm in of_policy if arm in same_side] or of_policy
+        if len(fitting) != 1:
+            option = "--baseline" if number == 0 else "--candidate"
+            compared = listing(record.head.card.subjects)
+            raise CrewriftError(f"The report {record.head.name} compares {compared}. Name one of them with {option}.")
+        policies = list(self.policies)
+        policies[number] = NAME_SEPARATOR.join(builds[fitting[0]])
+        return fitting[0], replace(self, policies=tuple(policies))
 
     def subjects(self, tables: Tables, settings: Settings) -> list[str]:
         return [names[0] for names in self.names(tables)]
