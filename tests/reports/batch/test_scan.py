@@ -6,10 +6,10 @@ import pytest
 
 from generator.measures.metrics import BUILT_IN
 from tests.measures.built_games import built, visits
-from tests.reports.cases import NEW, OLD
+from tests.reports.cases import NEW, OLD, declare, value
 from tests.sources.helpers import meeting, save_rows, whole_game
 from tests.support.cli import Workplace
-from tests.support.games import RIVALS, game
+from tests.support.games import RIVALS, game, games
 from tests.support.raw_events import RawGame
 
 
@@ -94,6 +94,23 @@ def test_a_difference_that_nobody_declared_is_told_and_can_be_planned_and_target
     assert (target["base"], target["cand"]) == (pytest.approx((200 + 14.5) / 2900), 0)
 
 
+def test_a_users_metric_replaces_the_generated_one_of_its_key_in_a_batch_too_large_to_scan_whole(work, batch):
+    def measures_found(record):
+        return [key for finding in behaviours(record) for key in (finding["metric"], *finding["related"])]
+
+    key = "time_share_in_med_bay"
+    built(batch, 30, loiters)
+    games(batch, 871, policies=("other:v1", *RIVALS))
+    record = work.report("batch", batch, "--policy", OLD, "--name", "large")
+    assert (record["episodes"]["clean"], key in measures_found(record)) == (901, True)
+
+    declare(work, **{key: {"sql": "tasks"}})
+    record = work.report("batch", "--name", "large")
+    assert value(record, key) == 8
+    assert behaviours(record)
+    assert key not in measures_found(record)
+
+
 def test_a_finding_that_does_not_exist_is_refused_with_how_many_there_are(dropping):
     work, record = dropping
     refused = work.run("plan", "none", "--from", "drops", "--finding", 99, status=2)
@@ -127,6 +144,21 @@ def test_a_policy_that_skips_is_said_to_skip_and_not_to_miss_the_imposter(work, 
     found = behaviours(work.report("batch", batch, "--policy", OLD))
     assert [finding["metric"] for finding in found] == ["skip_rate", "right_vote_rate"]
     assert work.last.out.splitlines()[2].startswith(f"◆ As crew, {OLD} skips 100% of its votes. The field skips 0%.")
+
+
+@pytest.mark.parametrize("events", [(), ("--no-events",)])
+def test_missed_votes_are_told_once_on_the_first_screen(work, batch, events):
+    for number in range(24):
+        slot = number % 6
+        missed = {"vote_timeout": [int(seat == slot) for seat in range(8)]}
+        folder = game(batch, policies=(*RIVALS[:slot], OLD, *RIVALS[slot:]), results=missed)
+        save_rows(folder, whole_game(*meeting(500, {voter: None for voter in range(8) if voter != slot}), end=3000))
+    record = work.report("batch", batch, "--policy", OLD, *events)
+    values = {finding["metric"]: (finding["value"], finding["field"]) for finding in record["findings"]}
+    assert values["no_vote_rate"] == (1, 0)
+    for text in (work.last.out.partition("\n- ")[0], work.page(record).partition("## ")[0]):
+        told = "misses 100% of its votes" in text, "misses a vote in 100% of its games" in text
+        assert told == (not events, bool(events))
 
 
 def test_the_same_games_always_give_the_same_findings(work, real, dropping):
