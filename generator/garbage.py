@@ -1,24 +1,23 @@
-"""Making reports allocates millions of small values and few cycles, so frequent collections only rescan them."""
+"""When memory is freed. Making reports allocates millions of small values, and freeing them early only takes time."""
 
+import atexit
 import gc
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _ALLOCATIONS = 200_000
 """Between two collections. Python's own number is 700. Far more than this would let finished reports pile up."""
+_ALLOCATIONS_OF_A_COMMAND = 2_000_000
+
+_kept: list[object] | None = None
+"""In a command's own process, what is left for the system to free."""
 
 
 def collect_rarely() -> None:
     """Make this process search for cycles seldom."""
     gc.set_threshold(_ALLOCATIONS)
-
-
-def free_finished_work() -> None:
-    """Free what has become garbage since the last collection. A report's tables are large, and are held in cycles.
-
-    The next report then uses the same memory, which is faster than getting more.
-    """
-    gc.collect(0)
 
 
 @contextmanager
@@ -30,3 +29,43 @@ def collecting_rarely() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*before)
+
+
+def free_finished_work() -> None:
+    """Free what has become garbage since the last collection. A report's tables are large, and are held in cycles.
+
+    The next report then uses the same memory, which is faster than getting more.
+    """
+    gc.collect(0)
+
+
+@contextmanager
+def whole_process() -> Iterator[None]:
+    """For a block that is all that the process does. The system frees its memory at once when it ends.
+
+    Python would free every episode and every module one by one, which is a tenth of a report's time.
+    """
+    global _kept
+    _kept = []
+    gc.set_threshold(_ALLOCATIONS_OF_A_COMMAND)
+    status: int | str | None = None
+
+    @atexit.register  # the first to be registered is the last to run
+    def end_process() -> None:
+        with suppress(OSError, ValueError):  # then Python's own exit reports the output that could not be written
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            if isinstance(status, int):
+                os._exit(status)
+
+    try:
+        yield
+    except SystemExit as end:
+        status = end.code
+        raise
+
+
+def keep_to_the_end(value: object) -> None:
+    """Within `whole_process`, never free this value."""
+    if _kept is not None:
+        _kept.append(value)

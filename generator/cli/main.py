@@ -1,6 +1,5 @@
 """The `crewrift-gen` entry point."""
 
-import gc
 import io
 import os
 import sys
@@ -11,6 +10,7 @@ import click
 
 from generator.cli.console import tell
 from generator.errors import CrewriftError
+from generator.garbage import whole_process
 
 COMMANDS = [
     "batch",
@@ -61,9 +61,5 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Our matrices are small. NumPy's and SciPy's idle threads would spin on the cores that the workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A report allocates millions of small values and almost no cycles; frequent collections only rescan them.
-    gc.set_threshold(2_000_000)
-    try:
+    with whole_process():
         cli()
-    finally:
-        gc.freeze()  # spares Python's exit a last search for cycles among them, and among SciPy's

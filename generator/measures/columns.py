@@ -28,9 +28,14 @@ class Column:
         self.den: Floats | None = None
         if self.sourced.any():
             rows = metric.rows(seats)
-            self.num = seats.play.total(rows.seat, rows.value)
-            self.num[~self.sourced] = np.nan
-            self.den = None if rows.per is None else seats.play.total(rows.seat, rows.per)
+
+            def by_seat(values: Floats) -> Floats:
+                return np.asarray(values, float) if rows.one_per_seat else seats.play.total(rows.seat, values)
+
+            self.num = by_seat(rows.value)
+            if not self.sourced.all():
+                self.num = np.where(self.sourced, self.num, np.nan)
+            self.den = None if rows.per is None else by_seat(rows.per)
         if not metric.own and (stored := stored_totals(seats, metric.key)):
             self._fill_in(*stored)
         if not metric.needs:
@@ -38,7 +43,9 @@ class Column:
         if metric.rate and self.den is not None:
             # An episode's files can contradict each other, with more of something than its total. That tells nothing.
             self.num = np.where(self.num > self.den, np.nan, self.num)
-        self.known: Mask = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
+        self.known: Mask = self.sourced
+        if self.sourced.any():
+            self.known = ~np.isnan(self.num) if self.den is None else ~np.isnan(self.num) & (self.den > 0)
         self.empty = not self.known.any()
 
     def _fill_in(self, num: Floats, den: Floats | None) -> None:

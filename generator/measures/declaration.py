@@ -7,6 +7,7 @@ its rows from the parts in `play.py`, `ballots.py` and `movement.py`.
 import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -40,6 +41,8 @@ class Rows:
     """How long it lasted."""
     other: Indexes | None = None
     """The seat that the row's words name, or NOBODY."""
+    one_per_seat: bool = False
+    """Whether each seat has exactly one row, in order, so that there is nothing to add up."""
 
     @property
     def timing(self) -> tuple[Indexes, Indexes, Indexes]:
@@ -176,7 +179,14 @@ class Metric:
 
 def per_seat(values: Floats, per: Floats | None = None) -> Rows:
     """One row for each seat."""
-    return Rows(np.arange(len(values)), values, per)
+    return Rows(_every_seat(len(values)), values, per, one_per_seat=True)
+
+
+@lru_cache(maxsize=2)
+def _every_seat(seats: int) -> Indexes:
+    indexes = np.arange(seats)
+    indexes.flags.writeable = False
+    return indexes
 
 
 def counted(acts: Acts, values: Floats | Indexes | Mask | None = None) -> Rows:

@@ -42,13 +42,15 @@ class Recorded(Seating):
         return Movement(self.play)
 
     def having(self, needs: Iterable[Need]) -> Mask:
-        """The seats that have all of these sources."""
-        found = np.ones(len(self), bool)
-        for source in needs:
-            if not found.any():
-                break
-            found = found & self.once(source.present)
-        return found
+        """The seats that have all of these sources, as a read-only mask."""
+        if (key := tuple(needs)) not in self._parts:
+            found = np.ones(len(self), bool)
+            for source in key:
+                if found.any():
+                    found &= self.once(source.present)
+            found.flags.writeable = False
+            self._parts[key] = found
+        return cast(Mask, self._parts[key])
 
     def once(self, part: Callable[[Self], T]) -> T:
         """The result of a function of these seats, kept for the other measures that share it."""

@@ -30,7 +30,8 @@ class Timed:
         from_format_2 = None if metric.own else stored_moments(seats, metric.key)
         stored, self._stored_rooms = from_format_2 or (nothing, np.zeros(0, object))
         usable = np.append(sourced[rows.seat], np.ones(len(stored.seat), bool))
-        rows += stored
+        if from_format_2:
+            rows += stored
         tick, ticks, other = rows.timing
         kept = (usable & (tick != NO_TICK) & ~np.isnan(rows.value)).nonzero()[0]
         self.seat, self.tick, self.ticks, self.other = (a[kept] for a in (rows.seat, tick, ticks, other))

@@ -37,7 +37,7 @@ def played(seats: Seats, episodes: Sequence[int]) -> dict[str, Played]:
     for label in sorted(own_seats.keys() | crashed.keys()):
         own, its_crashes = own_seats.get(label, np.zeros(0, np.intp)), crashed.get(label, [])
         games = seats.games(own)
-        times = created[[*games.tolist(), *its_crashes]]
+        times = np.append(created[games], created[its_crashes])
         times = times[~np.isnan(times)]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
         crew, imposter = (_wins(seats, own, role, field_of(policy_name(label))) for role in ROLES)

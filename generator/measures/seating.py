@@ -50,7 +50,7 @@ class Seating:
     def stored(self, name: str, dtype: type) -> Any:
         """A column of the table `seats`, as the record has it."""
         if name not in self.tables.others["seats"]:
-            return np.full(len(self), None, dtype)
+            return self.unknown if dtype is float else np.full(len(self), None, dtype)
         return self.of_rows(self.tables.array("seats", name)).astype(dtype, copy=False)
 
     def of_rows(self, column: np.ndarray) -> Any:
@@ -114,12 +114,12 @@ class Seating:
     def games(self, chosen: Indexes) -> Indexes:
         """The numbers of the episodes that these seats were in. The seats must be in order."""
         episodes = self.episode[chosen]
-        return episodes.compress(np.diff(episodes, prepend=-1) != 0)
+        return np.append(episodes[:1], episodes[1:][episodes[1:] != episodes[:-1]])
 
     @cached_property
     def unknown(self) -> Floats:
-        """A column in which no value is known."""
-        return np.full(len(self), np.nan)
+        """A read-only column in which no value is known. It takes no memory."""
+        return np.broadcast_to(np.nan, len(self))
 
     @cached_property
     def has_events(self) -> Mask:

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
@@ -104,7 +104,7 @@ class Tables:
     long: dict[str, NumberTable] = field(default_factory=dict)
     """The `NUMBER_TABLES`, by name. One that is left out is empty."""
     _seats: dict[int, list[SeatRow]] = field(default_factory=dict, compare=False, repr=False, init=False)
-    _arrays: dict[tuple[str, str], Any] = field(default_factory=dict, compare=False, repr=False, init=False)
+    _arrays: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False, repr=False, init=False)
 
     def rows(self, table: str, row_type: type[R], number: int) -> list[R]:
         """One episode's rows of a table."""
@@ -208,10 +208,14 @@ class Tables:
 
         if table in NUMBER_TABLES:
             return self.number_table(table).codes(name), self.number_table(table).texts
-        values = self.column(table, name)
-        texts = sorted(set(values) - {None})
-        code_of = {None: NULL} | {text: code for code, text in enumerate(texts)}
-        return np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), texts
+        if (table, name, "codes") not in self._arrays:
+            values = self.column(table, name)
+            texts = sorted(set(values) - {None})
+            code_of = {None: NULL} | {text: code for code, text in enumerate(texts)}
+            codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
+            codes.flags.writeable = False
+            self._arrays[table, name, "codes"] = codes, texts
+        return self._arrays[table, name, "codes"]  # type: ignore[no-any-return]
 
     def column(self, table: str, name: str) -> list[Any]:
         """A column as a list, even if it was left out. For a long table, `array` is far quicker."""
@@ -229,9 +233,7 @@ class Tables:
         if table in self.others:
             return self.others[table]
         if table == "episodes" and self.episodes:
-            return dict(
-                zip(column_names(table), map(list, zip(*map(astuple, self.episodes), strict=True)), strict=True)
-            )
+            return by_column(list(chain.from_iterable(map(astuple, self.episodes))), column_names(table))
         return {name: self.column(table, name) for name in dict.fromkeys(["episode", *column_names(table)])}
 
     def number_table(self, table: str) -> NumberTable:
@@ -270,6 +272,11 @@ class Tables:
         for arm in reversed(range(len(self.arms))):
             first |= dict.fromkeys(self.arms[arm], arm)
         return first
+
+
+def by_column(cells: list[Any], names: Sequence[str]) -> Columns:
+    """Splits values that stand one row after another into columns."""
+    return {name: cells[place :: len(names)] for place, name in enumerate(names)}
 
 
 def setting_as_text(setting: Setting) -> str:

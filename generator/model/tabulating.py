@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from generator.model.episode import ROLE_OF, Episode, settings_checksum, unpack_settings
 from generator.model.number_table import NULL, NumberTable
 from generator.model.rows import EpisodeRow, Winner
-from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, column_type
+from generator.model.tables import LIST_TABLES, NUMBER_TABLES, Columns, Tables, by_column, column_type
 from generator.model.timeline import TIMELINE_COLUMNS, Role, Timeline, map_checksum
 
 USUAL_QUOTAS = (1, 2, 4, 8, 12)
@@ -202,7 +202,7 @@ def _seat_stories(episodes: Sequence[Episode]) -> Columns:
     for episode in episodes:
         timeline = episode.timeline
         cells += timeline.cells["seats"] if timeline else [None] * len(names) * len(episode.policies)
-    return _by_column(cells, names)
+    return by_column(cells, names)
 
 
 def _event_table(table: str, timelines: Mapping[int, Timeline]) -> Columns:
@@ -216,9 +216,4 @@ def _event_table(table: str, timelines: Mapping[int, Timeline]) -> Columns:
         own = timeline.cells[table]
         numbers += [number] * (len(own) // len(names))
         cells += own
-    return {"episode": numbers, **_by_column(cells, names)}
-
-
-def _by_column(cells: list[Any], names: Sequence[str]) -> Columns:
-    """Splits values that stand one row after another into columns."""
-    return {name: cells[place :: len(names)] for place, name in enumerate(names)}
+    return {"episode": numbers, **by_column(cells, names)}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from generator.archive.layout import Archive, check_name
 from generator.archive.reasons.parsing import read_given
 from generator.errors import CrewriftError, Warn
+from generator.garbage import keep_to_the_end
 from generator.pipeline.options import ReportOptions
 from generator.pipeline.preloading import import_later_steps
 from generator.pipeline.reading import read_arms
@@ -26,6 +27,7 @@ def make_report(archive: Archive, question: Question, options: ReportOptions, wa
     if not question.arms and options.name is None:
         raise CrewriftError("Give the folders of episodes, or --name NAME to analyse a stored report again.")
     loaded = read_arms(archive, question, options, warn, meanwhile=import_later_steps) if question.arms else []
+    keep_to_the_end(loaded)
 
     from generator.pipeline.arms import gather_arms, stored_arms
     from generator.pipeline.drafting import draft_report

@@ -21,7 +21,7 @@ def test_any_column_of_text_reads_back(kills):
         "victim_slot": [slot for slot, _ in kills],
         "room": [room for _, room in kills],
     }
-    back = decode_table("kills", encode_table(columns))
+    back = decode_table("kills", encode_table("kills", columns))
     assert {name: back.get(name, [None] * len(kills)) for name in columns} == columns
 
 

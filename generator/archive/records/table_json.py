@@ -1,8 +1,9 @@
 """Tables as JSON: an array for each named column, or for a long table its compressed bytes in base 64."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import repeat
+from itertools import count, repeat
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -17,12 +18,14 @@ from generator.model.tables import (
     Columns,
     Tables,
     column_names,
+    column_type,
     columns_of,
     required_columns,
 )
 
 T = TypeVar("T")
 _NUMBER_TABLES_IN_RECORD = [table for table in NUMBER_TABLES if table not in SNAPSHOT_TABLES]
+_ROWS_THAT_TELL = 2_000
 _Index = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -33,17 +36,25 @@ class _Repeated(msgspec.Struct, Generic[T]):
     indexes: list[_Index]
 
 
-def encode_table(columns: Columns) -> bytes:
+def encode_table(table: str, columns: Columns) -> bytes:
     """A column in which nothing is known is left out."""
     encoded: dict[str, object] = {}
     for name, values in columns.items():
-        known = next((value for value in values if value is not None), None)
-        if isinstance(known, str) and 2 * len(distinct := dict.fromkeys(values)) <= len(values):
-            index_of = {value: index for index, value in enumerate(distinct)}
-            encoded[name] = _Repeated(list(distinct), list(map(index_of.__getitem__, values)))
-        elif known is not None or name == "episode":
+        if values == [None] * len(values) and name != "episode":
+            continue
+        if column_type(table, name)[0] is str and _repeats(values):
+            index_of: defaultdict[object, int] = defaultdict(count().__next__)
+            indexes = list(map(index_of.__getitem__, values))
+            encoded[name] = _Repeated(list(index_of), indexes)
+        else:
             encoded[name] = values
     return msgspec.json.encode(encoded)
+
+
+def _repeats(texts: list[str | None]) -> bool:
+    """Whether a column has each value twice or more, on average. Its first rows tell."""
+    first = texts[:_ROWS_THAT_TELL]
+    return 2 * len(set(first)) <= len(first)
 
 
 @cache
@@ -72,7 +83,7 @@ def encode_tables(tables: Tables) -> Iterator[tuple[str, bytes]]:
     for table in ("episodes", *LIST_TABLES):
         columns = tables.columns(table)
         in_order = {name: columns[name] for name in ("episode", *column_names(table)) if name in columns}
-        yield table, encode_table(in_order)
+        yield table, encode_table(table, in_order)
     for table in _NUMBER_TABLES_IN_RECORD:
         yield table, msgspec.json.encode(tables.number_table(table).compressed(column_names(table)))
 

@@ -101,7 +101,7 @@ def answer(
 
 def metrics_of(evidence: Evidence) -> dict[str, MetricInfo]:
     """Every metric that a comparison of these episodes can be asked about."""
-    return {key: column.metric.info for key, column in evidence.columns.items()} | {OPS_KEY: OPS}
+    return {metric.key: metric.info for metric in evidence.columns.metrics} | {OPS_KEY: OPS}
 
 
 def _definitions(declared: Mapping[str, Declared]) -> dict[str, str]:
