@@ -98,6 +98,7 @@ def decimals(value: float, places: int, sign: str = "") -> str:
     return f"{just_beyond:{sign if value else ''},.{places}f}".replace("-", "−")
 
 
+@lru_cache(maxsize=1024)  # a page prints the same rate in several tables and charts
 def percent(rate: float) -> str:
     """Whole percents, except near the ends, where a rare event must not read as never, nor a common one as always."""
     share = _without_float_error(100 * rate)

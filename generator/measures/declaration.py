@@ -41,6 +41,7 @@ class Rows:
     """How long it lasted."""
     other: Indexes | None = None
     """The seat that the row's words name, or NOBODY."""
+    _: KW_ONLY
     one_per_seat: bool = False
     """Whether each seat has exactly one row, in order, so that there is nothing to add up."""
 

@@ -52,7 +52,7 @@ def replay(game: Game, floor: Floor, opening: SeatEvent | None) -> Drawing:
         by_name = {room.name: room for room in rooms}
         outlines, paths = list(map(_box, rooms)), tracks.room_tracks(game, by_name)
         bodies = [
-            tracks.place_in_room(len(game.seats), slot, by_name[kill.room or CORRIDORS])
+            tracks.places_in_room(len(game.seats), by_name[kill.room or CORRIDORS])[slot]
             for slot, kill in game.kills.items()
         ]
     has_positions = bool(game.has_positions and game_map)

@@ -55,18 +55,23 @@ def _add_leg(track: Track, leg: Track, last: int) -> None:
 def room_tracks(game: Game, rooms: Mapping[str, Room]) -> list[Track]:
     """Each seat's place in each room that it entered."""
     tracks: list[Track] = [[] for _ in game.seats]
+    places = {name: places_in_room(len(tracks), room) for name, room in rooms.items()}
     for stay in game.stays:
-        tracks[stay.slot].append((stay.tick, *place_in_room(len(tracks), stay.slot, rooms[stay.room or CORRIDORS])))
+        x, y = places[stay.room or CORRIDORS][stay.slot]
+        tracks[stay.slot].append((stay.tick, x, y))
     return tracks
 
 
-@lru_cache(maxsize=1024)  # a report asks ten thousand times about the same few rooms
-def place_in_room(seats: int, slot: int, room: Room) -> Point:
+@lru_cache(maxsize=256)  # every game has the same few rooms
+def places_in_room(seats: int, room: Room) -> Sequence[Point]:
     """Each seat has a place of its own in every room, on a grid below the room's name."""
     columns = math.ceil(math.sqrt(2 * seats))
     lines = math.ceil(seats / columns)
-    across, down = (slot % columns + 0.5) / columns, 0.3 + 0.7 * (slot // columns + 0.5) / lines
-    return round(room.x + room.width * across), round(room.y + room.height * down)
+    places = []
+    for slot in range(seats):
+        across, down = (slot % columns + 0.5) / columns, 0.3 + 0.7 * (slot // columns + 0.5) / lines
+        places.append((round(room.x + room.width * across), round(room.y + room.height * down)))
+    return places
 
 
 def place_at(track: Track, tick: int) -> Point | None:
