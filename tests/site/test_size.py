@@ -68,3 +68,27 @@ def test_the_site_has_a_records_public_keys_at_its_address_and_all_of_it_compres
     assert published_own["wins"] == own["wins"]
     assert published_own["metrics"]["win_rate"] == {key: own["metrics"]["win_rate"][key] for key in ("value", "ci")}
     assert "tables" in whole.keys() - figures.keys()
+
+
+def test_the_site_has_no_file_of_the_theme_that_no_page_loads(two_reports, configure):
+    def assets():
+        two_reports.spawn("mkdocs", "build", "--strict")
+        return [path.name for path in (two_reports.root / "site" / "assets").rglob("*")]
+
+    assert [name for name in assets() if name.endswith(".map") or name.startswith("lunr")] == []
+    configure("  - crewrift\n", "  - crewrift\n  - search\n")
+    assert "lunr" in assets()
+
+
+def test_converting_pages_holds_on_to_no_memory(work):
+    """A converter that kept each page's syntax tree would grow by over 100 MB here, and with every save in `serve`."""
+    program = """
+import resource, sys
+from generator.site.markup import to_html
+page = "| a | b |\\n|---|--:|\\n" + "| *one* | [two](two.md) |\\n" * 1000
+peaks = []
+for _ in range(100):
+    to_html(page)
+    peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+print(peaks[-1] - peaks[5])"""
+    assert float(work.spawn("python", "-c", program).out) < 10
