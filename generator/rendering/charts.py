@@ -62,6 +62,7 @@ def styled(chart: Chart) -> Chart:
         "aria": False,
         "view": {"stroke": None},
         "axis": {"domain": False, "ticks": False, "gridColor": RULE, "labelPadding": 6, **text},
+        "axisXQuantitative": {"labelFlush": 16},  # a label this near an end is moved in, or a phone would cut it
         "legend": {"orient": "top", "symbolOpacity": 1, "columns": {"expr": "narrow ? 2 : 6"}, **text},
         "text": {"color": INK, "fontSize": 11},
     }

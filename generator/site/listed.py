@@ -104,6 +104,8 @@ class Listed:
             else:
                 harms.append(failure.metric + ("" if failure.role == "all" else f" as {failure.role}"))
         lists = {"Failed guards" if len(guards) > 1 else "Failed guard": guards, "Got worse": harms}
+        if (run := self.card.judged_run(judgement.policy)) and run.own_look:
+            lists["Not passed"] = [check.name for check in run.own_look.unmet]
         sentences = [f"{heading}: {listing(items, most=_MOST_CAVEATS)}." for heading, items in lists.items() if items]
         looks = list(dict.fromkeys(map(look_in_words, self.earlier_looks(judgement))))
         if untold := len(looks[:-_MOST_CAVEATS]):

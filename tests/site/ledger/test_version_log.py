@@ -142,6 +142,15 @@ def test_a_losing_arm_has_its_failed_guard_and_a_link_to_its_own_checks(work, tm
         page.locator("details[open] > summary", has_text="crewborg:v72 in detail").wait_for()
 
 
+def test_a_mechanism_check_that_failed_is_named_beside_the_decision(work, tmp_path):
+    arms = play(tmp_path / "base", SUBJECT, 30, 3), play(tmp_path / "cand", NEW, 30, 27)
+    (tmp_path / "plan.yml").write_text("primary: [win_rate:crew]\nmechanism:\n  tasks_mean:crew: {at_least: 99}\n")
+    work.run("ab", *arms, "--plan", tmp_path / "plan.yml", "--name", "run")
+    work.run("render")
+    for shown in (log(work)[NEW]["Decision and verdict"], work.run("list").out):
+        assert "Not passed: tasks_mean:crew at_least 99." in shown
+
+
 def test_the_home_page_leads_with_each_reports_own_finding(work, run, tmp_path):
     batch = work.report("batch", tmp_path / "cand")
     for record, folder in ((run, "ab"), (batch, "batches")):
