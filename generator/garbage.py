@@ -1,11 +1,8 @@
 """When memory is freed. Making reports allocates millions of small values, and freeing them early only takes time."""
 
-import atexit
 import gc
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 _ALLOCATIONS = 200_000
 """Between two collections. Python's own number is 700. Far more than this would let finished reports pile up."""
@@ -41,31 +38,18 @@ def free_finished_work() -> None:
 
 @contextmanager
 def whole_process() -> Iterator[None]:
-    """For a block that is all that the process does. The system frees its memory at once when it ends.
-
-    Python would free every episode and every module one by one, which is a tenth of a report's time.
-    """
+    """For a block that is all that the process does. What it leaves is freed by the system, all at once."""
     global _kept
     _kept = []
+    _kept.append(_kept)  # only a search for cycles could free it now
     gc.set_threshold(_ALLOCATIONS_OF_A_COMMAND)
-    status: int | str | None = None
-
-    @atexit.register  # the first to be registered is the last to run
-    def end_process() -> None:
-        with suppress(OSError, ValueError):  # then Python's own exit reports the output that could not be written
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                stream.flush()
-            if isinstance(status, int):
-                os._exit(status)
-
     try:
         yield
-    except SystemExit as end:
-        status = end.code
-        raise
+    finally:
+        gc.freeze()  # spares Python's exit that last search, which would go through SciPy's values too
 
 
 def keep_to_the_end(value: object) -> None:
-    """Within `whole_process`, never free this value."""
+    """Within `whole_process`, never free this value. Freeing 20,000 episodes one by one takes 30 ms."""
     if _kept is not None:
         _kept.append(value)

@@ -22,7 +22,7 @@ _BLOCK_TAG = re.compile(
     r"<!--.*?-->|<(script|style)\b.*?</\1>|</?(?:p|br|li|t[dh]|h\d|div|dd|dt|fig\w+|summary)\b[^>]*>", re.S
 )
 _TAG = re.compile(r"<[^>]*>")
-_IMPLIED_END_TAG = re.compile(r"</(?:t[dhr]|li)>\n?")
+_IMPLIED_END_TAG = re.compile(r"</t[dh]>(?=<t[dh][ >]|</tr>)|</(?:tr|li)>\n")
 
 
 class Article(Struct, frozen=True):

@@ -172,7 +172,7 @@ def test_whatever_is_broken_the_page_names_its_file_and_line(two_reports, config
             ("site_templates/batch/page.md.j2", "# Ours\n\n{{ report.nothing }}\n", "page.md.j2:3: template error"),
             ("site_templates/batch/page.md.j2", "{{ 1 // report.title.count('?') }}", "page.md.j2:1: template error"),
             ("site_templates/theme/main.html", "\n{% if %}\n", "main.html:2: template error"),
-            ("reasons/first.yml", "title: Fine\nverdcit: Ship.\n", "first.yml:2: &quot;verdcit&quot; matches no"),
+            ("reasons/first.yml", "title: Fine\nverdcit: Ship.\n", 'first.yml:2: "verdcit" matches no'),
         ):
             (root / path).write_text(text)
             preview.wait_for("batches/first/", said)
