@@ -59,14 +59,16 @@ def encode(record: Record) -> bytes:
     tables, rest = record.stored.tables, asdict(record.stored)
     del rest["tables"], rest["problem"]
     rest["settings"], rest["game_maps"] = dict(sorted(tables.settings.items())), dict(sorted(tables.maps.items()))
-    parts = [msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]]
+    file = BytesIO()
+    file.write(msgspec.json.encode(replace(record.head, format=FORMAT))[:-1])
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
-        parts += f',\n"{key}":'.encode(), msgspec.json.encode(value)
+        file.writelines([f',\n"{key}":'.encode(), msgspec.json.encode(value)])
     separator = ',\n"tables":{\n'
     for table, text in encode_tables(tables):
-        parts += f'{separator}"{table}":'.encode(), text
+        file.writelines([f'{separator}"{table}":'.encode(), text])
         separator = ",\n"
-    return b"".join([*parts, b"}}\n"])
+    file.write(b"}}\n")
+    return file.getvalue()
 
 
 def save(record: Record, path: Path) -> None:
