@@ -93,6 +93,11 @@ class Column:
         """The metric over the chosen seats, with its interval."""
         return estimates.estimate(self.fit(chosen))
 
+    @cached_property
+    def mean(self) -> float:
+        """The mean of the seats' own values. Some seat must have one."""
+        return float(self.values(self.known.nonzero()[0])[1].mean())
+
     def values(self, chosen: Indexes) -> tuple[Indexes, Floats]:
         """Those of the chosen seats that have a value, and the values."""
         chosen = chosen[self.known[chosen]]

@@ -34,7 +34,7 @@ def find_examples(
         return []
     clarity = _clarity(column, chosen, values, side, par)
     # Among equals: a game with events, then one whose other results lean the same way, then a long wait for a kill.
-    effort = np.nan_to_num(np.where(seats.crew, seats["tasks"], seats["kills"])[chosen])
+    effort = np.nan_to_num(np.where(seats.crew[chosen], seats["tasks"][chosen], seats["kills"][chosen]))
     leaning = {"high": 1, "low": -1, "typical": 0}[side] * column.metric.sign * effort
     keys = [np.nan_to_num(seats["ready_ticks"][chosen]), leaning, seats.has_events[chosen], clarity]
     if room is not None:
@@ -56,7 +56,7 @@ def find_examples(
 def _example(column: Column, seat: int, value: float, side: Side, par: float | None, room: str | None) -> Example:
     """Where no moment shows it, as with a win, the game is watched from the start of play."""
     seats, number = column.seats, column.seats.episode.item(seat)
-    against = float(column.values(np.arange(len(seats)))[1].mean()) if par is None else par
+    against = column.mean if par is None else par
     shown = best_moment(seats, column.metric, seat, "low" if side == "low" else "high", against, room)
     tick = shown.tick if shown else seats.tables.episodes[number].start_tick
     per = None if column.den is None else column.den.item(seat)

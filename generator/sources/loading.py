@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source, in_time_order
@@ -26,8 +26,10 @@ from generator.workers import cores, in_processes
 
 # Rough milliseconds of work. They only decide how the work is shared out, and change no result.
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
-CHUNK_WORK = 50
-"""What one worker is given at a time. Less than this in all is not worth starting a process for."""
+CHUNK_WORK = 25
+"""What one worker is given at a time. While the last chunk is read, the other cores wait."""
+_MOST_CHUNKS_ALONE = 2
+"""So little is not worth starting a process for."""
 
 _REQUEST_ID = re.compile(r"xreq_[\w-]{1,100}")
 _NO_SOURCE = Source("", "", None, None)
@@ -142,9 +144,9 @@ def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) 
 def _shared_out(
     read: Callable[[_Chunk], list[_Outcome]], chunks: Iterator[_Chunk]
 ) -> AbstractContextManager[Iterator[list[_Outcome]]]:
-    """Takes every chunk, and gives their results. Workers read them if there are several chunks and several cores."""
-    first = list(islice(chunks, 2))
-    if len(first) > 1 and cores() > 1:
+    """Takes every chunk, and gives their results. Workers read them if there are enough, and several cores."""
+    first = list(islice(chunks, _MOST_CHUNKS_ALONE + 1))
+    if len(first) > _MOST_CHUNKS_ALONE and cores() > 1:
         return in_processes(read, chain(first, chunks))
     return nullcontext(map(read, [*first, *chunks]))
 
@@ -180,6 +182,9 @@ def _gather(
     episodes = []
     for source, (episode, said) in zip(sources, outcomes, strict=True):
         download = source.download or (source.folder if source.loose else source.folder.rpartition(os.sep)[0])
-        episodes.append(replace(episode, source=source, download_name=name_of(download)))
+        # Nothing else has seen this episode yet, so it is completed in place and not copied.
+        force_setattr(episode, "source", source)
+        force_setattr(episode, "download_name", name_of(download))
+        episodes.append(episode)
         warnings += said
     return in_time_order(settle(episodes, warnings.append))

@@ -83,9 +83,8 @@ def crash_checksums(tables: Tables) -> list[int]:
 
 
 def _id_checksums(rows: Sequence[EpisodeRow]) -> list[int]:
-    return [id_checksum(row.identity) for row in rows] + [
-        id_checksum(row.id) for row in rows if row.id and row.id != row.identity
-    ]
+    names = [row.identity for row in rows] + [row.id for row in rows if row.id and row.id != row.identity]
+    return list(map(id_checksum, names))
 
 
 def id_checksum(identity: str) -> int:
