@@ -7,17 +7,16 @@ import hashlib
 import os
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import deflate
+from msgspec import Struct
 
 from generator.errors import BadFile
 from generator.files import read_bytes, replacing
 
 
-@dataclass(frozen=True)
-class Cache:
+class Cache(Struct, frozen=True):
     """Bytes by key. The key must hold everything that the bytes depend on."""
 
     folder: Path

@@ -2,8 +2,9 @@
 
 import difflib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from generator.archive import git
 from generator.archive.downloads import DOWNLOAD_NAMES, Downloads, has_name, private_content
@@ -36,8 +37,7 @@ _MOST_PRIVATE_FILES = 20
 """A committed download has thousands, which would bury every other finding."""
 
 
-@dataclass(frozen=True)
-class CheckProblem:
+class CheckProblem(Struct, frozen=True):
     fault: BadFile
     fails: bool = True
 

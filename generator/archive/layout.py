@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, urljoin
+
+from msgspec import Struct
 
 from generator.archive import git
 from generator.archive.settings import Config, read_config
@@ -37,8 +38,7 @@ def check_name(name: str) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Archive:
+class Archive(Struct, frozen=True, dict=True):
     root: Path
     config: Config
 

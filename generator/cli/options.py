@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from msgspec import Struct
 
 from generator.cli.console import reserve_standard_output
 
@@ -39,8 +39,7 @@ def json_option(help: str, parameter: str = "json_file") -> Callable[[F], F]:
     return click.option("--json", parameter, type=file, callback=parse, help=f"{help} FILE may be - to print it.")
 
 
-@dataclass(frozen=True)
-class SharedOptions:
+class SharedOptions(Struct, frozen=True):
     """What `report_options` collects."""
 
     title: str | None

@@ -11,6 +11,7 @@ from generator.errors import CrewriftError
 from generator.pipeline.make_report import make_report
 from generator.pipeline.options import ReportOptions
 from generator.reports.question import Question
+from generator.sources.replays.sampling import USUAL_POSITIONS
 
 if TYPE_CHECKING:
     from generator.reports.view import Report
@@ -30,7 +31,7 @@ def run_report(question: Question, given: SharedOptions, words: Mapping[str, str
         reasons=given.reasons,
         events=not given.no_events,
         expand_replay=given.expand_replay,
-        positions=ReportOptions.positions if given.positions is None else given.positions,
+        positions=USUAL_POSITIONS if given.positions is None else given.positions,
         mint_replays=given.mint_replays,
         server=given.server,
     )

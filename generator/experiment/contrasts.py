@@ -1,9 +1,9 @@
 """A candidate against the baseline: each metric's change, measured within the groups of games that both arms share."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from generator.experiment.arms import Arm, shared_games
 from generator.experiment.conditions.alike import Matching
@@ -17,8 +17,7 @@ from generator.stats.estimates import Fit, Floats, Indexes, estimate
 from generator.stats.exact import fisher_p, permutation_p
 
 
-@dataclass(frozen=True)
-class MetricTest:
+class MetricTest(Struct, frozen=True):
     """One metric's change, which has no verdict yet, and the test behind it."""
 
     delta: Delta

@@ -1,10 +1,10 @@
 """An experiment from its arms to its winner. `judge` reads from top to bottom as the steps that are taken."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.errors import CrewriftError
@@ -26,8 +26,7 @@ from generator.stats.types import FEWEST_TO_TEST
 from generator.text import count
 
 
-@dataclass(frozen=True)
-class JudgedRun:
+class JudgedRun(Struct, frozen=True):
     """All that `judge` found. A candidate's *place* is its index in `candidates`."""
 
     baseline: Sample

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import blake2b
 from zlib import crc32
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -26,8 +26,7 @@ _MOST_FORMER_RUNS = 40
 """How many runs a report remembers that `--replace` has taken out of it."""
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(Struct, frozen=True):
     """What the archive knows of one arm."""
 
     present: Seen

@@ -1,9 +1,9 @@
 """What an experiment is judged by: its primary metrics, guards and mechanism checks, and its size."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import cast
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from generator.errors import CrewriftError
@@ -20,8 +20,7 @@ _BOUNDS_AGAINST_HARM: dict[str | None, tuple[Bound, ...]] = {
 """By a metric's better side, the bounds that limit a move to the other side."""
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """One thing that is asked of one metric, in one role or in all of its roles."""
 
     kind: CheckKind
@@ -35,17 +34,16 @@ class Rule:
         return [(self.metric, role) for role in self.roles]
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(Struct, frozen=True):
     metrics: Mapping[str, MetricInfo]
     """Every metric that is compared, whether a rule names it or not."""
     primaries: list[Rule]
-    others: list[Rule] = field(default_factory=list)
+    others: list[Rule] = []
     """The guards, then the mechanism checks."""
     planned: int | None = None
     """Episodes per arm. In a staged run, that is the first look and the step between looks."""
     up_to: int | None = None
-    definitions: Mapping[str, str] = field(default_factory=dict)
+    definitions: Mapping[str, str] = {}
     """For each of the user's own metrics, a text that changes whenever its values could."""
 
     def named(self, kind: CheckKind | None = None) -> list[MetricRole]:

@@ -7,9 +7,9 @@ by chance. A harm need only hold up among its own arm's, so that more arms do no
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.experiment.checks import breaks, round_to_2_figures
@@ -29,14 +29,13 @@ _SMALLER_CHANGE = 0.6
 """The share of the detectable change for which a page says how many episodes it would take."""
 
 
-@dataclass
-class Verdicts:
+class Verdicts(Struct):
     """What the tests say of one candidate."""
 
-    deltas: list[Delta] = field(default_factory=list)
-    rosters: list[RosterChange] = field(default_factory=list)
+    deltas: list[Delta] = []
+    rosters: list[RosterChange] = []
     """Its wins against each roster, where there are several."""
-    doubts: list[MetricRole] = field(default_factory=list)
+    doubts: list[MetricRole] = []
     """The metrics that would be harms at 5%, although they are none at this look's level."""
 
 
@@ -51,8 +50,7 @@ class _Corrected(NamedTuple):
 _UNCORRECTED = _Corrected(1.0, 1)
 
 
-@dataclass(eq=False)
-class _FamilyMember:
+class _FamilyMember(Struct, eq=False):
     """One test in its family."""
 
     test: MetricTest

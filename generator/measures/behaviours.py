@@ -3,9 +3,8 @@
 `declaration.py` explains the parts of each. The scan tests these beside the many that `grammar/` generates.
 """
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.counts import chances_passed_up
 from generator.measures.declaration import (

@@ -7,9 +7,9 @@ done with the rest.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.declaration import Metric
 from generator.stats.estimates import Floats
@@ -29,8 +29,7 @@ _DOES_WRONG, _FAILS_TO, _NARROWER = 1.35, 0.95, 0.85
 under a condition. What a policy does says more than what it fails to do: one that skips also names no imposter."""
 
 
-@dataclass(frozen=True)
-class RootCause:
+class RootCause(Struct, frozen=True):
     """One way in which two sides' play differs, with the measures that show it."""
 
     key: str

@@ -5,9 +5,10 @@ the stored ones are given. A new measure needs nothing here.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.needs import COOLDOWN, DETAIL, QUOTA, ROOMS, Needs, Recorded
 from generator.measures.play import NOBODY, Acts
@@ -25,8 +26,7 @@ MOST_MOMENTS = 40
 _CHASE_TICKS = 5 * TICKS_A_SECOND
 
 
-@dataclass(frozen=True)
-class _Count:
+class _Count(Struct, frozen=True):
     formula: Callable[[Recorded], Floats]
     needs: Needs = DETAIL
     role: Role | None = None

@@ -6,11 +6,11 @@ its rows from the parts in `play.py`, `ballots.py` and `movement.py`.
 
 import re
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.figures import Family, MetricInfo, Scope, Unit
 from generator.measures.needs import Needs
@@ -26,8 +26,7 @@ IMPOSTER: tuple[Scope, ...] = ("imposter",)
 NO_TICK = -1
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(Struct, frozen=True):
     """What a measure counts. Over a set of seats, its figure is the sum of `value` over the sum of `per`."""
 
     seat: Indexes
@@ -41,7 +40,6 @@ class Rows:
     """How long it lasted."""
     other: Indexes | None = None
     """The seat that the row's words name, or NOBODY."""
-    _: KW_ONLY
     one_per_seat: bool = False
     """Whether each seat has exactly one row, in order, so that there is nothing to add up."""
 
@@ -59,12 +57,11 @@ class Rows:
         both, per = (self, more), None
         if self.per is not None or more.per is not None:
             per = np.concatenate([np.zeros(len(rows.seat)) if rows.per is None else rows.per for rows in both])
-        timing = map(np.append, self.timing, more.timing)
-        return Rows(np.append(self.seat, more.seat), np.append(self.value, more.value), per, *timing)
+        tick, ticks, other = map(np.append, self.timing, more.timing)
+        return Rows(np.append(self.seat, more.seat), np.append(self.value, more.value), per, tick, ticks, other)
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(Struct, frozen=True):
     """How a measure is said, to follow a policy's name or "it". `rendering/telling.py` fills these in.
 
     | Markup | For a batch | For one game |
@@ -95,8 +92,7 @@ def in_tense(text: str, *, past: bool = False) -> str:
     return re.sub(r"<([^<>|]*)\|([^<>|]*)>", r"\2" if past else r"\1", text)
 
 
-@dataclass(frozen=True)
-class Metric:
+class Metric(Struct, frozen=True):
     """A measure of a seat's game."""
 
     key: str
@@ -109,7 +105,6 @@ class Metric:
     rows: Callable[[Seats], Rows]
     words: Words | None = None
     """Without them it is told by its label."""
-    _: KW_ONLY
     needs: Needs = ()
     """With none, it reads only the results."""
     rate: bool = False

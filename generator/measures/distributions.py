@@ -1,9 +1,9 @@
 """Distributions of per-seat values."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.measures.columns import is_whole
@@ -15,8 +15,7 @@ from generator.stats.estimates import Floats, Mask, round_down
 _MOST_BINS = 16
 
 
-@dataclass(frozen=True)
-class Bins:
+class Bins(Struct, frozen=True):
     first: float
     width: float
     count: int

@@ -4,8 +4,9 @@ A flag's wording is in reports/episode/drafts.py.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from generator.measures import outcomes
 from generator.measures.outliers import FlagFigure, Outliers
@@ -19,8 +20,7 @@ FEW_TASKS: Kinds = ("stall", "death")
 WRONG_VOTE: Kinds = ("misejection", "wrong_vote")
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(Struct, frozen=True):
     key: str
     rule: str
     formula: Callable[[Seats, Outliers], Mask]

@@ -5,10 +5,10 @@ never takes those of its earlier self.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from hashlib import sha256
 
 import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.declared import Declared
 from generator.measures.seats import Seats

@@ -1,11 +1,11 @@
 """What has been recorded of each seat's game, and the sources that a measure may need."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeVar, cast
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.ballots import Ballots
 from generator.measures.movement import Movement
@@ -16,8 +16,7 @@ from generator.stats.estimates import Mask
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Need:
+class Need(Struct, frozen=True):
     """Something without which a measure is unknown for a seat, rather than 0."""
 
     name: str

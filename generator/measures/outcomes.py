@@ -1,8 +1,7 @@
 """The measures of how a policy fares. `declaration.py` explains the parts of each."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.counts import first_victims, reward_points
 from generator.measures.declaration import (

@@ -1,8 +1,7 @@
 """How far each seat lies from the same policy's other seats in the same situation."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.seats import Seats
 from generator.stats.estimates import Floats, Indexes, Mask, robust_z
@@ -17,8 +16,7 @@ FlagFigure = tuple[str, float, float | None]
 """The name of a figure, the seat's value, and its peers' median if it is compared with them."""
 
 
-@dataclass(frozen=True)
-class Distance:
+class Distance(Struct, frozen=True):
     """For each seat: its value, its robust z among its peers, and their median."""
 
     values: Floats

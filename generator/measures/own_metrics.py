@@ -1,10 +1,11 @@
 """Users' own metrics: from a query over the tables and the logs, or from each episode's metrics.json."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator import limits
 from generator.errors import BadMetric, Warn
@@ -23,8 +24,7 @@ from generator.stats.estimates import Mask
 from generator.text import listing
 
 
-@dataclass(frozen=True)
-class OwnMetrics:
+class OwnMetrics(Struct, frozen=True):
     metrics: list[Metric]
     table: Columns
     """The table `own_metrics`: the values that came from files, which a record could not work out again."""

@@ -4,11 +4,11 @@ These are the parts from which measures are declared. Each is worked out from th
 for all the seats at once. Ticks are on the replay's clock, and seats are indexes into `Seating`'s arrays.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.seating import Seating
 from generator.measures.spans import STRIDE, Spans, expand, points
@@ -22,8 +22,7 @@ NOBODY = NOWHERE = -1
 """In place of a seat, and of a room. A corridor is no room."""
 
 
-@dataclass(frozen=True)
-class Acts:
+class Acts(Struct, frozen=True, dict=True):
     """Things that seats did, such as kills or votes, in order of seat and then of time."""
 
     seat: Indexes

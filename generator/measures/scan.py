@@ -5,11 +5,12 @@ docs/findings.md gives the method and its measured error rates.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.causes import RootCause, group_by_cause
 from generator.measures.columns import Column, MetricColumns, measure
@@ -38,8 +39,7 @@ _WORTH_KEEPING = 2.0
 """No smaller score can be a finding."""
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(Struct, frozen=True):
     """Two sets of seats in one role. Every difference is ours less theirs."""
 
     role: Role
@@ -60,8 +60,7 @@ class SideFigures(NamedTuple):
     """Between seats."""
 
 
-@dataclass(frozen=True)
-class _Scored:
+class _Scored(Struct, frozen=True):
     """Some measures, tested between one pair of sides."""
 
     columns: list[Column]

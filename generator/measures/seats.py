@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.counts import COUNTS, count_column
 from generator.measures.figures import ScoreScheme
@@ -85,8 +85,7 @@ def where_known(condition: Mask, *inputs: Floats) -> Floats:
     return known
 
 
-@dataclass(frozen=True)
-class Derived:
+class Derived(Struct, frozen=True):
     """A column of `seats` that is worked out, and so not stored."""
 
     type: type

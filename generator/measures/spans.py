@@ -5,9 +5,8 @@ Every seat's game is laid on one number line, a seat after another: tick 300 of 
 a crewmate?", is then one operation on two sorted arrays. Rooms can own stretches in the same way as seats.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from generator.stats.estimates import Indexes, Mask
 
@@ -31,8 +30,7 @@ def expand(first: Indexes, end: Indexes) -> tuple[Indexes, Indexes]:
     return which, np.arange(len(which)) + (first - sizes.cumsum() + sizes)[which]
 
 
-@dataclass(frozen=True)
-class Spans:
+class Spans(Struct, frozen=True):
     """Stretches of the line, in order. They never overlap, though one may end where the next starts."""
 
     start: Indexes

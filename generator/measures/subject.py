@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from generator import limits
 from generator.errors import CrewriftError
@@ -35,8 +36,7 @@ def choices(asked: str, labels: list[str]) -> str:
     return listing(sorted(labels, key=lambda label: policy_name(label) != policy_name(asked)))
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     """What the user said about the subject."""
 
     policy: str | None = None

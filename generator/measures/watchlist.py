@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.measures.figures import Example, Flagged, SeatFlag
@@ -72,8 +72,7 @@ def _failed(tables: Tables, number: int, subjects: Collection[str]) -> tuple[Fla
     return _entry(tables, number, [SeatFlag(OPERATIONAL, seat.slot)], []), concern
 
 
-@dataclass(frozen=True)
-class Watchlist:
+class Watchlist(Struct, frozen=True):
     flagged: list[Flagged]
     unflagged: list[Flagged]
     """The examples that have no flag."""

@@ -4,14 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import chain, compress, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
 from msgspec import Struct
-from msgspec.structs import FieldInfo, astuple, fields
+from msgspec.structs import FieldInfo, astuple, fields, replace
 
 from generator.model import rows
 from generator.model.counts import Moment, SeatCounts
@@ -84,8 +83,7 @@ def required_columns(table: str) -> list[str]:
     return [name for name in column_names(table) if not column_type(table, name)[1]]
 
 
-@dataclass(frozen=True)
-class Tables:
+class Tables(Struct, frozen=True, dict=True):
     """Every table but `episodes` has the column `episode`, which holds episodes' numbers and is sorted by them.
 
     Read them with `rows` for one episode, and with `array` or `column` for all.
@@ -97,14 +95,22 @@ class Tables:
     """The numbers of each arm's episodes. A batch is one arm, and an episode may be in several."""
     others: dict[str, Columns]
     """The `LIST_TABLES`, by name."""
-    settings: dict[int, Mapping[str, Setting]] = field(default_factory=dict)
+    settings: dict[int, Mapping[str, Setting]] = {}
     """Each distinct set of game settings once, by the checksum that `EpisodeRow.settings` holds."""
-    maps: dict[int, GameMap] = field(default_factory=dict)
+    maps: dict[int, GameMap] = {}
     """Each distinct map once, by the checksum that `EpisodeRow.map` holds."""
-    long: dict[str, NumberTable] = field(default_factory=dict)
+    long: dict[str, NumberTable] = {}
     """The `NUMBER_TABLES`, by name. One that is left out is empty."""
-    _seats: dict[int, list[SeatRow]] = field(default_factory=dict, compare=False, repr=False, init=False)
-    _arrays: dict[tuple[str, ...], Any] = field(default_factory=dict, compare=False, repr=False, init=False)
+
+    @cached_property
+    def _seats(self) -> dict[int, list[SeatRow]]:
+        """What `seats` has given so far."""
+        return {}
+
+    @cached_property
+    def _arrays(self) -> dict[tuple[str, ...], Any]:
+        """What `array` and `codes` have given so far."""
+        return {}
 
     def rows(self, table: str, row_type: type[R], number: int) -> list[R]:
         """One episode's rows of a table."""

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.updates.dataset import Dataset, regroup, share_episodes, side_by_side
@@ -18,16 +20,15 @@ from generator.sources.loading import Loaded
 from generator.text import count, listing
 
 
-@dataclass(frozen=True)
-class Arms:
+class Arms(Struct, frozen=True):
     """A run's episodes, and its question with one entry for each of their arms."""
 
     question: Question
     dataset: Dataset
     folders: list[str]
     """The names of the folders that the run was given, without their paths."""
-    left_out: list[LeftOutArm] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    left_out: list[LeftOutArm] = []
+    remarks: list[str] = []
     """What was made of the folders, where that is not one arm for each. Each is a sentence for the user."""
 
 

@@ -1,7 +1,6 @@
 """The second step of a report: working it out. Nothing is written."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.archive.layout import Archive
@@ -23,8 +22,7 @@ from generator.reports.episode.drafts import with_drafts
 from generator.reports.evidence import Evidence
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     """A report that is worked out and not yet stored."""
 
     target: placing.UpdateTarget

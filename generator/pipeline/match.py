@@ -1,9 +1,10 @@
 """A run, and how a stored report compares with it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from generator.archive.records.building import id_checksum
 from generator.archive.records.schema import Head, Record
@@ -18,8 +19,7 @@ from generator.sources.sameness import pair_episodes
 from generator.text import listing
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True, dict=True):
     """What a command was asked, and what its folders hold."""
 
     question: Question

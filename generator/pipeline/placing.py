@@ -7,8 +7,9 @@ exactly the same episodes. Another subject or another target makes another repor
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from generator import limits
 from generator.archive.layout import Archive
@@ -24,8 +25,7 @@ from generator.reports.question import Question
 from generator.text import count, listing
 
 
-@dataclass(frozen=True)
-class UpdateTarget:
+class UpdateTarget(Struct, frozen=True):
     """Where a run's report goes, and what it is made from."""
 
     question: Question

@@ -1,8 +1,9 @@
 """The rules that a new plan starts with: those that would test a batch's top finding, or an earlier comparison's."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from generator import limits
 from generator.archive.layout import Archive
@@ -131,8 +132,7 @@ def _in_twenties(episodes: float) -> int:
     return 20 * math.ceil(episodes / 20)
 
 
-@dataclass(frozen=True)
-class _InRole:
+class _InRole(Struct, frozen=True):
     """What a batch says of one policy in one role."""
 
     figures: BatchFigures

@@ -1,8 +1,10 @@
 """The last step of a report: storing it in the archive and writing its pages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.archive.checks import moved_templates
 from generator.archive.filing import ReportWriter
@@ -23,8 +25,7 @@ from generator.site.disk import is_rendered, write_pages
 from generator.site.renderer import Renderer
 
 
-@dataclass(frozen=True)
-class PublishResult:
+class PublishResult(Struct, frozen=True):
     report: Report
     outcome: list[str]
     """Whether the run created the report or updated it, what it kept, and any near match. Each is a sentence."""

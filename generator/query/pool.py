@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.kept_values import origin
 from generator.measures.seats import Seats
@@ -20,8 +20,7 @@ from generator.sources.sameness import copy_that_counts
 from generator.stats.estimates import Mask
 
 
-@dataclass(frozen=True)
-class PoolPart:
+class PoolPart(Struct, frozen=True, dict=True):
     """The episodes of one report, or those of the folders that a query was given."""
 
     tables: Tables

@@ -3,12 +3,12 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
+from msgspec import Struct
 
 from generator import limits
 from generator.archive.records import storage
@@ -28,8 +28,7 @@ _EXPORT_MARK = "crewrift-gen query --export"
 """In the metadata of each Parquet file that we write."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     columns: list[str]
     rows: list[tuple[Any, ...]]
     bias: str | None = None

@@ -1,11 +1,11 @@
 """How much the terminal's summary of a report shows, by the room that it has."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(Struct, frozen=True):
     """The most that a summary shows of each thing, and the most characters in a sentence and in a policy's name."""
 
     headlines: int

@@ -1,8 +1,9 @@
 """What a kind of report declares about itself."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from generator.archive.records.schema import Card
 from generator.measures.figures import Figures
@@ -20,8 +21,7 @@ def keys(names: str, **within: PublicKeys | None) -> PublicKeys:
     return {**dict.fromkeys(names.split()), **within}
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     figures: type[Figures]
     """What its records store."""
     public_keys: PublicKeys

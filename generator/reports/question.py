@@ -3,11 +3,13 @@
 A question is made before any episode is read, so its module imports the analysis only within `analyse`.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.archive.records.schema import Card, Record
 from generator.archive.settings import Settings
@@ -20,8 +22,7 @@ if TYPE_CHECKING:
     from generator.reports.evidence import Evidence
 
 
-@dataclass(frozen=True)
-class Question(ABC):
+class Question(Struct, frozen=True):
     """What the user asked for. Each kind of report has a subclass, whose fields are that kind's options."""
 
     kind: ClassVar[str]

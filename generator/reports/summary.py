@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Collection
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from generator.rendering.summary_sizes import Size, fitting
 from generator.rendering.templates import Templates
@@ -13,7 +14,7 @@ from generator.reports.comparison import terminal as comparison
 from generator.reports.comparison.view import ComparisonReport
 from generator.reports.view import Report
 
-_WHOLE = Size(*[sys.maxsize] * len(Size.__dataclass_fields__))
+_WHOLE = Size(*[sys.maxsize] * len(Size.__struct_fields__))
 _OWN_ROWS_PER_POLICY_ROW = 2
 
 

@@ -1,10 +1,11 @@
 """A report as its templates see it, and its pages."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
+
+from msgspec import Struct
 
 from generator.archive.reasons.matching import WrittenWords
 from generator.archive.records.schema import Record
@@ -24,8 +25,7 @@ from generator.reports.episode.entry import Entry
 from generator.reports.episode.routes import Routes, routes
 
 
-@dataclass(frozen=True)
-class Report(ABC):
+class Report(Struct, frozen=True, dict=True):
     """What the pages of every kind of report share. Each kind has a subclass."""
 
     templates: ClassVar[str]

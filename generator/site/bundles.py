@@ -6,12 +6,12 @@ Each report is one bundle, which is cached. The front pages are another, and the
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.records.side_file import side_path
@@ -71,8 +71,7 @@ def spanning_bundle(pages: Pages, directory_urls: bool) -> Bundle:
     return Bundle(articles, files, documents)
 
 
-@dataclass(frozen=True)
-class ReportJob:
+class ReportJob(Struct, frozen=True):
     """A report whose bundle is wanted."""
 
     name: str
@@ -80,8 +79,7 @@ class ReportJob:
     """Whether it keeps only its shortlisted and annotated episodes' pages."""
 
 
-@dataclass(frozen=True)
-class ReportBundles:
+class ReportBundles(Struct, frozen=True):
     """Gives each report's bundle, from the cache if all that it was made from is unchanged."""
 
     archive: Archive

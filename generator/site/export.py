@@ -2,10 +2,10 @@
 
 import re
 from base64 import b64encode
-from dataclasses import replace
 from html import escape, unescape
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from generator.archive.records import storage
 from generator.archive.records.schema import Record

@@ -1,11 +1,11 @@
 """A report as lists of reports show it: its card, with the title and the verdict that a person wrote."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from markupsafe import Markup
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.archive.layout import Archive
@@ -29,8 +29,7 @@ _MOST_CAVEATS = 3
 """Of each kind, in a table's cell. The report has them all."""
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Struct, frozen=True, dict=True):
     head: Head
     title: str
     verdict: str

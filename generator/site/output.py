@@ -8,8 +8,9 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from generator.archive.layout import REPORT_FOLDERS
 from generator.site.markup import Article
@@ -35,13 +36,12 @@ def bring_reports_back(site: Path) -> None:
         (site / _ASIDE).rmdir()
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """The site's folder, and how an article becomes a page in it."""
 
     folder: Path
     wrap: Callable[[Article], str]
-    _written: set[str] = field(default_factory=set)
+    _written: set[str] = set()
 
     def write(self, path: str, content: bytes) -> None:
         """Write a file, once: a server may be reading it by the time that a second request brings it again."""

@@ -1,9 +1,10 @@
 """The renderer: an archive's records and reasons to Markdown pages."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.reasons.matching import words_for

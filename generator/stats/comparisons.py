@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.stats.estimates import Fit, Indexes, Z, agresti_caffo
 from generator.stats.types import FEWEST_TO_TEST, Interval
@@ -19,8 +20,7 @@ POWER = 0.8
 """A change counts as detectable when a test finds it this often."""
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """The test of one metric between two samples."""
 
     ci: Interval

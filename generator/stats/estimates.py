@@ -11,11 +11,11 @@ docs/statistics.md gives the formulas. The methods come from:
 """
 
 import math
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from generator.stats.types import UNKNOWN, Estimate, Interval
@@ -30,8 +30,7 @@ _FINEST_STEP = 1e-4
 """A rate of continuous values is treated as if they came in steps of this size."""
 
 
-@dataclass(frozen=True, slots=True)
-class Fit:
+class Fit(Struct, frozen=True):
     """One metric over one set of seats."""
 
     rate: bool

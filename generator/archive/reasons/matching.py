@@ -1,6 +1,6 @@
 """A reasons file read against its record: which words are about which episode."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from generator.archive.reasons.keys import KeyFinder
 from generator.archive.reasons.parsing import Reasons
@@ -9,14 +9,13 @@ from generator.archive.records.schema import Record
 from generator.errors import BadFile
 
 
-@dataclass(frozen=True)
-class WrittenWords:
+class WrittenWords(Struct, frozen=True):
     """What people wrote about one report, with each reason tied to its episode."""
 
     reasons: Reasons
-    episodes: dict[int, str] = field(default_factory=dict)
+    episodes: dict[int, str] = {}
     """By row, in the file's order."""
-    problems: list[BadFile] = field(default_factory=list)
+    problems: list[BadFile] = []
     outdated_verdict: str | None = None
     """The decision under which the verdict was written, if the report's decision has turned since."""
 

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from generator import limits, safe_yaml
 from generator.archive.credentials import ADVICE, credential_line, without_credentials
@@ -27,8 +27,7 @@ _BLOCK = 'write `"key": |-` and put the sentence on the lines below, indented by
 _TOO_MANY = f"is past the limit of {limits.YAML_NODES:,} keys"
 
 
-@dataclass(frozen=True, slots=True)
-class ReasonsEntry:
+class ReasonsEntry(Struct, frozen=True):
     """One key of a reasons file with its text, and where in the file they stand."""
 
     key: str
@@ -47,14 +46,13 @@ class ReasonsEntry:
         return without_credentials(self.text)
 
 
-@dataclass(frozen=True)
-class Reasons:
+class Reasons(Struct, frozen=True):
     """A reasons file: its whole text as `source`, and the entries that were read from it."""
 
     path: Path
     source: str = ""
-    entries: list[ReasonsEntry] = field(default_factory=list)
-    problems: list[BadFile] = field(default_factory=list)
+    entries: list[ReasonsEntry] = []
+    problems: list[BadFile] = []
     """Places where YAML silently reads something other than what was meant, or where a credential stands."""
 
     def text(self, key: str) -> str:

@@ -2,10 +2,10 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from msgspec import Struct, structs
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.model.episode import outcome_checksum
 from generator.model.rows import MeetingRow, SeatRow
@@ -41,9 +41,7 @@ def upgrade_episodes(tables: Tables) -> Tables:
         counts = [tuple(seats[name][start:end]) for name in _COUNTS]
         known = [values if set(values) != {None} else None for values in counts]
         outcome = outcome_checksum(wins, known) if row.results_from else None
-        episodes.append(
-            structs.replace(row, outcome=outcome, pool=row.request_id, build=build_checksum(row.coworld_id))
-        )
+        episodes.append(replace(row, outcome=outcome, pool=row.request_id, build=build_checksum(row.coworld_id)))
     return tables.with_episodes(episodes)
 
 
@@ -59,9 +57,7 @@ def upgrade_tables(tables: Tables, details: Mapping[str, Details], maps: Sequenc
         map_index = kept.map if kept else 0 if row.timeline and maps else None
         checksum = None if map_index is None else map_checksum(maps[map_index])
         episodes.append(
-            structs.replace(
-                row, map=checksum, detail="page" if kept else None, page=bool(kept and not row.cause) or None
-            )
+            replace(row, map=checksum, detail="page" if kept else None, page=bool(kept and not row.cause) or None)
         )
         if kept is None:
             continue

@@ -4,11 +4,11 @@ It names its episodes by identity, so it stays right beside an older or a newer 
 interrupted run or a merge in git. Whatever it lacks is only unknown.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from generator import limits
 from generator.errors import BadFile
@@ -72,7 +72,7 @@ def with_side_file(tables: Tables, record_path: Path) -> tuple[Tables, BadFile |
     episodes, lost = list(tables.episodes), 0
     for number, (identity, place) in enumerate(zip(expected, places, strict=True)):
         if identity:
-            episodes[number] = msgspec.structs.replace(episodes[number], snapshots="lost" if place is None else "yes")
+            episodes[number] = replace(episodes[number], snapshots="lost" if place is None else "yes")
             lost += place is None
     problem = (
         f"{fault}, so the positions, sightings and vents of {count(lost, 'episode')} are unknown. "

@@ -1,6 +1,5 @@
 """Records as files: one JSON object, with a line for each key and for each table."""
 
-import dataclasses
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -42,7 +41,7 @@ class _Tables(Struct):
 
     def decoded(self) -> Tables:
         tables = decode_tables(self.tables, self.arm_episodes)
-        return dataclasses.replace(tables, settings=self.settings, maps=self.game_maps)
+        return replace(tables, settings=self.settings, maps=self.game_maps)
 
 
 class _Stored(_Tables):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.archive.records.schema import Record, Requests
@@ -15,8 +15,7 @@ from generator.model.tabulating import tabulate, with_quotas
 from generator.sources.sameness import EpisodeOrRow, game_ids, row_detail
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(Struct, frozen=True):
     """Tables, with what a run knows beside them."""
 
     tables: Tables

@@ -5,9 +5,9 @@ the files, unless the record's say more. Each other fact is the files' where the
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from generator.archive.records.schema import Record, Requests
@@ -25,8 +25,7 @@ _FIELDS_OF_THE_REPORT = ("own_key", "page", "revision", "quota")
 """Those that no file states, so that keeping them is no sign that a file was lost."""
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(Struct, frozen=True):
     dataset: Dataset
     added: int = 0
     """Episodes that the report did not have."""

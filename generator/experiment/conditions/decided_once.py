@@ -5,9 +5,9 @@ Every further chance at 5% adds false gains, whether it comes from more episodes
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import eq
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from generator.experiment.conditions.measured import is_always_zero
@@ -20,8 +20,7 @@ from generator.stats.comparisons import ALPHA, STRICT_ALPHA
 from generator.stats.stages import look_level, z_of
 
 
-@dataclass(frozen=True)
-class LookInContext:
+class LookInContext(Struct, frozen=True):
     """Where a candidate's look stands among the earlier ones at its episodes, and the levels that follow from that."""
 
     look: Look

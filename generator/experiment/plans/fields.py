@@ -1,10 +1,10 @@
 """A plan's YAML as values that know their line, so that every mistake is reported at its place."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
+from msgspec import Struct
 
 from generator import safe_yaml
 from generator.errors import BadFile
@@ -13,8 +13,7 @@ from generator.text import nearest_hint, one_line
 _MERGE = "tag:yaml.org,2002:merge"
 
 
-@dataclass(frozen=True)
-class PlanValue:
+class PlanValue(Struct, frozen=True):
     """One value of the file. Each method takes it as one kind of value, and raises BadFile if it is another."""
 
     path: Path

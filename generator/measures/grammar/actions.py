@@ -1,9 +1,10 @@
 """The things that a player can do, and the players that it can do them to."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.declaration import BOTH, CREW, IMPOSTER
 from generator.measures.figures import Scope
@@ -14,8 +15,7 @@ from generator.measures.spans import points
 from generator.stats.estimates import Floats, Indexes, Mask
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     key: str
     noun: str
     """One of them, such as `kill`."""
@@ -98,8 +98,7 @@ CHAT = Action("chat", "chat message", "<sends|sent> a message", "<sends|sent> {i
 # fmt: on
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """A way to describe the player that an act is aimed at."""
 
     key: str

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from generator.measures.declaration import Metric, Rows, Words, averaged, per_minute
 from generator.measures.figures import Unit

@@ -1,7 +1,8 @@
 """The parts of a seat's game by which actions and states are told apart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from generator.measures.declaration import BOTH, CREW, IMPOSTER, Metric, Rows, Words, in_tense
 from generator.measures.figures import Scope, Unit
@@ -11,8 +12,7 @@ from generator.measures.spans import Spans
 from generator.text import capitalised
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True):
     key: str
     """The end of a measure's key."""
     phrase: str

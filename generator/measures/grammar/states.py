@@ -1,9 +1,9 @@
 """How a seat spends its time: each state, under each condition."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from generator.measures.declaration import BOTH, CREW, IMPOSTER, Metric, Rows, Words, over_time, share_of_time
 from generator.measures.figures import Scope
@@ -16,8 +16,7 @@ from generator.measures.spans import Spans
 from generator.text import TICKS_A_SECOND
 
 
-@dataclass(frozen=True)
-class State:
+class State(Struct, frozen=True):
     key: str
     phrase: str
     """To follow "spends its time" and "was", such as `standing still`."""

@@ -1,9 +1,9 @@
 """From metrics' queries to a value for each seat."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
 from generator.errors import BadMetric, Warn
 from generator.measures.declared import Declared
@@ -19,8 +19,7 @@ WHOLE_LOG = "a whole log"
 _COLUMNS = ("episode", "slot", "value", "per", "tick")
 
 
-@dataclass(frozen=True)
-class SeatValues:
+class SeatValues(Struct, frozen=True):
     """What a query, or metrics.json, gives each clean seat. NaN is unknown."""
 
     value: Floats
@@ -28,7 +27,7 @@ class SeatValues:
     """None if it gives no denominators."""
     tick: Floats
     """The moment that shows the seat's value best."""
-    sources: dict[str, Mask] = field(default_factory=dict)
+    sources: dict[str, Mask] = {}
     """For each thing that it reads beside the results, by its plain name, the seats that have it."""
     is_condition: bool = False
 

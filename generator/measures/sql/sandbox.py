@@ -8,10 +8,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, cast
+
+from msgspec import Struct
 
 from generator import limits
 from generator.errors import CrewriftError
@@ -25,8 +26,7 @@ class BadQuery(CrewriftError):
     """Why a metric's query cannot be used, in words that follow "its query"."""
 
 
-@dataclass(frozen=True)
-class Totals:
+class Totals(Struct, frozen=True):
     """A query's rows, added up for each seat."""
 
     arrays: Arrays

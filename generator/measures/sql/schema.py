@@ -1,7 +1,6 @@
 """The tables as SQL sees them: their columns, where each comes from, and their values. It does not load DuckDB."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args
 
@@ -18,8 +17,7 @@ Arrays = dict[str, NDArray[Any]]
 """A table's values by column. In a column of numbers, NaN is null."""
 
 
-@dataclass(frozen=True)
-class SqlColumn:
+class SqlColumn(Struct, frozen=True):
     type: str
     meaning: str
 
@@ -28,8 +26,7 @@ Schema = Mapping[str, Mapping[str, SqlColumn]]
 """Each table's columns, by name."""
 
 
-@dataclass(frozen=True)
-class Reads:
+class Reads(Struct, frozen=True):
     """What a query reads."""
 
     columns: dict[str, set[str]]

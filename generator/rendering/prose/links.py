@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
 
 from generator.archive.layout import REPORT_FOLDERS
 from generator.archive.reasons.keys import KeyFinder
@@ -20,8 +21,7 @@ _REPORT_FOLDERS = tuple(REPORT_FOLDERS.values())
 _ADDRESS = re.compile(r"(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?:#(?P<anchor>.*))?", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class LinkTarget:
+class LinkTarget(Struct, frozen=True):
     """A place in the site."""
 
     path: str

@@ -3,11 +3,11 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
+from msgspec import Struct, field
 
 from generator.archive.layout import Archive
 from generator.archive.reasons.matching import WrittenWords
@@ -23,14 +23,13 @@ if TYPE_CHECKING:
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
 
 
-@dataclass
-class Passage:
+class Passage(Struct):
     """One text of a reasons file, converted."""
 
     html: Markup = field(default_factory=Markup)
-    links: list[tuple[str, LinkTarget]] = field(default_factory=list)
+    links: list[tuple[str, LinkTarget]] = []
     """Each link within the site, as it was written, and where it leads."""
-    missing_images: list[str] = field(default_factory=list)
+    missing_images: list[str] = []
 
 
 class Prose:

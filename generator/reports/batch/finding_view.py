@@ -1,7 +1,8 @@
 """One finding as a template sees it."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from generator.measures.declaration import Metric
 from generator.measures.figures import Example, MetricInfo
@@ -19,14 +20,12 @@ MOST_CHARTED = 12
 """Policies in a finding's chart."""
 
 
-@dataclass(frozen=True)
-class RoomMap:
+class RoomMap(Struct, frozen=True):
     drawing: Drawing
     caption: str
 
 
-@dataclass(frozen=True)
-class FindingView:
+class FindingView(Struct, frozen=True, dict=True):
     figures: BatchFigures
     """Of the game that it was found in."""
     finding: Finding

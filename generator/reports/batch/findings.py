@@ -1,9 +1,11 @@
 """The subject against the field: its outcomes are tested as one Holm family, and its behaviours are scanned."""
 
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.columns import MetricColumns
 from generator.measures.declaration import Metric
@@ -75,8 +77,7 @@ def behaviour_findings(parts: Sequence[BatchPart], versions: Sequence[str]) -> l
     return found
 
 
-@dataclasses.dataclass(frozen=True)
-class _Test:
+class _Test(Struct, frozen=True):
     policy: str
     role: Scope
     metric: Metric
@@ -185,4 +186,4 @@ def _confirmed(gap: Difference, comparable: Difference | None) -> Difference | N
     if comparable is None:
         return None
     p = max(gap.p, comparable.p) if comparable.direction == gap.direction else 1.0
-    return dataclasses.replace(gap, p=p, se=max(gap.se, comparable.se))
+    return replace(gap, p=p, se=max(gap.se, comparable.se))

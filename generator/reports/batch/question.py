@@ -1,8 +1,9 @@
 """What `crewrift-gen batch` is asked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
+
+from msgspec.structs import replace
 
 from generator.archive.settings import Settings
 from generator.errors import Warn
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
     from generator.reports.evidence import Evidence
 
 
-@dataclass(frozen=True)
-class BatchQuestion(Question):
+class BatchQuestion(Question, frozen=True):
     kind: ClassVar[str] = "batch"
     policy: str | None = None
     version: str | None = None

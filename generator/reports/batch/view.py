@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
+
+from msgspec import Struct
 
 from generator.measures.figures import RATING_GAMES, Figures, MetricInfo
 from generator.model.episode import ROLES
@@ -37,8 +38,7 @@ _IN_POLICY_TABLE = (
 )
 
 
-@dataclass(frozen=True)
-class EndingsRow:
+class EndingsRow(Struct, frozen=True):
     """How one group of games ended. Its policy and role are None for the games without the subject."""
 
     policy: str | None
@@ -47,7 +47,7 @@ class EndingsRow:
     """By winner and ending."""
 
 
-class BatchReport(Report):
+class BatchReport(Report, frozen=True):
     templates: ClassVar[str] = "batch"
     charts = chart_data
     findings_in_detail = FINDINGS_IN_DETAIL

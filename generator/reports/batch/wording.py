@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.measures.metrics import built_in
 from generator.measures.subject import versions
@@ -24,8 +26,7 @@ _YARDSTICKS = ("win_rate", "tasks_mean", "kills_mean", "stall_share", "passed_up
 """The metrics by which a headline says what the batch could have found."""
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(Struct, frozen=True):
     """A paragraph. It never holds both a strength and a fault, so one sign tells the reader which it is."""
 
     opening: str

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec import json, structs
+from msgspec import json
+from msgspec.structs import replace
 
 from generator.archive.settings import Settings
 from generator.errors import CrewriftError, Warn
@@ -57,14 +58,14 @@ def answer(
     candidates = []
     for candidate, sample in zip(judged.candidates, samples, strict=True):
         disagree = ["requests_disagree"] if baseline.pools_disagree or sample.pools_disagree else []
-        candidates.append(structs.replace(candidate, sample=sample, warnings=candidate.warnings + disagree))
+        candidates.append(replace(candidate, sample=sample, warnings=candidate.warnings + disagree))
 
     # The baseline and the leading candidate get the most games, and first choice of them.
     picks = Picks(arms)
     for place in sorted(range(len(candidates)), key=lambda place: place != judged.leading):
         most = MOST_BEHAVIOURS if place == judged.leading else 1
         behaviours = picks.behaviours(judged.contrasts[place], metrics, most)
-        candidates[place] = structs.replace(candidates[place], behaviours=behaviours)
+        candidates[place] = replace(candidates[place], behaviours=behaviours)
     for arm in (arms[0], arms[judged.leading + 1]):
         picks.extremes(arm, judged.focus)
     for arm in arms:
@@ -106,10 +107,7 @@ def metrics_of(evidence: Evidence) -> dict[str, MetricInfo]:
 
 def _definitions(declared: Mapping[str, Declared]) -> dict[str, str]:
     """Each of the user's metrics as a text, without the settings that change none of its values."""
-    return {
-        key: json.encode(structs.replace(each, label=None, may_be_zero=False)).decode()
-        for key, each in declared.items()
-    }
+    return {key: json.encode(replace(each, label=None, may_be_zero=False)).decode() for key, each in declared.items()}
 
 
 def _require_events(rules: Rules, evidence: Evidence) -> None:

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from generator.archive.records.schema import Card, Record
 from generator.archive.settings import Settings
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
     from generator.reports.evidence import Evidence
 
 
-@dataclass(frozen=True)
-class ComparisonQuestion(Question):
+class ComparisonQuestion(Question, frozen=True):
     """The first arm is the baseline's, and each of the others is a candidate's."""
 
     kind: ClassVar[str] = "ab"
@@ -129,7 +127,7 @@ class ComparisonQuestion(Question):
 
         figures = answer(evidence, self.names(evidence.tables), self.targets, self.plan, self.planned, settings, warn)
         left_out = figures.left_out if any(self.arms) else list(self.left_out)
-        return structs.replace(figures, plan_changed=self.plan_changed, left_out=left_out)
+        return replace(figures, plan_changed=self.plan_changed, left_out=left_out)
 
 
 def _rules_of(plan: Plan) -> tuple[object, ...]:

@@ -23,7 +23,7 @@ _USUAL_TARGETS = ("win_rate", "tasks_mean", "kills_mean")
 _COLUMNS = "metric role base cand n_base n_cand change low high p_raw p effect verdict candidate"
 
 
-class ComparisonReport(Report):
+class ComparisonReport(Report, frozen=True):
     templates: ClassVar[str] = "comparison"
     charts = chart_data
     wording = wording

@@ -2,8 +2,9 @@
 
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from generator.archive.records.schema import Record
 from generator.measures.figures import Example, Flagged, Pick
@@ -26,8 +27,7 @@ _PICK_LABELS: dict[Pick, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True, dict=True):
     record: Record
     index: int
     """The episode's number in the tables."""

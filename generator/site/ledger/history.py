@@ -5,7 +5,6 @@ Cards say nearly everything. Records are opened only for reports that share epis
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 
 from msgspec import Struct
@@ -29,8 +28,7 @@ from generator.stats.types import Estimate
 _NOTHING = Played()
 
 
-@dataclass(frozen=True, slots=True)
-class Appearance:
+class Appearance(Struct, frozen=True):
     """One version in one batch, or in one arm of an A/B run. A report that mixes games has one for each game."""
 
     report: Head

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -65,8 +64,7 @@ def take_readings(
     return readings
 
 
-@dataclass(frozen=True)
-class _Meter:
+class _Meter(Struct, frozen=True, dict=True):
     """Measures the appearances in one record."""
 
     path: Path

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.measures.figures import Judgement
@@ -52,8 +54,7 @@ class LogEntry(NamedTuple):
         return f"against {baseline}, in a sweep of {candidates} {outcome}"
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True, dict=True):
     label: str
     appearances: list[Appearance]
     """The oldest first."""
@@ -85,8 +86,7 @@ class Version:
         return min((each.played.first for each in self.appearances if each.played.first is not None), default=None)
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True, dict=True):
     """All the versions of one name."""
 
     name: str

@@ -5,7 +5,6 @@ prints with `--json`, which is an episode's row, a list or a page of rows, or a 
 """
 
 import os
-from dataclasses import dataclass, field
 
 import msgspec
 from msgspec import Raw, Struct
@@ -21,13 +20,12 @@ INDEX = "index.json"
 REQUEST_SUFFIX = ".request.json"
 
 
-@dataclass
-class Listing:
+class Listing(Struct):
     """What one file says that its folder should hold."""
 
-    planned: dict[str, int] = field(default_factory=dict)
+    planned: dict[str, int] = {}
     """The number of episodes in a request, by the request's id, or by the file's path if it gives none."""
-    episodes: list[Source] = field(default_factory=list)
+    episodes: list[Source] = []
     """The episodes that it names, apart from those that it shows to be here."""
 
 

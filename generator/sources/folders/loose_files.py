@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from generator.errors import BadFile, Warn, shown
 from generator.model.episode import Source
@@ -12,8 +13,7 @@ from generator.sources.folders.names import folder_name, request_id_in, stem
 _UNPACK = "is an archive, which is not read; unpack it and give the folder"
 
 
-@dataclass(frozen=True)
-class LooseFiles:
+class LooseFiles(Struct, frozen=True):
     """What some files of one folder hold."""
 
     sources: list[Source]

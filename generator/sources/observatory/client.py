@@ -10,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -18,6 +17,7 @@ from urllib.parse import quote
 
 import httpx
 import msgspec
+from msgspec import Struct
 from socksio import SOCKSError
 
 from generator import files, limits
@@ -38,8 +38,7 @@ REPLY_BYTES = 32 * limits.MIB
 _ELEVATED_HEADER = "X-Use-Elevated-Privileges"
 
 
-@dataclass(frozen=True)
-class RetryPolicy:
+class RetryPolicy(Struct, frozen=True):
     """How long to keep trying one request."""
 
     attempts: int

@@ -1,9 +1,11 @@
 """A whole download: list the episodes, fill their folders, and follow a request that is still running."""
 
 import time
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from generator import files
 from generator.errors import CrewriftError, ObservatoryError, Warn
@@ -26,8 +28,7 @@ _IGNORE_EVERYTHING = b"# Downloads hold private logs and user ids, so git takes 
 _LISTINGS = {"request": listing.of_request, "round": listing.of_round, "policy": listing.of_policy}
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """Which episodes to download: those of a request, a round or a policy, or only the newest `most` of them."""
 
     kind: Literal["request", "round", "policy"]
@@ -38,8 +39,7 @@ class Selection:
         return f"{self.kind} {self.name}"
 
 
-@dataclass(frozen=True)
-class Download:
+class Download(Struct, frozen=True):
     """How a whole download went. `planned` is the size of the request, if it was one."""
 
     selection: Selection

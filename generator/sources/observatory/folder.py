@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import Struct
 
 from generator import files, limits
 from generator.errors import BadFile
@@ -18,24 +18,21 @@ _LOG_RECEIPT = ".logs"
 """Names the logs that the user could read, which may be none: the folder alone cannot show that."""
 
 
-@dataclass(frozen=True)
-class OptionalFiles:
+class OptionalFiles(Struct, frozen=True):
     """Which of an episode's optional files to download."""
 
     replay: bool
     logs: bool
 
 
-@dataclass(frozen=True)
-class MissingPart:
+class MissingPart(Struct, frozen=True):
     """A part of an episode that the server did not deliver."""
 
     part: str
     refusal: Refused
 
 
-@dataclass(frozen=True)
-class FetchedEpisode:
+class FetchedEpisode(Struct, frozen=True):
     """How the download of one episode went."""
 
     row: ApiRow

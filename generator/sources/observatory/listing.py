@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from generator import limits
 from generator.errors import CrewriftError, ObservatoryError
@@ -19,8 +19,7 @@ RECENT_GAMES = 100
 _NO_SUCH_ROUTE = (404, 405, 410)
 
 
-@dataclass(frozen=True)
-class EpisodeList:
+class EpisodeList(Struct, frozen=True):
     """The episodes that the API lists for one request, round or policy."""
 
     rows: list[ApiRow]

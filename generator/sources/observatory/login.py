@@ -2,10 +2,11 @@
 
 import os
 import re
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from generator import safe_yaml
 from generator.errors import BadFile, CrewriftError
@@ -17,12 +18,15 @@ HOW_TO_LOG_IN = "run `softmax login`, or set SOFTMAX_TOKEN"
 _SERVER = re.compile(r"https?://(?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5})?(?:/[A-Za-z0-9._~/-]*)?")
 
 
-@dataclass(frozen=True)
-class Login:
+class Login(Struct, frozen=True):
     """The API's address, and the user's token for it if there is one."""
 
     server: str
-    token: str | None = field(repr=False)
+    token: str | None
+
+    def __repr__(self) -> str:
+        """Without the token, which must reach no message."""
+        return f"Login({self.server!r})"
 
 
 def find_login(server: str | None) -> Login:

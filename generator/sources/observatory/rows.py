@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
+
+from msgspec import Struct
 
 from generator.model.episode import ENDED_STATUSES
 from generator.model.links import is_public
@@ -16,8 +17,7 @@ _SECRET_KEY = re.compile(r"live_url|(?:.*[_-])?(?:tokens?|secrets?|password|api_
 _SIGNED_URL = re.compile(r"://[^\s?@\"']{0,2000}[?@][^\s\"']*")
 
 
-@dataclass(frozen=True)
-class ApiRow:
+class ApiRow(Struct, frozen=True):
     """One entry of a list that the API returned, with whatever fields it had."""
 
     fields: dict[str, Any]

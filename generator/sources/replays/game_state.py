@@ -1,8 +1,9 @@
 """One game as its events tell it. The reader fills these in, and `table_rows.py` turns them into rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from generator.model.episode import Setting
 from generator.model.number_table import NULL
@@ -17,8 +18,7 @@ CORRIDOR = NULL
 _NEVER = 1 << 30
 
 
-@dataclass(slots=True)
-class Attempt:
+class Attempt(Struct):
     """One `started_task`."""
 
     task: int | None
@@ -28,8 +28,7 @@ class Attempt:
     completed: bool = False
 
 
-@dataclass(slots=True)
-class Seat:
+class Seat(Struct):
     slot: int
     fate: Fate | None = None
     """None while it lives, and if the events stop before the game does."""
@@ -45,11 +44,11 @@ class Seat:
     """Where it was killed; None in a corridor."""
     body: Point | None = None
     tasks_given: int | None = None
-    score: dict[str, int] = field(default_factory=dict)
+    score: dict[str, int] = {}
     """Its reward points, by the game's reason."""
-    tasks: list[int] = field(default_factory=list)
+    tasks: list[int] = []
     """The tick of each completed task."""
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[Attempt] = []
     attempt: Attempt | None = None
     """The one that is still under way, as far as the rows have shown."""
     move_ticks: list[int] = field(default_factory=lambda: [-1])
@@ -64,8 +63,7 @@ class Seat:
             self.rooms[-1] = room
 
 
-@dataclass(slots=True)
-class Meeting:
+class Meeting(Struct):
     tick: int
     end: int | None = None
     """None until its outcome is known."""
@@ -73,18 +71,17 @@ class Meeting:
     body: int | None = None
     """Whose body was reported; None when the button was pressed."""
     ejected: int | None = None
-    votes: dict[int, Vote] = field(default_factory=dict)
+    votes: dict[int, Vote] = {}
     """By voter."""
-    vote_ticks: dict[int, int] = field(default_factory=dict)
+    vote_ticks: dict[int, int] = {}
     """By voter. A timeout has none."""
-    chat: list[tuple[int, int, str]] = field(default_factory=list)
+    chat: list[tuple[int, int, str]] = []
     """(tick, slot, text)."""
     place: Point | None = None
     """Where its caller last was."""
 
 
-@dataclass(slots=True)
-class Events:
+class Events(Struct):
     """All that one game's events say."""
 
     seats: list[Seat]
@@ -97,9 +94,9 @@ class Events:
     hash_failed: bool = False
     rooms: tuple[str, ...] = ()
     game_map: GameMap | None = None
-    settings: Mapping[str, Setting] = field(default_factory=dict)
+    settings: Mapping[str, Setting] = {}
     """The few that the events themselves name."""
-    rules: Mapping[str, Setting] = field(default_factory=dict)
+    rules: Mapping[str, Setting] = {}
     """The settings that it was played under: the events' own, and otherwise those of the episode's config."""
     winner: Role | None = None
     drawn: bool = False

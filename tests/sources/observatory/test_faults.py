@@ -1,8 +1,7 @@
 """What `fetch` does when the server refuses, fails or sends nonsense."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from generator.sources.observatory import download
 from tests.support.observatory import Reply, refusal
