@@ -94,23 +94,20 @@ def with_quotas(tables: Tables) -> Tables:
 
 
 def _episode_row(episode: Episode) -> EpisodeRow:
-    timeline = episode.timeline
     public = episode.coworld_id and episode.replay_is_public
-    winner = None if episode.cause else _winner(episode.roles, episode.wins)
-    ended_by = timeline.ended_by if timeline and not episode.cause else None
-    return EpisodeRow(
+    row = EpisodeRow(
         episode.identity,
         episode.source.name,
         episode.id,
         episode.created,
         episode.cause,
-        winner,
-        ended_by,
-        episode.results_from,
-        episode.finished,
-        timeline=timeline.state if timeline else None,
-        start_tick=timeline.start if timeline else None,
-        end_tick=timeline.end if timeline else None,
+        winner=None if episode.cause else _winner(episode.roles, episode.wins),
+        ended_by=None,
+        results_from=episode.results_from,
+        finished=episode.finished,
+        timeline=None,
+        start_tick=None,
+        end_tick=None,
         tasks_per_player=episode.tasks_per_player,
         quota=episode.tasks_per_player,
         game_version=episode.game_version,
@@ -124,12 +121,23 @@ def _episode_row(episode: Episode) -> EpisodeRow:
         settings_from_events=bool(episode.settings_from_events and episode.packed_settings) or None,
         failed=episode.failed or None,
         pool=episode.request_id or episode.download_name,
-        kill_cooldown=timeline.kill_cooldown if timeline else None,
-        snapshots=timeline.snapshots if timeline else None,
-        position_ticks=timeline.position_ticks if timeline else None,
-        map=map_checksum(timeline.game_map) if timeline and timeline.game_map else None,
         outcome=episode.outcome,
-        detail="full" if timeline else None,
+    )
+    return _with_timeline(row, episode.timeline) if episode.timeline else row
+
+
+def _with_timeline(row: EpisodeRow, timeline: Timeline) -> EpisodeRow:
+    return replace(
+        row,
+        ended_by=None if row.cause else timeline.ended_by,
+        timeline=timeline.state,
+        start_tick=timeline.start,
+        end_tick=timeline.end,
+        kill_cooldown=timeline.kill_cooldown,
+        snapshots=timeline.snapshots,
+        position_ticks=timeline.position_ticks,
+        map=map_checksum(timeline.game_map) if timeline.game_map else None,
+        detail="full",
     )
 
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import force_setattr
 
 from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source, in_time_order
@@ -27,9 +27,7 @@ from generator.workers import cores, in_processes
 # Rough milliseconds of work. They only decide how the work is shared out, and change no result.
 _RESULTS_WORK, _EVENTS_WORK, _REPLAY_WORK = 0.05, 1, 100
 CHUNK_WORK = 25
-"""What one worker is given at a time. While the last chunk is read, the other cores wait."""
-_MOST_CHUNKS_ALONE = 2
-"""So little is not worth starting a process for."""
+"""What one worker is given at a time. Less than this in all is not worth starting a process for."""
 
 _REQUEST_ID = re.compile(r"xreq_[\w-]{1,100}")
 _NO_SOURCE = Source("", "", None, None)
@@ -144,9 +142,9 @@ def _chunks(sources: Iterable[Source], events: bool, expander: Expander | None) 
 def _shared_out(
     read: Callable[[_Chunk], list[_Outcome]], chunks: Iterator[_Chunk]
 ) -> AbstractContextManager[Iterator[list[_Outcome]]]:
-    """Takes every chunk, and gives their results. Workers read them if there are enough, and several cores."""
-    first = list(islice(chunks, _MOST_CHUNKS_ALONE + 1))
-    if len(first) > _MOST_CHUNKS_ALONE and cores() > 1:
+    """Takes every chunk, and gives their results. Workers read them if there are several chunks and several cores."""
+    first = list(islice(chunks, 2))
+    if len(first) > 1 and cores() > 1:
         return in_processes(read, chain(first, chunks))
     return nullcontext(map(read, [*first, *chunks]))
 
@@ -162,9 +160,9 @@ def _read_chunk(chunk: _Chunk, events: bool, expander: Expander | None) -> list[
     episodes = list(map(read_episode, sources, warns))
     if events:
         episodes = with_timelines(episodes, expander, warns, skipped)
-    return [
-        (replace(episode, source=_NO_SOURCE), tuple(said)) for episode, said in zip(episodes, warnings, strict=True)
-    ]
+    for episode in episodes:
+        force_setattr(episode, "source", _NO_SOURCE)
+    return list(zip(episodes, map(tuple, warnings), strict=True))
 
 
 def _gather(

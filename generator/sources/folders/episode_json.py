@@ -1,6 +1,7 @@
 """episode.json, in the shape of a request row (`participants`) or of a recorded episode (`policy_results`)."""
 
 import contextlib
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import repeat
@@ -15,7 +16,7 @@ from generator.model.episode import UNKNOWN_POLICY, Name, Setting, Source, is_ru
 from generator.sources.folders.json_files import decode, json_text
 
 
-class _Participant(Struct, gc=False):
+class _Participant(Struct, frozen=True, gc=False):
     position: int | None = None
     kind: str | None = None
     policy_name: Name | None = None
@@ -57,7 +58,7 @@ class Request(Struct, gc=False):
     experience_request_id: Name | None = None
     replay_url: str | None = None
     tags: _Tags | None = None
-    participants: list[_Participant] | None = None
+    participants: tuple[_Participant, ...] | None = None
     policy_results: list[_PolicyResult] | None = None
     game_config: dict[str, Raw] | None = None
     failed_agent_index: int | None = None
@@ -89,35 +90,54 @@ def read_blamed_slot(error_info: str) -> int | None:
 
 def seat_labels(request: Request, path: str) -> tuple[str, ...]:
     """Each seat's `name:vN` by slot, up to the last that is known. Raises BadFile."""
+    try:
+        if request.participants:
+            return _requested_seats(request.participants)
+        return _recorded_seats(request.policy_results or ())
+    except IndexError:
+        raise BadFile(path, f"names a seat outside the limit of 0 to {limits.SEATS - 1}") from None
+
+
+@lru_cache(maxsize=256)
+def _requested_seats(participants: tuple[_Participant, ...]) -> tuple[str, ...]:
+    """Cached, because a request seats its games in few ways."""
     seats: dict[int, str] = {}
-    if request.participants:
-        for index, who in enumerate(request.participants):
-            if who.policy_name and who.version is not None:
-                label: str | None = _label(who.policy_name, who.version)
-            else:
-                # A person's name and user id stay out of a published record.
-                label = "human" if who.kind == "human" else who.label or who.policy_name
-            if label:
-                seats[index if who.position is None else who.position] = label
-    else:
-        for entry in request.policy_results or ():
-            policy = entry.policy
-            if policy is None or not policy.name:
-                continue
-            label = _label(policy.name, policy.version)
-            seated = False
-            for agent in entry.agents or ():
-                if agent.agent_id is not None:
-                    seats[agent.agent_id] = label
-                    seated = True
-            # `position` indexes the match's policies, not its seats, so it serves only when no seat is given.
-            if not seated and entry.position is not None and entry.position >= 0:
-                seats[entry.position] = label
+    for index, who in enumerate(participants):
+        if who.policy_name and who.version is not None:
+            label: str | None = _label(who.policy_name, who.version)
+        else:
+            # A person's name and user id stay out of a published record.
+            label = "human" if who.kind == "human" else who.label or who.policy_name
+        if label:
+            seats[index if who.position is None else who.position] = label
+    return _in_slots(seats)
+
+
+def _recorded_seats(entries: Iterable[_PolicyResult]) -> tuple[str, ...]:
+    seats: dict[int, str] = {}
+    for entry in entries:
+        policy = entry.policy
+        if policy is None or not policy.name:
+            continue
+        label = _label(policy.name, policy.version)
+        seated = False
+        for agent in entry.agents or ():
+            if agent.agent_id is not None:
+                seats[agent.agent_id] = label
+                seated = True
+        # `position` indexes the match's policies, not its seats, so it serves only when no seat is given.
+        if not seated and entry.position is not None and entry.position >= 0:
+            seats[entry.position] = label
+    return _in_slots(seats)
+
+
+def _in_slots(seats: dict[int, str]) -> tuple[str, ...]:
+    """Raises IndexError for a slot that no game has."""
     if not seats:
         return ()
     last = max(seats)
     if min(seats) < 0 or last >= limits.SEATS:
-        raise BadFile(path, f"names a seat outside the limit of 0 to {limits.SEATS - 1}")
+        raise IndexError
     return tuple(map(seats.get, range(last + 1), repeat(UNKNOWN_POLICY)))
 
 
