@@ -16,7 +16,7 @@ from generator.errors import CrewriftError, Warn
 from generator.model.episode import Episode, Source, in_time_order
 from generator.progress import progress
 from generator.sources.folders.batch import settle
-from generator.sources.folders.discovery import Found, find_episodes
+from generator.sources.folders.discovery import Found, Search
 from generator.sources.folders.names import folder_name
 from generator.sources.folders.reader import read_episode
 from generator.sources.replays.expander import Expander
@@ -70,12 +70,20 @@ def load_each(
     """
     warnings: list[list[str]] = [[] for _ in arms]
     found: list[Found] = []
+    asked: list[Source] = []
 
     def search_arms() -> Iterator[Source]:
-        """Searches each arm only when its sources are wanted, so that workers are already reading those before it."""
+        """Gives the sources as they are found, so that workers read while the search goes on."""
         for folders, said in zip(arms, warnings, strict=True):
-            found.append(find_episodes(folders, said.append))
-            yield from found[-1].sources
+            search, early = Search(said.append), set()
+            for source in search.through(folders):
+                asked.append(source)
+                early.add(id(source))
+                yield source
+            found.append(search.finish())
+            later = [source for source in found[-1].sources if id(source) not in early]
+            asked.extend(later)
+            yield from later
 
     sources: Iterable[Source] = search_arms()
     skipped: set[str] = set()
@@ -87,13 +95,12 @@ def load_each(
     )
     with _shared_out(partial(_read_chunk, events=events, expander=expander), chunks) as results:
         meanwhile()
-        total = sum(len(each.sources) for each in found)
-        outcomes = iter(list(progress(chain.from_iterable(results), "Reading", total)))
+        outcomes = dict(zip(map(id, asked), progress(chain.from_iterable(results), "Reading", len(asked)), strict=True))
     if events and expander:
         expander.cache.trim()
     return [
         Loaded(
-            _gather(folders, each.sources, islice(outcomes, len(each.sources)), said),
+            _gather(folders, each.sources, [outcomes[id(source)] for source in each.sources], said),
             _by_request_id(each.planned),
             each.other_files,
             said,

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 
@@ -20,11 +20,12 @@ from generator.sources.folders.loose_files import LooseFiles, named_files, searc
 from generator.sources.folders.manifests import MANIFEST, RECEIPT, Manifests
 from generator.sources.folders.names import folder_name, original_name, request_id_in
 
+_JSON_FILES = frozenset({"episode.json", "results.json"})
 _EVENTS = ("events.jsonl", "events.jsonl.gz")
 _REPLAYS = ("replay.json", "replay", "replay.json.z")
 _FAILURES = ("error_info.json", "player_failure.json")
 _WATCH_STATE = "watch_state.json"
-_EVIDENCE = frozenset({"episode.json", "results.json", *_EVENTS, *_REPLAYS, *_FAILURES})
+_EVIDENCE = frozenset({*_JSON_FILES, *_EVENTS, *_REPLAYS, *_FAILURES})
 """Any of these shows that its folder is an episode."""
 _PARTS = _EVIDENCE | {"metrics.json", "config.json", REFUSAL_NOTE, RETRY_NOTE}
 """Naming one of these files means the episode whose folder holds it."""
@@ -47,24 +48,9 @@ def find_episodes(roots: Sequence[Path], warn: Warn) -> Found:
 
     A folder that is reached twice, as through a link, is read once.
     """
-    search = _Search(warn)
-    folders = []
-    files = defaultdict(list)
-    for root in roots:
-        if not root.exists():
-            raise CrewriftError(f"{root} does not exist. Give the folder that holds the episode folders.")
-        path = os.path.abspath(root)
-        if root.is_dir():
-            folders.append(path)
-        elif root.name in _PARTS or root.name == MANIFEST:
-            folders.append(os.path.dirname(path))
-        else:
-            files[os.path.dirname(path)].append(root.name)
-    for folder, names in files.items():
-        search.add_named_files(folder, names)
-    # Links wait for the next round, so that a folder which is also here in its own right keeps its own name.
-    while folders:
-        folders = sorted(link for folder in folders for link in search.walk(folder))
+    search = Search(warn)
+    for _ in search.through(roots):
+        pass
     return search.finish()
 
 
@@ -105,7 +91,7 @@ def _in_a_download(folder: str) -> Source | None:
     return next((source for source in manifests.sources() if source.id == id), None)
 
 
-class _Search:
+class Search:
     """One walk through the folders of a batch, which collects its episodes and the lists that name them."""
 
     def __init__(self, warn: Warn) -> None:
@@ -116,14 +102,39 @@ class _Search:
         self._sized_folders: set[str] = set()
         self._visited: set[str] = set()
 
-    def add_named_files(self, folder: str, names: list[str]) -> None:
+    def through(self, roots: Sequence[Path]) -> Iterator[Source]:
+        """Search these folders and files, and give at once each episode that is likely to be whole.
+
+        `finish` then gives every episode. One that it has not changed is the same object there.
+        """
+        folders = []
+        files = defaultdict(list)
+        for root in roots:
+            if not root.exists():
+                raise CrewriftError(f"{root} does not exist. Give the folder that holds the episode folders.")
+            path = os.path.abspath(root)
+            if root.is_dir():
+                folders.append(path)
+            elif root.name in _PARTS or root.name == MANIFEST:
+                folders.append(os.path.dirname(path))
+            else:
+                files[os.path.dirname(path)].append(root.name)
+        for folder, names in files.items():
+            self._add_named_files(folder, names)
+        # Links wait for the next round, so that a folder which is also here in its own right keeps its own name.
+        while folders:
+            links: list[str] = []
+            for folder in folders:
+                yield from self._walk(folder, links)
+            folders = sorted(links)
+
+    def _add_named_files(self, folder: str, names: list[str]) -> None:
         """Add the episodes of the files in one folder that the user named."""
         self._read_bookkeeping(folder, set(names))
         self._found.sources += self._take(named_files(folder, [name for name in names if not _is_bookkeeping(name)]))
 
-    def walk(self, top: str) -> list[str]:
-        """Search a folder and all those within it. Returns the links to folders that were met, not yet followed."""
-        links: list[str] = []
+    def _walk(self, top: str, links: list[str]) -> Iterator[Source]:
+        """Search a folder and all those within it. The links to folders that are met are only added to `links`."""
         stack = [(top, os.path.realpath(top), os.path.basename(top), False)]
         while stack:
             folder, real_path, name, in_episode = stack.pop()
@@ -131,18 +142,19 @@ class _Search:
                 continue
             self._visited.add(real_path)
             files, folders = self._list(folder, links)
-            renamed = {} if files <= _PARTS else _renamed_parts(files)
-            files = files.difference(renamed.values()).union(renamed) if renamed else files
-            # What lies within an episode, such as unpacked telemetry, is another only if it plainly says so.
-            described = "episode.json" in files or "results.json" in files
-            if described or not in_episode:
-                self._add_folder(folder, name, files, folders, in_episode, renamed)
+            if files == _JSON_FILES:  # most of a large batch
+                described, at = True, folder + os.sep
+                source = Source(folder_name(name), folder, at + "episode.json", at + "results.json")
+                self._found.sources.append(source)
+                if not self._listed:  # a list adds to its episodes
+                    yield source
+            else:
+                described = self._add_folder(folder, name, files, folders, in_episode)
             for inner in sorted(folders, reverse=True):
                 stack.append(
                     (f"{folder}{os.sep}{inner}", f"{real_path}{os.sep}{inner}", inner, in_episode or described)
                 )
             _check_size(self._found.sources, top)
-        return links
 
     def finish(self) -> Found:
         """What was found, with the parts of each episode joined."""
@@ -175,10 +187,17 @@ class _Search:
             self._warn(f"{folder} cannot be searched ({error.strerror})")
         return files, folders
 
-    def _add_folder(
-        self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool, renamed: dict[str, str]
-    ) -> None:
-        """Add the episode that this folder is, if it is one, and those that lie in it as loose files."""
+    def _add_folder(self, folder: str, name: str, files: set[str], folders: list[str], in_episode: bool) -> bool:
+        """Add the episode that this folder is, if it is one, and those that lie in it as loose files.
+
+        Returns whether it has an episode.json or a results.json.
+        """
+        renamed = {} if files <= _PARTS else _renamed_parts(files)
+        files = files.difference(renamed.values()).union(renamed) if renamed else files
+        described = not _JSON_FILES.isdisjoint(files)
+        # What lies within an episode, such as unpacked telemetry, is another only if it plainly says so.
+        if in_episode and not described:
+            return False
         is_episode = not _EVIDENCE.isdisjoint(files) or _is_local_run(folder, name, files, folders)
         loose = [] if in_episode or files <= _PARTS else self._search_others(folder, files, is_episode)
         if is_episode:
@@ -186,6 +205,7 @@ class _Search:
             self._found.sources += _combine(own, loose) if loose else (own,)
         else:
             self._found.sources += loose
+        return described
 
     def _search_others(self, folder: str, files: set[str], is_episode: bool) -> list[Source]:
         """Read the lists among the files with no standard name, and return the episodes among the rest."""
@@ -244,7 +264,7 @@ def _renamed_parts(files: set[str]) -> dict[str, str]:
         spellings[_usual_name(file)].append(file)
     if len(spellings["episode.json"]) != 1 or len(spellings["results.json"]) > 1:
         return {}
-    return {part: file for part in {"episode.json", "results.json"} - files for file in spellings[part]}
+    return {part: file for part in _JSON_FILES - files for file in spellings[part]}
 
 
 def _usual_name(file: str) -> str:
@@ -257,8 +277,6 @@ def _folder_source(folder: str, name: str, files: set[str], renamed: dict[str, s
     at = folder + os.sep
     request = at + renamed.get("episode.json", "episode.json") if "episode.json" in files else None
     results = at + renamed.get("results.json", "results.json") if "results.json" in files else None
-    if request and results and len(files) == 2:  # most of a large batch
-        return Source(folder_name(name), folder, request, results)
 
     def first(*names: str) -> str | None:
         for name in names:
