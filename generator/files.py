@@ -88,7 +88,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
-def write(path: Path, data: bytes, *, durable: bool = True) -> None:
+def write(path: Path, data: bytes | bytearray, *, durable: bool = True) -> None:
     """Give `path` these bytes. A file that has them already is left alone, so watchers stay quiet."""
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return

@@ -72,11 +72,13 @@ class Column:
 
     @cached_property
     def _step(self) -> float:
-        values = self.num[self.known]
+        whole = is_whole(self.num, self.known)
         if self.metric.rate:
-            return 1.0 if is_whole(values) else min(estimates.common_step(values), 1.0)
+            return 1.0 if whole else min(estimates.common_step(self.num[self.known]), 1.0)
         # Zeros alone show no unit. They are taken for counts, since an interval from 0 to 0 would claim too much.
-        return estimates.common_step(values) if self.metric.any_scale and values.any() else float(is_whole(values))
+        if self.metric.any_scale and (values := self.num[self.known]).any():
+            return estimates.common_step(values)
+        return float(whole)
 
     def fit(self, chosen: Indexes, weights: Floats | None = None) -> Fit | None:
         """The metric over the chosen seats, each with its weight if given, or None if none of them has a value."""
@@ -104,9 +106,9 @@ class Column:
         return chosen, self.num[chosen] if self.den is None else self.num[chosen] / self.den[chosen]
 
 
-def is_whole(values: Floats) -> bool:
-    """Whether every value is a whole number."""
-    return bool((values == np.rint(values)).all())
+def is_whole(values: Floats, among: Mask | bool = True) -> bool:
+    """Whether every value, or every one that `among` marks, is a whole number."""
+    return not ((values != np.rint(values)) & among).any()
 
 
 class MetricColumns(Mapping[str, Column]):

@@ -51,11 +51,11 @@ class Seating:
         """A column of the table `seats`, as the record has it."""
         if name not in self.tables.others["seats"]:
             return self.unknown if dtype is float else np.full(len(self), None, dtype)
-        return self.of_rows(self.tables.array("seats", name)).astype(dtype, copy=False)
+        return self.of_rows(self.tables.compact_array("seats", name)).astype(dtype, copy=False)
 
     def of_rows(self, column: np.ndarray) -> Any:
         """These seats' items of a whole column of the table `seats`."""
-        return column[self._kept]
+        return column.take(self._kept, axis=0)
 
     def of_episode(self, field: str, dtype: type = float) -> Any:
         """For each seat, a field of its episode's row."""

@@ -193,11 +193,10 @@ class Tables(Struct, frozen=True, dict=True):
         import numpy as np
 
         if (table, name) not in self._arrays:
-            kind, nullable = column_type(table, name)
-            dtype = object if kind is str else float if nullable else kind
+            (kind, nullable), dtype = column_type(table, name), _array_type(table, name)
             array: NDArray[Any]
             if table not in NUMBER_TABLES:
-                array = _as_array(self.column(table, name), dtype)
+                array = self.compact_array(table, name).astype(dtype, copy=False)
             elif kind is str:
                 codes, texts = self.codes(table, name)
                 array = np.array([*texts, None], object)[codes]
@@ -207,6 +206,19 @@ class Tables(Struct, frozen=True, dict=True):
             array.flags.writeable = False
             self._arrays[table, name] = array
         return self._arrays[table, name]  # type: ignore[no-any-return]
+
+    def compact_array(self, table: str, name: str) -> "NDArray[Any]":
+        """`array` for a short table, but in single bytes if the values fit. To choose rows of it copies less."""
+        import numpy as np
+
+        if (table, name, "compact") not in self._arrays:
+            values, dtype = self.column(table, name), _array_type(table, name)
+            array = None
+            if dtype is not object:
+                with suppress(TypeError, ValueError):  # most columns are small counts
+                    array = np.frombuffer(bytes(values), np.uint8)
+            self._arrays[table, name, "compact"] = np.fromiter(values, dtype, len(values)) if array is None else array
+        return self._arrays[table, name, "compact"]  # type: ignore[no-any-return]
 
     def codes(self, table: str, name: str) -> "tuple[NDArray[Any], list[str]]":
         """A column of text as each row's index into the sorted distinct texts, or -1 for null, and those texts."""
@@ -290,10 +302,6 @@ def setting_as_text(setting: Setting) -> str:
     return str(setting).lower() if isinstance(setting, bool) else str(setting).removesuffix(".0")
 
 
-def _as_array(values: list[Any], dtype: type) -> "NDArray[Any]":
-    import numpy as np
-
-    if dtype is not object:
-        with suppress(TypeError, ValueError):  # most columns are small counts, which `bytes` converts far quicker
-            return np.frombuffer(bytes(values), np.uint8).astype(dtype)
-    return np.fromiter(values, dtype, len(values))
+def _array_type(table: str, name: str) -> type:
+    kind, nullable = column_type(table, name)
+    return object if kind is str else float if nullable else kind

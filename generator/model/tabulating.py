@@ -156,7 +156,7 @@ def _winner(roles: str, wins: str) -> Winner | None:
 
 def _seat_results(episodes: Sequence[Episode]) -> Columns:
     """Built a column at a time, because a large batch has hundreds of thousands of seats."""
-    sizes, results = [len(episode.policies) for episode in episodes], [episode.results for episode in episodes]
+    sizes = [len(episode.policies) for episode in episodes]
     unknown = list(map({size: (None,) * size for size in set(sizes)}.__getitem__, sizes))
 
     def joined(arrays: Iterable[Sequence[Any] | None]) -> list[Any]:
@@ -175,7 +175,9 @@ def _seat_results(episodes: Sequence[Episode]) -> Columns:
             [slot in e.at_fault or None for slot in range(len(e.policies))] if e.at_fault else None for e in episodes
         ),
     }
-    return columns | {column: joined(map(attrgetter(array), results)) for column, array in RESULT_COLUMNS.items()}
+    arrays = map(attrgetter(*RESULT_COLUMNS.values()), map(attrgetter("results"), episodes))
+    results = by_column(list(chain.from_iterable(arrays)), list(RESULT_COLUMNS))
+    return columns | {column: joined(each) for column, each in results.items()}
 
 
 @cache

@@ -15,7 +15,7 @@ from generator import limits
 from generator.archive.layout import REPORT_FOLDERS, Archive, is_plain_name
 from generator.archive.records import format_1, format_2, side_file
 from generator.archive.records.schema import FORMAT, Head, Record, Requests, Stored
-from generator.archive.records.table_json import decode_tables, encode_tables
+from generator.archive.records.table_json import decode_tables, tables_to_store
 from generator.errors import BadFile, NewerFormat, Warn
 from generator.files import read_bytes, write
 from generator.measures.figures import Figures
@@ -53,21 +53,23 @@ class _Stored(_Tables):
     requests: list[Requests] = []
 
 
-def encode(record: Record) -> bytes:
+def encode(record: Record) -> bytearray:
     """The head, then the figures, then the episodes, so that a reader can stop when it has what it needs."""
     tables, rest = record.stored.tables, asdict(record.stored)
     del rest["tables"], rest["problem"]
     rest["settings"], rest["game_maps"] = dict(sorted(tables.settings.items())), dict(sorted(tables.maps.items()))
-    file = BytesIO()
-    file.write(msgspec.json.encode(replace(record.head, format=FORMAT))[:-1])
+    text, encoder = bytearray(msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]), msgspec.json.Encoder()
+
+    def add(separator: str, key: str, value: object) -> None:
+        text.extend(f'{separator}"{key}":'.encode())
+        encoder.encode_into(value, text, len(text))
+
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
-        file.writelines([f',\n"{key}":'.encode(), msgspec.json.encode(value)])
-    separator = ',\n"tables":{\n'
-    for table, text in encode_tables(tables):
-        file.writelines([f'{separator}"{table}":'.encode(), text])
-        separator = ",\n"
-    file.write(b"}}\n")
-    return file.getvalue()
+        add(",\n", key, value)
+    for place, (name, table) in enumerate(tables_to_store(tables)):
+        add(",\n" if place else ',\n"tables":{\n', name, table)
+    text.extend(b"}}\n")
+    return text
 
 
 def save(record: Record, path: Path) -> None:

@@ -36,8 +36,8 @@ class _Repeated(msgspec.Struct, Generic[T]):
     indexes: list[_Index]
 
 
-def encode_table(table: str, columns: Columns) -> bytes:
-    """A column in which nothing is known is left out."""
+def table_to_store(table: str, columns: Columns) -> dict[str, object]:
+    """Its JSON is what `decode_table` reads. A column in which nothing is known is left out."""
     encoded: dict[str, object] = {}
     for name, values in columns.items():
         if values == [None] * len(values) and name != "episode":
@@ -48,7 +48,7 @@ def encode_table(table: str, columns: Columns) -> bytes:
             encoded[name] = _Repeated(list(index_of), indexes)
         else:
             encoded[name] = values
-    return msgspec.json.encode(encoded)
+    return encoded
 
 
 def _repeats(texts: list[str | None]) -> bool:
@@ -78,14 +78,14 @@ def decode_table(table: str, text: bytes | msgspec.Raw) -> Columns:
     return columns
 
 
-def encode_tables(tables: Tables) -> Iterator[tuple[str, bytes]]:
-    """The name and the JSON of each table that a record holds."""
+def tables_to_store(tables: Tables) -> Iterator[tuple[str, object]]:
+    """The name of each table that a record holds, and the value whose JSON it holds."""
     for table in ("episodes", *LIST_TABLES):
         columns = tables.columns(table)
         in_order = {name: columns[name] for name in ("episode", *column_names(table)) if name in columns}
-        yield table, encode_table(table, in_order)
+        yield table, table_to_store(table, in_order)
     for table in _NUMBER_TABLES_IN_RECORD:
-        yield table, msgspec.json.encode(tables.number_table(table).compressed(column_names(table)))
+        yield table, tables.number_table(table).compressed(column_names(table))
 
 
 def decode_tables(texts: Mapping[str, msgspec.Raw], arms: list[list[int]]) -> Tables:

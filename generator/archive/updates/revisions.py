@@ -4,7 +4,7 @@ A record holds no time of writing, and git keeps none for its file. So the repor
 `EpisodeRow.revision`, that it differs from those that were there. `query` and the ledger count the highest revision.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -20,11 +20,13 @@ from generator.model.tables import Tables
 from generator.sources.sameness import result_detail
 
 
-def with_revisions(dataset: Dataset, earlier: Record | None, others: Iterable[Head], archive: Archive) -> Tables:
+def with_revisions(dataset: Dataset, earlier: Record | None, others: Sequence[Head], archive: Archive) -> Tables:
     """The dataset's tables, with a revision for each episode whose files correct what one of the `others` holds.
 
     An episode whose results are the same as in the `earlier` version of this report corrects nothing.
     """
+    if not (earlier or others):
+        return dataset.tables
     rows = list(dataset.tables.episodes)
     unchanged = {(row.identity, row.outcome, row.failed): row for row in earlier.stored.rows} if earlier else {}
     news: dict[str, int] = {}
@@ -35,7 +37,6 @@ def with_revisions(dataset: Dataset, earlier: Record | None, others: Iterable[He
         elif dataset.fresh[number] and row.results_from and row.cause != "duplicate":
             news[row.identity] = number
 
-    others = list(others)
     checksums = set(map(id_checksum, news)) if others else set()
     for head in others:
         if not checksums.isdisjoint([*head.card.id_checksums, *head.card.crash_checksums]):
