@@ -55,7 +55,7 @@ def large(recordings: Path, scratch: Path, seed: int) -> Iterator[Result]:
     base = deal(recordings / "ab-base", scratch / "base", 10_000, seed + 2)
     yield against_release(scratch, "`batch`, 10,000 request episodes", 1.1, "batch", base, rounds=9)
     cand = deal(recordings / "ab-cand", scratch / "cand", 10_000, seed + 3)
-    ours, loop = paired(lambda: fresh(scratch, "ab", base, cand), lambda: read_loop(scratch, base, cand))
+    ours, loop = paired(lambda: fresh(scratch, "ab", base, cand), lambda: read_loop(scratch, base, cand), rounds=9)
     yield Result("`ab`, 10,000 episodes per arm, against a plain reading loop", ours.seconds, loop.seconds, 1.2)
 
     ours, loop = paired(lambda: fresh(scratch, "batch", league), lambda: read_loop(scratch, league), rounds=3)

@@ -73,7 +73,10 @@ def load_each(
     asked: list[Source] = []
 
     def search_arms() -> Iterator[Source]:
-        """Gives the sources as they are found, so that workers read while the search goes on."""
+        """Gives the sources as they are found, so that workers read while the search goes on.
+
+        One to which the search adds later is given again, as another object, and its first reading is not used.
+        """
         for folders, said in zip(arms, warnings, strict=True):
             search, early = Search(said.append), set()
             for source in search.through(folders):

@@ -170,6 +170,17 @@ def test_events_in_a_folder_of_their_own_go_with_their_episodes(work, recordings
     assert (apart["episodes"], apart["policies"]) == (whole["episodes"], whole["policies"])
 
 
+def test_an_episode_whose_events_are_found_after_it_counts_and_is_warned_of_once(work, recordings, tmp_path):
+    folder = copy(min((recordings / "ab-base").iterdir()), tmp_path / "in/a-results")
+    (folder / "events.jsonl").rename(save(tmp_path / f"in/b-events/{folder.name}.jsonl", ""))
+    save(folder / "episode.json", json.loads((folder / "episode.json").read_text()) | {"created_at": "01/02/2026"})
+    for other in {path.name for path in folder.iterdir()} - {"episode.json", "results.json"}:
+        (folder / other).unlink()
+    episodes = work.report("batch", tmp_path / "in")["episodes"]
+    assert (episodes["found"], episodes["clean"], episodes["timelines"]) == (1, 1, 1)
+    assert work.last.err.count("created_at is not a date") == 1
+
+
 def test_events_under_a_common_name_go_with_the_nearest_episode(recordings, tmp_path):
     for run, recorded in zip("ab", sorted((recordings / "ab-base").iterdir()), strict=False):
         folder = copy(recorded, tmp_path / run / "corpus", "episode-0001")
