@@ -19,13 +19,16 @@ Files = dict[str, bytes]
 """Contents by path within the built site."""
 
 _CHART = re.compile(r"(<figure [^<>]*?data-chart=')(\{[^']*)")
-_CHART_FILE_SIZE = 1_000_000
+_CHART_FILE_SIZE = 1_300_000
 """Characters of pages whose charts share a file: all the pages of a usual report."""
+_COMPRESSION = 9
+"""Of libdeflate's 12 levels. The next takes seven times as long."""
 
 
 def data_script(value: object) -> bytes:
     """A script that hands `value`, as compressed JSON, to the page that loaded it."""
-    return b'document.currentScript.packed="%b"\n' % b64encode(deflate.zlib_compress(msgspec.json.encode(value)))
+    packed = deflate.zlib_compress(msgspec.json.encode(value), _COMPRESSION)
+    return b'document.currentScript.packed="%b"\n' % b64encode(packed)
 
 
 def add_data_file(files: Files, prefix: str, value: object) -> str:
@@ -61,7 +64,8 @@ def move_charts_out(pages: Pages, folder: str) -> tuple[Pages, Files]:
     for group in in_groups(pages, lambda path: len(pages[path]), _CHART_FILE_SIZE):
         # Each chart is three pieces: the text before it, the start of its tag, and its data.
         pieces = {path: _CHART.split(pages[path]) for path in group}
-        charts = list(dict.fromkeys(chart for own in pieces.values() for chart in own[2::3]))
+        # Sorted, because charts of one kind compress better side by side.
+        charts = sorted({chart for own in pieces.values() for chart in own[2::3]})
         file = f"{prefix}{add_data_file(files, prefix, charts)}.js" if charts else ""
         places = {chart: f"{file}#{number}" for number, chart in enumerate(charts)}
         for path, own in pieces.items():

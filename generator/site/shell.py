@@ -19,6 +19,8 @@ _TITLE, _ANCHOR = "crewrift-title-slot", "crewrift-anchor-slot"
 _CONTENT = "<h1>crewrift-content-slot</h1>"  # Material adds a heading to content that has none
 _FOLDER = "crewrift-folder-slot/"
 _SLOTS = re.compile(rf"({_TITLE}|{_ANCHOR}|{_CONTENT}|(?:{_FOLDER})+(?:index\.html)?)")
+_UNUSED = re.compile(r'<meta name="generator"[^>]*>|<script>[^<]*"__tabbed_"[^<]*</script>')
+"""Material's version, and its script for tabs, which no report has."""
 
 
 class Shells:
@@ -65,4 +67,5 @@ class Shells:
             shell = self._environment.get_template(str(meta.get("template", "main.html"))).render(context)
         finally:
             page.active = False
+        shell = _UNUSED.sub("", shell)
         return re.sub(r"\s*\n\s*", "\n", shell).lstrip()  # Material's indentation would be a third of the shell

@@ -199,7 +199,16 @@ def estimate(fitted: Fit | None) -> Estimate:
         else:
             low, high = gamma_interval(fitted.value, fitted.variance, fitted.next_event / fitted.denominator)
         ci = (max(low, fitted.bounds[0]), min(high, fitted.bounds[1]))
-    return Estimate(fitted.value, ci, fitted.total, fitted.denominator, fitted.n)
+    return Estimate(fitted.value, ci and _rounded(ci, fitted.value), fitted.total, fitted.denominator, fitted.n)
+
+
+def _rounded(ci: Interval, value: float) -> Interval:
+    """To eight digits of its width. Further digits say nothing, and a batch stores thousands of intervals."""
+    low, high = ci
+    if not 0 < high - low < math.inf:
+        return ci
+    decimals = 8 - math.floor(math.log10(high - low))
+    return min(round(low, decimals), value), max(round(high, decimals), value)
 
 
 def robust_z(values: Floats, least_scale: float) -> Floats:
