@@ -26,6 +26,7 @@ from generator.experiment.arms import Arm
 from generator.experiment.judging import JudgedRun, judge
 from generator.experiment.results import Delta
 from generator.experiment.rules import read_rules
+from generator.garbage import free_finished_work
 from generator.model.episode import Episode
 from generator.reports.comparison.answering import metrics_of
 from generator.reports.evidence import Evidence
@@ -213,6 +214,7 @@ def run(job: tuple[Case, Sequence[Episode], int, Sequence[int]]) -> Outcome:
         seen = case.trial(dealer)
         outcome.shown.update({key: int(happened) for key, happened in seen.items()})
         outcome.chances.update(seen.keys())
+        free_finished_work()
     return outcome
 
 
