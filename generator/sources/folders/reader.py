@@ -26,8 +26,10 @@ from generator.sources.folders.json_files import CutOffFile, json_text
 from generator.sources.folders.metrics_json import read_own_metrics
 from generator.sources.folders.results_json import counts_only, display_name, fingerprint, parse_results, sides
 from generator.sources.folders.rewards import read_rewards, results_of, timed_out_by_reward
+from generator.sources.folders.sharing import sharer
 
 _NO_REQUEST = Request()
+_shared = sharer()
 
 
 def read_episode(source: Source, warn: Warn) -> Episode:
@@ -128,12 +130,12 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         finished=failed or source.why_no_results is not None or (source.loose and not id and not source.request),
         tasks_per_player=stated_quota(unpack_settings(packed_settings)),
         packed_settings=packed_settings,
-        coworld_id=request.coworld_id or (tags.coworld_id if tags else None),
-        game=request.coworld_name or request.variant_name,
-        game_version=request.coworld_version,
+        coworld_id=_shared(request.coworld_id or (tags.coworld_id if tags else None)),
+        game=_shared(request.coworld_name or request.variant_name),
+        game_version=_shared(request.coworld_version),
         replay_url=request.replay_url,
         replay_is_public=is_public(request.replay_url or ""),
-        request_id=request.experience_request_id or (tags.experience_request_id if tags else None),
+        request_id=_shared(request.experience_request_id or (tags.experience_request_id if tags else None)),
         failed=failed,
         cancelled="cancelled" in (status, source.why_no_results),
         blamed_slot=blamed_slot,

@@ -10,9 +10,12 @@ from generator.errors import BadFile
 from generator.model.episode import Results, SeatFlags
 from generator.sources.folders.json_files import decode
 from generator.sources.folders.names import original_name
+from generator.sources.folders.sharing import sharer
 
 _DECODER = msgspec.json.Decoder(Results, strict=False)
 _REPEAT = re.compile(r" \(\d+\)$")
+_shared_scores, _shared_counts = sharer(), sharer()
+"""Win points, kills and missed votes fall out in few ways."""
 
 
 def parse_results(text: str | msgspec.Raw, path: str) -> Results:
@@ -44,8 +47,13 @@ def _role(imposter: int | None, crew: int | None) -> str:
 
 def counts_only(results: Results) -> Results:
     """Without the columns that an Episode holds in another form. They are half of its size."""
-    return msgspec.structs.replace(
-        results, names=None, win=None, imposter=None, crew=None, connect_timeout=None, disconnect_timeout=None
+    return Results(
+        _shared_scores(results.scores),
+        tasks=results.tasks,
+        kills=_shared_counts(results.kills),
+        vote_players=results.vote_players,
+        vote_skip=results.vote_skip,
+        vote_timeout=_shared_counts(results.vote_timeout),
     )
 
 
