@@ -71,6 +71,7 @@ def run(folder: Path, *command: object) -> Cost:
 
 def paired(*runs: Callable[[], Cost], rounds: int = ROUNDS) -> list[Cost]:
     """Each run's median over alternating rounds, after one round that warms the disk cache."""
+    os.sync()  # or the system writes the new inputs to disk during the first rounds, on a core that a command needs
     costs = zip(*[[one() for one in runs] for _ in range(rounds + 1)][1:], strict=True)
     return [Cost(statistics.median(c.seconds for c in own), max(c.megabytes for c in own)) for own in costs]
 
