@@ -83,6 +83,15 @@ def test_a_findings_link_opens_before_its_moment_and_plays_by_touch_on_a_phone(s
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+def test_the_play_button_keeps_its_size_when_it_reads_pause(site, visit):
+    player = Player(visit().open(site.game))
+    stopped = player.button("Play").bounding_box()
+    player.button("Play").click()
+    playing = player.button("Pause").bounding_box()
+    assert (playing["width"], playing["height"]) == pytest.approx((stopped["width"], stopped["height"]), abs=0.5)
+    assert player.button("Pause").evaluate("button => button.scrollWidth <= button.clientWidth")
+
+
 def test_a_vent_is_a_jump_and_the_phones_view_follows_it(site, visit):
     player, (slot, tick) = Player(visit(**PHONE).open(site.game)), site.raw.vents()[0]
     vents = [(vent["x"] + 7, vent["y"] + 7) for vent in site.raw.of("map_geometry")[0][2]["vents"]]
