@@ -4,7 +4,6 @@ Each function applies the rule of `grouping.py` to one of them, and gives the ch
 must have at least one clean game.
 """
 
-from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -12,12 +11,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from generator.experiment import rosters
-from generator.experiment.grouping import MOST_LEFT_OUT, UNKNOWN, Grouping, coded
+from generator.experiment.grouping import MOST_LEFT_OUT, Grouping
 from generator.experiment.memory import time_windows
 from generator.experiment.results import BalanceCheck
-from generator.model.episode import ROLES, Setting
+from generator.model.episode import ROLES
 from generator.model.tables import setting_as_text
 from generator.stats import estimates
+from generator.stats.categories import UNKNOWN, Coded, coded
 from generator.stats.comparisons import STRICT_ALPHA, differs
 from generator.stats.compositions import Names
 from generator.stats.estimates import Floats, Indexes
@@ -80,29 +80,28 @@ def match_settings(grouping: Grouping) -> list[BalanceCheck]:
         from_results.append(grouping.split_by_value("setting", [f"{count:.0f}" for count in counts], codes, name))
 
     # Many games share one config, so each setting is read once for each config.
-    checksums, config_of_game = coded([row.settings for row in grouping.rows])
-    configs = [seats.tables.settings.get(checksum, {}) for checksum in checksums]
+    configs = seats.tables.settings
+    checksums = coded([row.settings for row in grouping.rows])
     from_files = []
-    for name in sorted({name for config in configs for name in config}):
-        labels, codes = coded([setting_as_text(config[name]) if name in config else None for config in configs])
-        from_files.append(grouping.split_by_value("setting", labels, _for_each_game(codes, config_of_game), name))
+    for name in sorted({name for checksum in checksums.values for name in configs.get(checksum, ())}):
+        texts = {checksum: setting_as_text(config[name]) for checksum, config in configs.items() if name in config}
+        from_files.append(grouping.split_by_value("setting", *checksums.map(texts.get), name))
 
     checks = [check for check in from_results + from_files if check.matched is False]
     if alike := sum(check.matched is True for check in from_results + from_files):
         in_files = any(check.matched is not None for check in from_files)
         facts: dict[str, float] = {"alike": alike, "in_files": int(in_files)}
         checks.append(BalanceCheck("settings", facts, facts, in_files or None))
-    return checks + _match_names_of_settings(grouping, configs, config_of_game)
+    return checks + _match_names_of_settings(grouping, checksums)
 
 
-def _match_names_of_settings(
-    grouping: Grouping, configs: Sequence[Mapping[str, Setting]], config_of_game: Indexes
-) -> list[BalanceCheck]:
+def _match_names_of_settings(grouping: Grouping, checksums: Coded[int]) -> list[BalanceCheck]:
     """A failed check if the arms' configs give different settings, since a default may be another value."""
-    selections, codes = coded([tuple(sorted(config)) or None for config in configs])
+    configs = grouping.seats.tables.settings
+    selections, codes = checksums.map(lambda checksum: tuple(sorted(configs.get(checksum, ()))) or None)
     # Events name another selection of settings than a config does, which shows no difference in the rules.
     from_events = np.array([bool(row.settings_from_events) for row in grouping.rows])
-    codes = np.where(from_events, UNKNOWN, _for_each_game(codes, config_of_game))
+    codes = np.where(from_events, UNKNOWN, codes)
     if grouping.split_by_value("lone_settings", list(map(str, selections)), codes).matched is not False:
         return []
 
@@ -112,61 +111,51 @@ def _match_names_of_settings(
     return [BalanceCheck("lone_settings", only_base, only_cand, False)]
 
 
-def _for_each_game(code_of_config: Indexes, config_of_game: Indexes) -> Indexes:
-    """A game with no config has the index -1, and so gets the UNKNOWN that is put at the end."""
-    return np.asarray(np.append(code_of_config, UNKNOWN)[config_of_game])
-
-
 def match_rosters(
-    grouping: Grouping, lineups: Sequence[rosters.Lineup]
+    grouping: Grouping, lineups: Coded[rosters.Lineup]
 ) -> tuple[list[BalanceCheck], list[ComparedRoster]]:
     """The checks on the opponents and on who of them were imposters, and the rosters that both arms met."""
-    size_of_base = len(grouping.arms[0].games)
-    opponents = [lineup.opponents for lineup in lineups]
-    met, roster_of_game = coded(rosters.rosters(opponents, size_of_base))
-    base, cand = rosters.per_game(opponents[:size_of_base]), rosters.per_game(opponents[size_of_base:])
-    check = grouping.split(BalanceCheck("opponents", base, cand, True), roster_of_game)
+    opponents = lineups.map(lambda lineup: lineup.opponents)
+    met = rosters.rosters(opponents, grouping.arm_masks)
+    base, cand = (rosters.per_game(opponents, arm) for arm in grouping.arm_masks)
+    check = grouping.split(BalanceCheck("opponents", base, cand, True), met.codes)
     # With so many rare opponents, two separate pools could pass for one.
-    if check.matched and any(each.rotates for each in met) and rosters.strangers_share(base, cand) > MOST_LEFT_OUT:
+    rotates = any(roster.rotates for roster in met.values)
+    if check.matched and rotates and rosters.strangers_share(base, cand) > MOST_LEFT_OUT:
         check = replace(check, matched=None)
     if not check.matched:
         check = replace(check, unlike=rosters.most_unlike(base, cand))
     if check.matched is False:
         return [check], []
 
-    imposters, own_roles = [lineup.imposters for lineup in lineups], [lineup.own_roles for lineup in lineups]
-    pinned = rosters.pinnings(imposters, own_roles, grouping.groups, size_of_base, STRICT_ALPHA)
+    imposters, own_roles = lineups.map(lambda lineup: lineup.imposters), lineups.map(lambda lineup: lineup.own_roles)
+    pinned = rosters.pinnings(imposters, own_roles, grouping.groups, grouping.arm_masks, STRICT_ALPHA)
     sides = _match_pinned_imposters(grouping, pinned, own_roles)
-    return [check, *sides], _compared_rosters(grouping, [met[code] for code in roster_of_game.tolist()], pinned)
+    return [check, *sides], _compared_rosters(grouping, met, pinned)
 
 
-def _match_pinned_imposters(
-    grouping: Grouping, pinned: Sequence[Names | None], own_roles: Sequence[Names]
-) -> list[BalanceCheck]:
+def _match_pinned_imposters(grouping: Grouping, pinned: Coded[Names], own_roles: Coded[Names]) -> list[BalanceCheck]:
     """A failed check for each role in which pinning gave the subject another partner, or other imposters to face."""
-    size_of_base = len(grouping.arms[0].games)
     failed: list[BalanceCheck] = []
     for role in ROLES:
-        in_role = [names if role in roles else None for names, roles in zip(pinned, own_roles, strict=True)]
-        if all(names is None for names in in_role):
+        held_role = np.array([role in roles for roles in own_roles.values])[own_roles.codes]
+        in_role = held_role & (pinned.codes != UNKNOWN)
+        if not in_role.any():
             continue
-        base = rosters.per_game([names for names in in_role[:size_of_base] if names is not None])
-        cand = rosters.per_game([names for names in in_role[size_of_base:] if names is not None])
+        base, cand = (rosters.per_game(pinned, arm & in_role) for arm in grouping.arm_masks)
         check = BalanceCheck("sides", base, cand, True, role, rosters.most_unlike(base, cand))
-        check = grouping.split(check, _codes_of_pinnings(in_role))
+        check = _split_by_pinning(grouping, check, np.where(held_role, pinned.codes, UNKNOWN))
         if check.matched is False:
             failed.insert(0, check)
     return failed
 
 
-def _codes_of_pinnings(pinned: Sequence[Names | None]) -> Indexes:
+def _split_by_pinning(grouping: Grouping, check: BalanceCheck, codes: Indexes) -> BalanceCheck:
     """The games in which nothing was pinned are not unknown: they are a group of their own, with the code 0."""
-    return coded(pinned)[1] + 1
+    return grouping.split(check, codes + 1)
 
 
-def _compared_rosters(
-    grouping: Grouping, roster_of_game: Sequence[rosters.Roster], pinned: Sequence[Names | None]
-) -> list[ComparedRoster]:
+def _compared_rosters(grouping: Grouping, met: Coded[rosters.Roster], pinned: Coded[Names]) -> list[ComparedRoster]:
     """One for each group that both arms share. Its games are alike in all of this, so the first speaks for them."""
     kept = ~grouping.without_counterpart()
     varying = [rule for rule in grouping.game_rules if len(np.unique(rule.codes[kept])) > 1]
@@ -175,18 +164,18 @@ def _compared_rosters(
         if kept[first]:
             variant = tuple(f"{rule.name} {rule.labels[rule.codes[first]]}" for rule in varying)
             games = grouping.games[grouping.groups == group]
-            found.append(ComparedRoster(roster_of_game[first], pinned[first], variant, games))
+            imposters = None if pinned.codes[first] == UNKNOWN else pinned.values[pinned.codes[first]]
+            found.append(ComparedRoster(met.values[met.codes[first]], imposters, variant, games))
     return found
 
 
-def match_seats(grouping: Grouping, lineups: Sequence[rosters.Lineup]) -> BalanceCheck:
+def match_seats(grouping: Grouping, lineups: Coded[rosters.Lineup]) -> BalanceCheck:
     """The slots in which the subject sat, where those were pinned."""
-    size_of_base = len(grouping.arms[0].games)
-    slots, own_roles = [lineup.own_slots for lineup in lineups], [lineup.own_roles for lineup in lineups]
-    one_group = np.zeros(len(slots), np.intp)
-    pinned = rosters.pinnings(slots, own_roles, one_group, size_of_base, STRICT_ALPHA / 2)
-    check = BalanceCheck("seats", rosters.per_game(slots[:size_of_base]), rosters.per_game(slots[size_of_base:]), True)
-    return grouping.split(check, _codes_of_pinnings(pinned))
+    slots, own_roles = lineups.map(lambda lineup: lineup.own_slots), lineups.map(lambda lineup: lineup.own_roles)
+    one_group = np.zeros(len(grouping.games), np.intp)
+    pinned = rosters.pinnings(slots, own_roles, one_group, grouping.arm_masks, STRICT_ALPHA / 2)
+    base, cand = (rosters.per_game(slots, arm) for arm in grouping.arm_masks)
+    return _split_by_pinning(grouping, BalanceCheck("seats", base, cand, True), pinned.codes)
 
 
 def match_times(grouping: Grouping) -> BalanceCheck:

@@ -6,24 +6,20 @@ the roster or a setting, then splits the groups further. Games in a group that t
 its check fails. `balance.py` has the things that the rule is applied to.
 """
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from generator.experiment.arms import Arm
 from generator.experiment.results import CONFOUNDING, BalanceCheck, BalanceTopic
+from generator.stats.categories import UNKNOWN, Coded
 from generator.stats.comparisons import STRICT_ALPHA
 from generator.stats.estimates import Indexes, Mask
 from generator.stats.exact import fisher_p
 
-V = TypeVar("V", bound=Hashable)
-
 MOST_LEFT_OUT = 0.1
 """The share of an arm that may lack a counterpart, or be opponents whom the other arm never met."""
-UNKNOWN = -1
-"""The code of a game whose files do not give its value."""
 _MOST_LOPSIDED = 10
 """A group is shared unless its share of one arm is over this many times its share of the other. A stray game is no
 counterpart for half of an arm."""
@@ -119,21 +115,9 @@ class Grouping:
 
     def _count_values(self, topic: BalanceTopic, labels: list[str], codes: Indexes, name: str = "") -> BalanceCheck:
         """A check that holds each arm's games by value. It is matched so far, unless an arm has no known value."""
-        counts: list[dict[str, int | float]] = []
-        for arm in self.arm_masks:
-            games_by_code = np.bincount(codes[arm & (codes != UNKNOWN)]).tolist()
-            games_by_label = {labels[code]: games for code, games in enumerate(games_by_code) if games}
-            counts.append(dict(sorted(games_by_label.items())))
-        base, cand = counts
+        counts = (sorted(Coded(labels, codes[arm]).counts().items()) for arm in self.arm_masks)
+        base, cand = (dict[str, float](games_by_label) for games_by_label in counts)
         return BalanceCheck(topic, base, cand, True if base and cand else None, name)
-
-
-def coded(values: Sequence[V | None]) -> tuple[list[V], Indexes]:
-    """The distinct values, and each value's index among them. None gets the index UNKNOWN."""
-    distinct = [value for value in dict.fromkeys(values) if value is not None]
-    index: dict[V | None, int] = {value: code for code, value in enumerate(distinct)}
-    index[None] = UNKNOWN
-    return distinct, np.fromiter(map(index.__getitem__, values), np.intp, len(values))
 
 
 def _varies(check: BalanceCheck) -> bool:

@@ -4,21 +4,21 @@ A *roster* is a game's policies other than the subject, in any order. A roster t
 other games *rotate*: they are one group if they look like draws from one pool of opponents, or a group for each pool
 where both arms met several that have no policy in common.
 
-Games go by their place in one list: the baseline's clean games, and then the candidate's.
+Every array here has an item for each game: the baseline's clean games, and then the candidate's.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from generator.experiment.arms import Arm, shared_games
 from generator.model.episode import ROLES
+from generator.stats.categories import UNKNOWN, Coded, coded
 from generator.stats.comparisons import STRICT_ALPHA
-from generator.stats.compositions import Names, compositions_differ
-from generator.stats.estimates import Indexes
+from generator.stats.compositions import Names, compositions_differ, name_counts
+from generator.stats.estimates import Indexes, Mask
 from generator.stats.types import FEWEST_TO_TEST
 
 FIXED_SHARE = 0.05
@@ -28,8 +28,7 @@ MOST_PINNINGS = 4
 _FEWEST_TO_SHOW_PINNING = 5
 """In fewer games per arm, chance can deal each arm one set of imposters, or one seat, every time."""
 
-K = TypeVar("K")
-Places = tuple[list[int], list[int]]
+Games = tuple[Mask, Mask]
 """Some games of the baseline, and some of the candidate."""
 
 
@@ -51,7 +50,7 @@ class Roster(NamedTuple):
     """Set for games whose opponents are unlike the other arm's."""
 
 
-def lineups(base: Arm, cand: Arm) -> list[Lineup]:
+def lineups(base: Arm, cand: Arm) -> Coded[Lineup]:
     """Each game's lineup. Neither version counts as an opponent, except where that would hide that each met the other.
 
     So a baseline that also sits among the candidate's opponents is fair: in its own arm it meets itself there.
@@ -72,14 +71,17 @@ def lineups(base: Arm, cand: Arm) -> list[Lineup]:
     # rows are distinct, and only those need working out.
     seatings = np.full((len(seats.tables.episodes), seats.slot.max() + 1), -1)
     seatings[seats.episode, seats.slot] = 2 * seats.policy + seats.imposter
-    found: list[Lineup] = []
-    for arm in (base, cand):
-        other_counts = np.where(np.isin(arm.games, shared), head_to_head, met_apart)
-        keys = list(map(tuple, np.column_stack([other_counts, seatings[arm.games]]).tolist()))
-        both = {*base.names, *cand.names}
-        distinct = {key: _lineup(key[1:], seats.labels, arm.names if key[0] else both, arm.names) for key in set(keys)}
-        found += map(distinct.__getitem__, keys)
-    return found
+    games = np.concatenate([base.games, cand.games])
+    is_cand = np.arange(len(games)) >= len(base.games)
+    other_counts = np.where(np.isin(games, shared), head_to_head, met_apart)
+    rows = np.column_stack([is_cand, other_counts, seatings[games]])
+
+    def lineup(row: tuple[int, ...]) -> Lineup:
+        in_cand, other_is_opponent, *seating = row
+        own = cand.names if in_cand else base.names
+        return _lineup(seating, seats.labels, own if other_is_opponent else base.names + cand.names, own)
+
+    return coded(list(zip(*rows.T.tolist(), strict=True))).map(lineup)
 
 
 def _lineup(seating: Sequence[int], labels: Sequence[str], no_opponent: Collection[str], own: Names) -> Lineup:
@@ -99,110 +101,100 @@ def _lineup(seating: Sequence[int], labels: Sequence[str], no_opponent: Collecti
     return Lineup(tuple(sorted(opponents)), tuple(sorted(imposters)), tuple(own_slots), tuple(sorted(own_roles)))
 
 
-def rosters(opponents: Sequence[Names], size_of_base: int) -> list[Roster]:
-    """The fixed roster or the pool to which each game belongs. The first `size_of_base` games are the baseline's."""
-    sizes = size_of_base, len(opponents) - size_of_base
-    found = [Roster(())] * len(opponents)
+def rosters(opponents: Coded[Names], arms: Games) -> Coded[Roster]:
+    """The fixed roster or the pool to which each game belongs."""
+    in_base, in_cand = (np.bincount(opponents.codes[arm], minlength=len(opponents.values)) for arm in arms)
+    is_common = (in_base >= FIXED_SHARE * in_base.sum()) | (in_cand >= FIXED_SHARE * in_cand.sum())
+    fixed = (_met_often(in_base, in_cand) & is_common).nonzero()[0]
+    games_of = {Roster(opponents.values[code]): opponents.codes == code for code in fixed.tolist()}
 
-    def assign(roster: Roster, places: Iterable[int]) -> None:
-        for place in places:
-            found[place] = roster
-
-    rotating: Places = [], []
-    for names, games in _by_value(opponents, range(len(opponents)), size_of_base).items():
-        if _met_often(games) and any(len(its) >= FIXED_SHARE * size for its, size in zip(games, sizes, strict=True)):
-            assign(Roster(names), chain(*games))
-        else:
-            rotating[0].extend(games[0])
-            rotating[1].extend(games[1])
-
-    pools = _separate_pools(opponents, rotating)
-    in_a_pool = set(chain.from_iterable(chain(*pools)))
-    base, cand = (sorted(set(its) - in_a_pool) for its in rotating)
-    if base and cand and not _met_unlike_opponents(opponents, (base, cand)):
-        pools.append((base, cand))
+    rotating = ~np.isin(opponents.codes, fixed)
+    pools = _separate_pools(opponents, _within(arms, rotating))
+    base, cand = _within(arms, rotating & ~np.any(pools, axis=0))
+    if base.any() and cand.any() and not _met_unlike_opponents(opponents, (base, cand)):
+        pools.append(base | cand)
     else:
-        assign(Roster((), only_in_arm=0), base)
-        assign(Roster((), only_in_arm=1), cand)
+        games_of |= {Roster((), only_in_arm=0): base, Roster((), only_in_arm=1): cand}
     for games in pools:
-        pool = {name for place in chain(*games) for name in opponents[place]}
-        assign(Roster(tuple(sorted(pool)), rotates=True), chain(*games))
-    return found
+        games_of[Roster(tuple(sorted(name_counts(opponents.among(games)))), rotates=True)] = games
+    return Coded(list(games_of), np.select(list(games_of.values()), range(len(games_of))))
 
 
-def pinnings(
-    dealt: Sequence[Names], own_roles: Sequence[Names], groups: Indexes, size_of_base: int, alpha: float
-) -> list[Names | None]:
-    """What was pinned in each game, or None where it was the same throughout or was dealt at random.
+def pinnings(dealt: Coded[Names], own_roles: Coded[Names], groups: Indexes, arms: Games, alpha: float) -> Coded[Names]:
+    """What was pinned in each game. A game has no value where that was the same throughout or was dealt at random.
 
     `dealt` is each game's imposters, or the subject's seats. They are looked at within each of the `groups` and each
     of the subject's roles. They were pinned if both arms often had each of a few values, or if the arms differ.
     """
-    found: list[Names | None] = [None] * len(dealt)
-    cells = _by_value(list(zip(groups.tolist(), own_roles, strict=True)), range(len(dealt)), size_of_base)
-    for games in cells.values():
-        by_value = _by_value(dealt, chain(*games), size_of_base)
-        if len(by_value) < 2:
+    is_pinned = np.zeros(len(groups), bool)
+    cell_of_game = groups * len(own_roles.values) + own_roles.codes
+    cells = np.unique(cell_of_game)
+    for cell in cells:
+        in_cell = cell_of_game == cell
+        base, cand = map(dealt.among, _within(arms, in_cell))
+        in_base, in_cand = (np.bincount(arm.codes, minlength=len(dealt.values)) for arm in (base, cand))
+        occurs = in_base + in_cand > 0
+        if occurs.sum() < 2:
             continue
-        base, cand = ([dealt[place] for place in its] for its in games)
-        has_few_values = len(by_value) <= MOST_PINNINGS and all(map(_met_often, by_value.values()))
+        has_few_values = occurs.sum() <= MOST_PINNINGS and _met_often(in_base, in_cand)[occurs].all()
         if has_few_values or compositions_differ(base, cand, alpha / len(cells), _FEWEST_TO_SHOW_PINNING):
-            for place in chain(*games):
-                found[place] = dealt[place]
-    return found
+            is_pinned |= in_cell
+    return Coded(dealt.values, np.where(is_pinned, dealt.codes, UNKNOWN))
 
 
-def _by_value(values: Sequence[K], places: Iterable[int], size_of_base: int) -> dict[K, Places]:
-    found: defaultdict[K, Places] = defaultdict(lambda: ([], []))
-    for place in places:
-        found[values[place]][place >= size_of_base].append(place)
-    return found
+def _within(arms: Games, games: Mask) -> Games:
+    return arms[0] & games, arms[1] & games
 
 
-def _met_often(games: Places) -> bool:
-    return all(games) and sum(map(len, games)) >= FEWEST_TO_TEST
+def _met_often(in_base: Indexes, in_cand: Indexes) -> Mask:
+    """For numbers of games in each arm, whether they are enough to compare."""
+    return (in_base > 0) & (in_cand > 0) & (in_base + in_cand >= FEWEST_TO_TEST)
 
 
-def _separate_pools(opponents: Sequence[Names], games: Places) -> list[Places]:
+def _separate_pools(opponents: Coded[Names], arms: Games) -> list[Mask]:
     """The games of each pool that both arms drew from alike, if there are several with no policy in common."""
     pools: list[set[str]] = []
-    for roster in dict.fromkeys(opponents[place] for place in chain(*games)):
+    for roster in opponents.among(arms[0] | arms[1]).counts():
         if not any(pool.issuperset(roster) for pool in pools):
             joined = set(roster).union(*(pool for pool in pools if not pool.isdisjoint(roster)))
             pools = [*(pool for pool in pools if pool.isdisjoint(roster)), joined]
     found = []
     for pool in pools if len(pools) > 1 else ():
-        base, cand = ([place for place in its if not pool.isdisjoint(opponents[place])] for its in games)
-        if _met_often((base, cand)) and not _met_unlike_opponents(opponents, (base, cand)):
-            found.append((base, cand))
+        is_drawn_from_it = np.array([not pool.isdisjoint(roster) for roster in opponents.values])
+        base, cand = _within(arms, is_drawn_from_it[opponents.codes])
+        if _met_often(base.sum(), cand.sum()) and not _met_unlike_opponents(opponents, (base, cand)):
+            found.append(base | cand)
     return found if len(found) > 1 else []
 
 
-def _met_unlike_opponents(opponents: Sequence[Names], games: Places) -> bool:
-    base, cand = ([opponents[place] for place in its] for its in games)
-    nobody_in_common = any(base + cand) and set(chain(*base)).isdisjoint(chain(*cand))
-    return nobody_in_common or _one_arm_kept_a_roster(base, cand) or compositions_differ(base, cand, STRICT_ALPHA, 1)
+def _met_unlike_opponents(opponents: Coded[Names], arms: Games) -> bool:
+    base, cand = map(opponents.among, arms)
+    in_base, in_cand = base.counts(), cand.counts()
+    nobody_in_common = any([*in_base, *in_cand]) and set(chain(*in_base)).isdisjoint(chain(*in_cand))
+    return (
+        nobody_in_common or _one_arm_kept_a_roster(in_base, in_cand) or compositions_differ(base, cand, STRICT_ALPHA, 1)
+    )
 
 
-def _one_arm_kept_a_roster(base: list[Names], cand: list[Names]) -> bool:
-    """Whether some roster fell to one arm alone too often for chance, although its policies also met the other."""
-    games = len(base) + len(cand)
+def _one_arm_kept_a_roster(base: dict[Names, int], cand: dict[Names, int]) -> bool:
+    """Whether some roster fell to one arm alone too often for chance, although its policies also met the other.
+
+    Each arm is given as its number of games with each roster.
+    """
+    games = sum(base.values()) + sum(cand.values())
     chances = [
-        (len(own) / games) ** times if roster not in others else 1.0
-        for own, others in ((base, set(cand)), (cand, set(base)))
-        for roster, times in Counter(own).items()
+        (sum(own.values()) / games) ** times if roster not in others else 1.0
+        for own, others in ((base, cand), (cand, base))
+        for roster, times in own.items()
         if times >= FEWEST_TO_TEST
     ]
     return bool(chances) and min(chances) < STRICT_ALPHA / (2 * len(chances))
 
 
-def per_game(games: Sequence[Names]) -> dict[str, float]:
-    """How often each name occurs in a game, on average."""
-    times: Counter[str] = Counter()
-    for names, repeats in Counter(games).items():
-        for name in names:
-            times[name] += repeats
-    return {name: times[name] / len(games) for name in sorted(times)}
+def per_game(dealt: Coded[Names], games: Mask) -> dict[str, float]:
+    """How often each name occurs in one of these games, on average."""
+    times, size = name_counts(dealt.among(games)), int(games.sum())
+    return {name: times[name] / size for name in sorted(times)}
 
 
 def strangers_share(base: dict[str, float], cand: dict[str, float]) -> float:

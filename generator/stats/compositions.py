@@ -1,14 +1,14 @@
 """Whether two sets of games drew their names, such as opponents, from one pool. docs/statistics.md has the method."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 import scipy  # loads scipy.special on first use, which rendering never makes
 
+from generator.stats.categories import Coded
 from generator.stats.comparisons import differs
-from generator.stats.estimates import Floats, fit
+from generator.stats.estimates import Floats, Indexes, fit
 
 Names = tuple[str, ...]
 """What one game had. A name may occur several times."""
@@ -20,27 +20,39 @@ _WORTH_A_TEST = 2.5
 """Standard errors. A name whose gap is smaller cannot differ at any level that is used here."""
 
 
-def compositions_differ(a: Sequence[Names], b: Sequence[Names], alpha: float, fewest_constant: int) -> bool:
+def compositions_differ(a: Coded[Names], b: Coded[Names], alpha: float, fewest_constant: int) -> bool:
     """True if one name, or all of them together, differ. The two tests share the level `alpha`.
 
-    Two samples that never vary need no test: they differ if they are unequal and have `fewest_constant` games each.
+    `a` and `b` are two parts of the same coded games. Two samples that never vary need no test: they differ if they
+    are unequal and have `fewest_constant` games each.
     """
-    if not a or not b:
+    if not len(a.codes) or not len(b.codes):
         return False
-    if len(set(a)) == len(set(b)) == 1:
-        return a[0] != b[0] and min(len(a), len(b)) >= fewest_constant
-    counts = _counts([*a, *b])
-    return _one_name_differs(counts, len(a), alpha / 2) or _joint_p(counts, len(a)) < alpha / 2
+    if np.ptp(a.codes) == np.ptp(b.codes) == 0:
+        return bool(a.codes[0] != b.codes[0]) and min(len(a.codes), len(b.codes)) >= fewest_constant
+    counts = _counts(a.values, np.concatenate([a.codes, b.codes]))
+    return _one_name_differs(counts, len(a.codes), alpha / 2) or _joint_p(counts, len(a.codes)) < alpha / 2
 
 
-def _counts(games: Sequence[Names]) -> Floats:
+def name_counts(games: Coded[Names]) -> Counter[str]:
+    """How often each name occurs in these games."""
+    times: Counter[str] = Counter()
+    for names, repeats in games.counts().items():
+        for name in names:
+            times[name] += repeats
+    return times
+
+
+def _counts(values: list[Names], codes: Indexes) -> Floats:
     """A row for each game and a column for each name whose count varies."""
-    names = list(chain.from_iterable(games))
-    columns = {name: column for column, (name, _) in enumerate(Counter(names).most_common(_MOST_NAMES))}
-    counts = np.zeros((len(games), len(columns) + 1))
-    rows = np.repeat(np.arange(len(games)), list(map(len, games)))
-    np.add.at(counts, (rows, np.array([columns.get(name, -1) for name in names], np.intp)), 1)
-    return counts[:, :-1][:, np.ptp(counts[:, :-1], axis=0) > 0]
+    commonest = name_counts(Coded(values, codes)).most_common(_MOST_NAMES)
+    columns = {name: column for column, (name, _) in enumerate(commonest)}
+    present, row_of_game = np.unique(codes, return_inverse=True)
+    distinct = [values[code] for code in present.tolist()]
+    counts = np.zeros((len(distinct), len(columns) + 1))
+    rows = np.repeat(np.arange(len(distinct)), list(map(len, distinct)))
+    np.add.at(counts, (rows, np.array([columns.get(name, -1) for name in chain(*distinct)], np.intp)), 1)
+    return np.asarray(counts[:, :-1][:, np.ptp(counts[:, :-1], axis=0) > 0][row_of_game])
 
 
 def _one_name_differs(counts: Floats, size_a: int, alpha: float) -> bool:
