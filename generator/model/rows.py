@@ -25,19 +25,31 @@ class EpisodeRow(Struct, frozen=True, gc=False):
     created: Annotated[int | None, description("When it was created, in UTC")]
     cause: Annotated[Cause | None, description("Why it is excluded; null when it is clean")]
     winner: Annotated[Winner | None, description("crew, imposter or draw")]
-    ended_by: Annotated[Ending | None, description("tasks_done, imposters_ejected, imposter_parity or time_limit")]
-    results_from: Annotated[ResultSource | None, description("What gave its result: results, events or rewards")]
-    finished: Annotated[bool | None, description("False if it could still get results when it was read")]
-    timeline: Annotated[TimelineState | None, description("complete, partial or hash_failed; null without events")]
-    start_tick: Annotated[int | None, description("The first tick of play")]
-    end_tick: Annotated[int | None, description("The tick at which the game ended, or at which its events stop")]
-    tasks_per_player: Annotated[int | None, description("Each crewmate's tasks, where a config or the events say")]
+    ended_by: Annotated[
+        Ending | None,
+        description("tasks_done, imposters_ejected, imposter_parity or time_limit"),
+    ] = None
+    results_from: Annotated[ResultSource | None, description("What gave its result: results, events or rewards")] = None
+    finished: Annotated[bool | None, description("False if it could still get results when it was read")] = None
+    timeline: Annotated[
+        TimelineState | None,
+        description("complete, partial or hash_failed; null without events"),
+    ] = None
+    start_tick: Annotated[int | None, description("The first tick of play")] = None
+    end_tick: Annotated[int | None, description("The tick at which the game ended, or at which its events stop")] = None
+    tasks_per_player: Annotated[
+        int | None,
+        description("Each crewmate's tasks, where a config or the events say"),
+    ] = None
     quota: Annotated[
         int | None, description("tasks_per_player, or else the smallest usual number that fits the report")
-    ]
-    game_version: Annotated[str | None, description("The version of the game")]
-    coworld_id: Annotated[str | None, description("The platform's id of that version, where the replay is public")]
-    replay_url: Annotated[str | None, description("Its replay's address, if that is safe to publish")]
+    ] = None
+    game_version: Annotated[str | None, description("The version of the game")] = None
+    coworld_id: Annotated[
+        str | None,
+        description("The platform's id of that version, where the replay is public"),
+    ] = None
+    replay_url: Annotated[str | None, description("Its replay's address, if that is safe to publish")] = None
     cancelled: Annotated[bool | None, description("True if it was cancelled, and otherwise null")] = None
     own_key: str | None = None
     """Its key in the reasons file, where that is not the name of its folder."""

@@ -94,36 +94,42 @@ def with_quotas(tables: Tables) -> Tables:
 
 
 def _episode_row(episode: Episode) -> EpisodeRow:
-    public = episode.coworld_id and episode.replay_is_public
+    # In parts, since Python makes a call with over a dozen named arguments at half the speed.
+    winner = None if episode.cause else _winner(episode.roles, episode.wins)
     row = EpisodeRow(
         episode.identity,
         episode.source.name,
         episode.id,
         episode.created,
         episode.cause,
-        winner=None if episode.cause else _winner(episode.roles, episode.wins),
-        ended_by=None,
+        winner,
         results_from=episode.results_from,
         finished=episode.finished,
-        timeline=None,
-        start_tick=None,
-        end_tick=None,
         tasks_per_player=episode.tasks_per_player,
         quota=episode.tasks_per_player,
-        game_version=episode.game_version,
-        coworld_id=episode.coworld_id if public else None,
-        replay_url=episode.replay_url if public else None,
-        cancelled=episode.cancelled or None,
-        request_id=episode.request_id,
         settings=settings_checksum(episode.packed_settings) if episode.packed_settings else None,
-        game=episode.game,
-        build=build_checksum(episode.coworld_id),
         settings_from_events=bool(episode.settings_from_events and episode.packed_settings) or None,
-        failed=episode.failed or None,
-        pool=episode.request_id or episode.download_name,
         outcome=episode.outcome,
     )
+    row = _with_origin(row, episode)
     return _with_timeline(row, episode.timeline) if episode.timeline else row
+
+
+def _with_origin(row: EpisodeRow, episode: Episode) -> EpisodeRow:
+    """With what the platform says of the episode. Its replay's address is kept only if that is public."""
+    public = episode.coworld_id and episode.replay_is_public
+    return replace(
+        row,
+        game=episode.game,
+        game_version=episode.game_version,
+        build=build_checksum(episode.coworld_id),
+        coworld_id=episode.coworld_id if public else None,
+        replay_url=episode.replay_url if public else None,
+        request_id=episode.request_id,
+        pool=episode.request_id or episode.download_name,
+        cancelled=episode.cancelled or None,
+        failed=episode.failed or None,
+    )
 
 
 def _with_timeline(row: EpisodeRow, timeline: Timeline) -> EpisodeRow:

@@ -109,7 +109,6 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
     policies = episode_json.seat_labels(request, path)
     status = request.status.lower() if request.status else None
     failed = status in FAILED_STATUSES or (source.error_info is not None and status != "completed")
-    blamed_slot = _blamed_slot(source, request) if failed else None
     packed_settings = _packed_settings(source, request, warn)
     try:
         created = episode_json.created(request)
@@ -118,14 +117,14 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         created = None
 
     id, tags = request.id or source.id, request.tags
-    return Episode(
+    identity = request.episode_id or id or fingerprint(NO_RESULTS, source.name)
+    episode = Episode(
         source,
-        identity=request.episode_id or id or fingerprint(NO_RESULTS, source.name),
-        cause="no_results",
+        identity,
+        "no_results",
         id=id,
         created=created,
         policies=policies,
-        at_fault=blamed_seats(blamed_slot, len(policies)),
         # A bare replay with no id is no part of a download, so nothing more will come for it.
         finished=failed or source.why_no_results is not None or (source.loose and not id and not source.request),
         tasks_per_player=stated_quota(unpack_settings(packed_settings)),
@@ -136,10 +135,12 @@ def _without_results(source: Source, request: Request, warn: Warn) -> Episode:
         replay_url=request.replay_url,
         replay_is_public=is_public(request.replay_url or ""),
         request_id=_shared(request.experience_request_id or (tags.experience_request_id if tags else None)),
-        failed=failed,
         cancelled="cancelled" in (status, source.why_no_results),
-        blamed_slot=blamed_slot,
     )
+    if not failed:
+        return episode
+    blamed_slot = _blamed_slot(source, request)
+    return replace(episode, failed=True, blamed_slot=blamed_slot, at_fault=blamed_seats(blamed_slot, len(policies)))
 
 
 def _with_rewards(episode: Episode, request: Request, warn: Warn) -> Episode:
