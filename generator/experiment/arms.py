@@ -42,13 +42,12 @@ class Arm:
         """Those for which it alone is. Where other seats failed too, the platform is the likelier cause."""
 
     def _may_have_played(self, episode: int) -> bool:
-        policies = self.seats.tables.seatings[episode]
+        policies = [seat.policy for seat in self.seats.tables.seats(episode)]
         return not policies or not {*self.names, UNKNOWN_POLICY}.isdisjoint(policies)
 
     def blamed(self, episode: int) -> set[str]:
         """The policies whose seats timed out in this episode, or were blamed for its failure."""
-        tables = self.seats.tables
-        return {tables.seatings[episode][slot] for slot in tables.at_fault[episode]}
+        return {seat.policy for seat in self.seats.tables.seats(episode) if seat.at_fault}
 
     @cached_property
     def rows(self) -> list[EpisodeRow]:

@@ -23,7 +23,8 @@ def played_by_arm(seats: Seats) -> list[dict[str, Played]]:
 
 def episodes_by_first_arm(tables: Tables) -> list[list[int]]:
     """The numbers of each arm's episodes, less those that an earlier arm holds."""
-    return [[n for n in numbers if tables.first_arm[n] == arm] for arm, numbers in enumerate(tables.arms)]
+    first_arm = tables.first_arm
+    return [[n for n in numbers if first_arm[n] == arm] for arm, numbers in enumerate(tables.arms)]
 
 
 def played(seats: Seats, episodes: Sequence[int]) -> dict[str, Played]:
@@ -31,7 +32,7 @@ def played(seats: Seats, episodes: Sequence[int]) -> dict[str, Played]:
     among = np.isin(seats.episode, episodes)
     created = np.array([row.created for row in seats.tables.episodes], float)
     field_of = cache(lambda name: Field(seats, name, among))
-    own_seats = {seats.labels[code]: own for code, own in seats.groups(seats.policy, among).items()}
+    own_seats = {label: own[among[own]] for label, own in seats.by_policy.items() if among[own].any()}
     crashed = crashes(seats.tables, episodes)
     found = {}
     for label in sorted(own_seats.keys() | crashed.keys()):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 from msgspec import Struct
 
@@ -14,16 +15,21 @@ from generator.text import listing
 
 def seated(tables: Tables, numbers: Iterable[int] | None = None) -> list[str]:
     """Every policy version in an episode that ran, among the episodes with these numbers or among all."""
-    labels = set[str]().union(*_seatings(tables, range(len(tables.episodes)) if numbers is None else numbers))
+    import numpy as np
+
+    codes, every_label = tables.codes("seats", "policy")
+    in_them = np.isin(tables.array("seats", "episode"), _that_ran(tables, numbers))
+    labels = list(compress(every_label, np.bincount(codes[in_them])))
     if len(labels) > limits.POLICIES:
         raise CrewriftError(f"These episodes have {len(labels):,} policies, past the limit of {limits.POLICIES:,}.")
     return sorted(labels, key=policy_order)
 
 
-def _seatings(tables: Tables, numbers: Iterable[int]) -> Counter[tuple[str, ...]]:
-    """How many of these episodes ran with each seating."""
-    rows, seatings = tables.episodes, tables.seatings
-    return Counter([seatings[number] for number in numbers if rows[number].cause is None or tables.ran(number)])
+def _that_ran(tables: Tables, numbers: Iterable[int] | None = None) -> list[int]:
+    """Which of the episodes with these numbers ran, or which of all."""
+    rows = tables.episodes
+    numbers = range(len(rows)) if numbers is None else numbers
+    return [number for number in numbers if rows[number].cause is None or tables.ran(number)]
 
 
 def versions(subject: str, labels: Iterable[str]) -> list[str]:
@@ -80,7 +86,7 @@ def own_slots(policies: Sequence[str], wanted: Wanted) -> list[int]:
 def most_frequent(tables: Tables, labels: list[str]) -> str | None:
     """The one policy name in strictly the most episodes."""
     names, games = {label: policy_name(label) for label in labels}, Counter[str]()
-    for seating, episodes in _seatings(tables, range(len(tables.episodes))).items():
+    for seating, episodes in Counter(map(tables.seatings.__getitem__, _that_ran(tables))).items():
         for name in set(map(names.__getitem__, seating)):
             games[name] += episodes
     top = games.most_common(2)

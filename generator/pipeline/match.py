@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from generator.archive.records.building import id_checksum
+from generator.archive.records.building import id_checksums
 from generator.archive.records.schema import Head, Record
 from generator.archive.settings import Settings
 from generator.archive.updates.dataset import Dataset
@@ -46,7 +46,7 @@ class Run(Struct, frozen=True, dict=True):
     @cached_property
     def id_checksums(self) -> set[int]:
         """The checksums of its episodes' identities and ids, as on a card."""
-        return {id_checksum(name) for episode in self.episodes for name in (episode.identity, episode.id) if name}
+        return set(id_checksums(name for each in self.episodes for name in (each.identity, each.id) if name))
 
 
 class Match:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -47,7 +47,7 @@ def _card(figures: Figures, seats: Seats, folders: list[str]) -> Card:
         found=len(tables.episodes),
         clean=len(clean),
         flags=sorted({flag for item in figures.flagged for flag in item.flags}),
-        id_checksums=_id_checksums(clean),
+        id_checksums=_checksums_of(clean),
         crash_checksums=crash_checksums(tables),
         played=played_by_arm(seats),
         hypothesis=topic.hypothesis,
@@ -79,22 +79,22 @@ def in_sequence(record: Record, reports: Sequence[Head]) -> Record:
 def crash_checksums(tables: Tables) -> list[int]:
     """The checksums of the excluded episodes in which a policy was at fault."""
     crashed = {number for numbers in crashes(tables, range(len(tables.episodes))).values() for number in numbers}
-    return _id_checksums([tables.episodes[number] for number in sorted(crashed)])
+    return _checksums_of([tables.episodes[number] for number in sorted(crashed)])
 
 
-def _id_checksums(rows: Sequence[EpisodeRow]) -> list[int]:
-    names = [row.identity for row in rows] + [row.id for row in rows if row.id and row.id != row.identity]
-    return list(map(id_checksum, names))
+def _checksums_of(rows: Sequence[EpisodeRow]) -> list[int]:
+    return id_checksums([row.identity for row in rows] + [row.id for row in rows if row.id and row.id != row.identity])
 
 
-def id_checksum(identity: str) -> int:
-    """What `Card.id_checksums` holds for an identity or an id."""
-    return crc32(identity.encode())
+def id_checksums(names: Iterable[str]) -> list[int]:
+    """What `Card.id_checksums` holds for each of these identities or ids."""
+    return list(map(crc32, map(str.encode, names)))
 
 
 def _default_name(card: Card, tables: Tables) -> str:
     """The digits come from what the report is about, so two people with different downloads never pick one name."""
-    episodes = sorted([f"{tables.first_arm[number]}{row.identity}" for number, row in enumerate(tables.episodes)])
+    rows = tables.episodes
+    episodes = sorted([str(arm) + rows[number].identity for number, arm in tables.first_arm.items()])
     digits = hashlib.sha256("\n".join([*card.subjects, card.target or "", *episodes]).encode()).hexdigest()[:6]
     parts = day(card.first), slug("".join(card.subjects[-1:]), 40), slug(card.folders[-1], 40), digits
     return "-".join(filter(None, parts))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from generator.archive.layout import Archive
 from generator.archive.records import storage
-from generator.archive.records.building import id_checksum
+from generator.archive.records.building import id_checksums
 from generator.archive.records.schema import Head, Record
 from generator.archive.updates.dataset import Dataset
 from generator.errors import BadFile
@@ -37,7 +37,7 @@ def with_revisions(dataset: Dataset, earlier: Record | None, others: Sequence[He
         elif dataset.fresh[number] and row.results_from and row.cause != "duplicate":
             news[row.identity] = number
 
-    checksums = set(map(id_checksum, news)) if others else set()
+    checksums = set(id_checksums(news)) if others else set()
     for head in others:
         if not checksums.isdisjoint([*head.card.id_checksums, *head.card.crash_checksums]):
             with suppress(BadFile):  # a broken record is no reason to refuse another report
