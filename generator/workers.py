@@ -13,13 +13,15 @@ from generator.errors import CrewriftError
 from generator.garbage import collect_rarely
 
 if TYPE_CHECKING:
-    from multiprocessing.synchronize import Event
+    from multiprocessing.synchronize import Event, Semaphore
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _cancelled: "Event | None" = None
 """In a worker, set when its results are no longer wanted."""
+_free_cores: "Semaphore"
+"""In a worker, the cores that no other worker is using, and that the parent does not need."""
 
 
 def cores() -> int:
@@ -40,6 +42,8 @@ def in_processes(
     """Start `function` on every job, with a process for each core, and give the results in the jobs' order.
 
     The work starts while `jobs` is still giving more, and the block can do something else before it takes the results.
+    Until then one core is left to it, or it would share a core and end last, with the other cores idle.
+
     Leaving the block ends the workers. The function must be importable and the jobs picklable, because a worker may be
     a fresh interpreter. With `spawn` it always is, which a process with threads needs: forking is unsafe there.
     """
@@ -52,13 +56,20 @@ def in_processes(
     first_jobs = list(islice(later_jobs, cores()))
     context = multiprocessing.get_context("spawn" if spawn else None)
     cancelled, workers = context.Event(), max(1, len(first_jobs))
-    with ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(cancelled,)) as pool:
+    free_cores = context.Semaphore(max(1, cores() - 1))
+    futures: deque[Future[Result]] = deque()
+
+    def results() -> Iterator[Result]:
+        free_cores.release()
+        while futures:
+            yield futures.popleft().result()
+
+    with ProcessPoolExecutor(workers, context, initializer=_start_worker, initargs=(cancelled, free_cores)) as pool:
         try:
-            futures: deque[Future[Result]] = deque()
             for job in chain(first_jobs, later_jobs):
                 with _interrupts_held():
-                    futures.append(pool.submit(function, job))
-            yield (futures.popleft().result() for _ in range(len(futures)))
+                    futures.append(pool.submit(_on_a_free_core, function, job))
+            yield results()
         except BrokenProcessPool:
             raise CrewriftError("A worker process was ended from outside, perhaps for lack of memory.") from None
         finally:
@@ -79,11 +90,16 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start_worker(cancelled: "Event") -> None:
+def _on_a_free_core(function: Callable[[Job], Result], job: Job) -> Result:
+    with _free_cores:
+        return function(job)
+
+
+def _start_worker(cancelled: "Event", free_cores: "Semaphore") -> None:
     from threading import Thread
 
-    global _cancelled
-    _cancelled = cancelled
+    global _cancelled, _free_cores
+    _cancelled, _free_cores = cancelled, free_cores
     collect_rarely()
     # A terminal sends Ctrl-C to every process. The parent alone answers it, by setting `cancelled`.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

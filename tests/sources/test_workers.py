@@ -11,6 +11,7 @@ import time
 
 import pytest
 
+from generator import workers
 from generator.sources import loading
 from generator.workers import cores, in_processes
 from tests.support.cli import environment
@@ -104,6 +105,29 @@ def test_work_starts_before_the_last_job_is_given(tmp_path):
 
     with in_processes(os.mkdir, jobs()) as results:
         assert list(results) == [None] * (cores() + 1)
+
+
+def start_and_wait_for(job):
+    """Notes in a folder that this job has started, and waits until `wanted` have. Returns how many have."""
+    marker, wanted = job
+    marker.touch()
+    return wait_for_files(marker.parent, wanted)
+
+
+def wait_for_files(folder, wanted):
+    deadline = time.monotonic() + 60
+    while len(os.listdir(folder)) < wanted and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return len(os.listdir(folder))
+
+
+def test_a_core_is_left_to_the_caller_until_it_waits_for_results(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 3)
+    with in_processes(start_and_wait_for, [(tmp_path / str(number), 3) for number in range(3)]) as results:
+        wait_for_files(tmp_path, 2)
+        time.sleep(0.2)  # in which the third would start, if it could
+        assert len(os.listdir(tmp_path)) == 2
+        assert list(results) == [3, 3, 3]
 
 
 def test_a_missing_second_arm_is_refused_cleanly_while_workers_read_the_first(work, recordings, tmp_path):
