@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -88,7 +88,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
-def write(path: Path, data: bytes | bytearray, *, durable: bool = True) -> None:
+def write(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Give `path` these bytes. A file that has them already is left alone, so watchers stay quiet."""
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
@@ -97,6 +97,15 @@ def write(path: Path, data: bytes | bytearray, *, durable: bool = True) -> None:
         return
     with replacing(path, durable=durable) as stream:
         stream.write(data)
+
+
+def write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
+    """`write` for a large file. It is whole in memory only if there is an earlier one to compare it with."""
+    if path.exists():
+        write(path, b"".join(pieces))
+    else:
+        with replacing(path) as stream:
+            stream.writelines(pieces)
 
 
 def readable_json(value: object) -> bytes:

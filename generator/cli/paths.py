@@ -46,7 +46,7 @@ def check_page_output(archive: Archive, path: Path | None) -> None:
     check_json_output(archive, path.with_suffix(".interesting.json"))
 
 
-def write_json(path: Path, data: bytes | bytearray) -> None:
+def write_json(path: Path, data: bytes) -> None:
     """Write what `--json` asked for, to its file or to standard output."""
     if path == STANDARD_OUTPUT:
         click.echo(data, nl=False)
@@ -68,7 +68,7 @@ def _check_output(archive: Archive, path: Path, is_earlier_output: Callable[[byt
         )
 
 
-def _is_json_output(data: bytes | bytearray) -> bool:
+def _is_json_output(data: bytes) -> bool:
     try:
         found = msgspec.json.decode(data, type=dict[str, msgspec.Raw] | list[dict[str, msgspec.Raw]])
     except (ValueError, RecursionError):

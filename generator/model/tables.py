@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import chain, compress, pairwise
-from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
 from msgspec import Struct
@@ -216,7 +215,7 @@ class Tables(Struct, frozen=True, dict=True):
             array = None
             if dtype is not object:
                 with suppress(TypeError, ValueError):  # most columns are small counts
-                    array = np.frombuffer(bytes(values), np.uint8)
+                    array = np.frombuffer(bytearray(values), np.uint8)
             self._arrays[table, name, "compact"] = np.fromiter(values, dtype, len(values)) if array is None else array
         return self._arrays[table, name, "compact"]  # type: ignore[no-any-return]
 
@@ -240,7 +239,7 @@ class Tables(Struct, frozen=True, dict=True):
         if table in NUMBER_TABLES:
             return self._decoded(table, name, 0, self.number_table(table).starts[-1])
         if table == "episodes":
-            return list(map(attrgetter(columns_of(EpisodeRow)[name].name), self.episodes))
+            return self._episodes_table[name]
         columns = self.columns(table)
         return columns.get(name) or [None] * len(columns["episode"])
 
@@ -250,8 +249,6 @@ class Tables(Struct, frozen=True, dict=True):
             return self._settings_table
         if table in self.others:
             return self.others[table]
-        if table == "episodes" and self.episodes:
-            return by_column(list(chain.from_iterable(map(astuple, self.episodes))), column_names(table))
         return {name: self.column(table, name) for name in dict.fromkeys(["episode", *column_names(table)])}
 
     def number_table(self, table: str) -> NumberTable:
@@ -270,6 +267,11 @@ class Tables(Struct, frozen=True, dict=True):
             return [None if code == NULL else code for code in codes] if nullable else codes
         meanings = [False, True, None] if kind is bool else [*kept.texts, None]  # NULL indexes the last
         return [meanings[code] for code in codes]
+
+    @cached_property
+    def _episodes_table(self) -> Columns:
+        """`episodes` by column. One pass over the rows takes half as long as a pass for each column."""
+        return by_column(list(chain.from_iterable(map(astuple, self.episodes))), column_names("episodes"))
 
     @cached_property
     def _settings_table(self) -> Columns:

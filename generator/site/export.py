@@ -48,7 +48,7 @@ def export_page(report: Report, templates: Templates) -> str:
     def asset(name: str) -> str:
         return templates.file(f"theme/assets/crewrift/{name}").read_text(encoding="utf-8-sig")
 
-    def embedded(kind: str, content: bytes | bytearray) -> Markup:
+    def embedded(kind: str, content: bytes) -> Markup:
         return Markup(f"data:{kind};base64,{b64encode(content).decode()}")
 
     episodes = [

@@ -100,7 +100,7 @@ def test_a_finding_edited_by_hand_is_retired_when_the_flag_replaces_it(work, tmp
     }
 
 
-@pytest.mark.parametrize(("owner", "name"), [(filing, "with_pages"), (storage, "encode")])
+@pytest.mark.parametrize(("owner", "name"), [(filing, "with_pages"), (storage, "encode_tables")])
 def test_a_reason_saved_during_a_run_is_kept(work, reasons, download, monkeypatch, owner, name):
     real = getattr(owner, name)
     monkeypatch.setattr(owner, name, lambda *args: append(reasons, "quiet: Just saved.\n") or real(*args))

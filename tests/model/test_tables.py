@@ -2,14 +2,14 @@
 
 import json
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from generator.archive.records.table_json import decode_table, table_to_store
+from generator.archive.records.table_json import decode_table, encode_table
 from generator.measures.seats import Seats
+from generator.model.tables import Tables
 from generator.model.tabulating import tabulate
 from generator.sources.loading import load
 from tests.support.games import game, games
@@ -22,7 +22,7 @@ def test_any_column_of_text_reads_back(kills):
         "victim_slot": [slot for slot, _ in kills],
         "room": [room for _, room in kills],
     }
-    back = decode_table("kills", msgspec.json.encode(table_to_store("kills", columns)))
+    back = decode_table("kills", b"".join(encode_table(Tables([], [], {"kills": columns}), "kills")))
     assert {name: back.get(name, [None] * len(kills)) for name in columns} == columns
 
 

@@ -15,9 +15,9 @@ from generator import limits
 from generator.archive.layout import REPORT_FOLDERS, Archive, is_plain_name
 from generator.archive.records import format_1, format_2, side_file
 from generator.archive.records.schema import FORMAT, Head, Record, Requests, Stored
-from generator.archive.records.table_json import decode_tables, tables_to_store
+from generator.archive.records.table_json import decode_tables, encode_tables
 from generator.errors import BadFile, NewerFormat, Warn
-from generator.files import read_bytes, write
+from generator.files import read_bytes, write, write_pieces
 from generator.measures.figures import Figures
 from generator.model.episode import Setting
 from generator.model.tables import ROW_TYPES, SNAPSHOT_TABLES, Tables
@@ -53,23 +53,22 @@ class _Stored(_Tables):
     requests: list[Requests] = []
 
 
-def encode(record: Record) -> bytearray:
+def encode(record: Record) -> bytes:
+    """A record as its file holds it."""
+    return b"".join(_pieces(record))
+
+
+def _pieces(record: Record) -> Iterator[bytes]:
     """The head, then the figures, then the episodes, so that a reader can stop when it has what it needs."""
     tables, rest = record.stored.tables, asdict(record.stored)
     del rest["tables"], rest["problem"]
     rest["settings"], rest["game_maps"] = dict(sorted(tables.settings.items())), dict(sorted(tables.maps.items()))
-    text, encoder = bytearray(msgspec.json.encode(replace(record.head, format=FORMAT))[:-1]), msgspec.json.Encoder()
-
-    def add(separator: str, key: str, value: object) -> None:
-        text.extend(f'{separator}"{key}":'.encode())
-        encoder.encode_into(value, text, len(text))
-
+    yield msgspec.json.encode(replace(record.head, format=FORMAT)).removesuffix(b"}")
     for key, value in (asdict(record.figures) | {"arm_episodes": tables.arms} | rest).items():
-        add(",\n", key, value)
-    for place, (name, table) in enumerate(tables_to_store(tables)):
-        add(",\n" if place else ',\n"tables":{\n', name, table)
-    text.extend(b"}}\n")
-    return text
+        yield f',\n"{key}":'.encode() + msgspec.json.encode(value)
+    yield b',\n"tables":'
+    yield from encode_tables(tables)
+    yield b"}\n"
 
 
 def save(record: Record, path: Path) -> None:
@@ -77,7 +76,7 @@ def save(record: Record, path: Path) -> None:
     side_path, side_bytes = side_file.side_path(path), side_file.encode(record.stored.tables)
     if side_bytes:
         write(side_path, side_bytes)
-    write(path, encode(record))
+    write_pieces(path, _pieces(record))
     if not side_bytes and all(row.snapshots != "lost" for row in record.stored.rows):
         side_path.unlink(missing_ok=True)
 

@@ -1,14 +1,13 @@
 """Tables as JSON: an array for each named column, or for a long table its compressed bytes in base 64."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import count, repeat
+from itertools import repeat
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
-from generator.model.number_table import Compressed, NumberTable
+from generator.model.number_table import NULL, Compressed, NumberTable
 from generator.model.rows import EpisodeRow
 from generator.model.tables import (
     LIST_TABLES,
@@ -36,19 +35,35 @@ class _Repeated(msgspec.Struct, Generic[T]):
     indexes: list[_Index]
 
 
-def table_to_store(table: str, columns: Columns) -> dict[str, object]:
-    """Its JSON is what `decode_table` reads. A column in which nothing is known is left out."""
-    encoded: dict[str, object] = {}
-    for name, values in columns.items():
-        if values == [None] * len(values) and name != "episode":
-            continue
-        if column_type(table, name)[0] is str and _repeats(values):
-            index_of: defaultdict[object, int] = defaultdict(count().__next__)
-            indexes = list(map(index_of.__getitem__, values))
-            encoded[name] = _Repeated(list(index_of), indexes)
+def encode_tables(tables: Tables) -> Iterator[bytes]:
+    """The JSON of the tables that a record holds, in pieces: an object with a line for each table."""
+    for place, table in enumerate(("episodes", *LIST_TABLES, *_NUMBER_TABLES_IN_RECORD)):
+        yield b"%s\n%s:" % (b"," if place else b"{", msgspec.json.encode(table))
+        if table in NUMBER_TABLES:
+            yield msgspec.json.encode(tables.number_table(table).compressed(column_names(table)))
         else:
-            encoded[name] = values
-    return encoded
+            yield from encode_table(tables, table)
+    yield b"}"
+
+
+def encode_table(tables: Tables, table: str) -> Iterator[bytes]:
+    """What `decode_table` reads, a column at a time. A column in which nothing is known is left out."""
+    yield b'{"episode":' + msgspec.json.encode(tables.column(table, "episode"))
+    for name in column_names(table):
+        if name == "episode" or (table in LIST_TABLES and name not in tables.others[table]):
+            continue
+        values = tables.column(table, name)
+        if values != [None] * len(values):
+            is_repeated = column_type(table, name)[0] is str and _repeats(values)
+            yield b",%s:" % msgspec.json.encode(name)
+            yield msgspec.json.encode(_as_repeated(tables, table, name) if is_repeated else values)
+    yield b"}"
+
+
+def _as_repeated(tables: Tables, table: str, name: str) -> _Repeated[str | None]:
+    codes, texts = tables.codes(table, name)
+    values: list[str | None] = [*texts, None] if NULL in codes else [*texts]
+    return _Repeated(values, (codes % len(values)).tolist())  # NULL becomes the last index
 
 
 def _repeats(texts: list[str | None]) -> bool:
@@ -76,16 +91,6 @@ def decode_table(table: str, text: bytes | msgspec.Raw) -> Columns:
     if {len(column) for column in columns.values()} != {len(columns["episode"])}:
         raise ValueError(f"the columns of the table {table} differ in length")
     return columns
-
-
-def tables_to_store(tables: Tables) -> Iterator[tuple[str, object]]:
-    """The name of each table that a record holds, and the value whose JSON it holds."""
-    for table in ("episodes", *LIST_TABLES):
-        columns = tables.columns(table)
-        in_order = {name: columns[name] for name in ("episode", *column_names(table)) if name in columns}
-        yield table, table_to_store(table, in_order)
-    for table in _NUMBER_TABLES_IN_RECORD:
-        yield table, tables.number_table(table).compressed(column_names(table))
 
 
 def decode_tables(texts: Mapping[str, msgspec.Raw], arms: list[list[int]]) -> Tables:
