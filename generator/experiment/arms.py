@@ -25,7 +25,7 @@ class Arm:
         tables = seats.tables
         self.episodes: list[int] = tables.arms[number]
         """All that its folders hold, with copies and with games that the subject did not play."""
-        self.own: Mask = seats.of(names) & np.isin(seats.episode, self.episodes)
+        self.own: Mask = seats.of(names) & seats.in_episodes(self.episodes)
         """The subject's seats."""
         self.in_role: dict[Scope, Indexes] = {role: (self.own & seats.playing(role)).nonzero()[0] for role in ROLES}
         self.games: Indexes = seats.games(self.own.nonzero()[0])

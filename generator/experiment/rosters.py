@@ -69,19 +69,19 @@ def lineups(base: Arm, cand: Arm) -> Coded[Lineup]:
 
     # A row for each episode, with a number for each seat's policy and role. A request seats its games alike, so few
     # rows are distinct, and only those need working out.
-    seatings = np.full((len(seats.tables.episodes), seats.slot.max() + 1), -1)
+    seatings = np.full((len(seats.tables.episodes), seats.slot.max() + 1), -1, np.int32)
     seatings[seats.episode, seats.slot] = 2 * seats.policy + seats.imposter
     games = np.concatenate([base.games, cand.games])
     is_cand = np.arange(len(games)) >= len(base.games)
     other_counts = np.where(np.isin(games, shared), head_to_head, met_apart)
     rows = np.column_stack([is_cand, other_counts, seatings[games]])
 
-    def lineup(row: tuple[int, ...]) -> Lineup:
-        in_cand, other_is_opponent, *seating = row
+    def lineup(row: bytes) -> Lineup:
+        in_cand, other_is_opponent, *seating = np.frombuffer(row, rows.dtype).tolist()
         own = cand.names if in_cand else base.names
         return _lineup(seating, seats.labels, own if other_is_opponent else base.names + cand.names, own)
 
-    return coded(list(zip(*rows.T.tolist(), strict=True))).map(lineup)
+    return coded([row.tobytes() for row in rows]).map(lineup)
 
 
 def _lineup(seating: Sequence[int], labels: Sequence[str], no_opponent: Collection[str], own: Names) -> Lineup:

@@ -60,7 +60,7 @@ class Column:
         """The seats that lack snapshots only because their episodes were not among those chosen for them."""
         if not self.metric.snapshots:
             return np.zeros(len(self.seats), bool)
-        return np.asarray(self.seats.of_episode("snapshots", object) == "skipped")
+        return self.seats.in_episodes_with("snapshots", "skipped")
 
     @cached_property
     def _least(self) -> float:

@@ -47,7 +47,7 @@ class Rows(Struct, frozen=True):
     def timing(self) -> tuple[Indexes, Indexes, Indexes]:
         """`tick`, `ticks` and `other`, with any that was not given filled in."""
         tick, ticks, other = (
-            np.full(len(self.seat), instead) if column is None else column
+            np.broadcast_to(instead, len(self.seat)) if column is None else column
             for column, instead in ((self.tick, NO_TICK), (self.ticks, 0), (self.other, NOBODY))
         )
         return tick, ticks, other

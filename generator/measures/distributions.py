@@ -48,7 +48,7 @@ def with_norms(figures: Figures, seats: Seats) -> Figures:
     on_pages = [tables.seats(item.row)[item.slot or 0].policy for item in paged]
     found = []
     for arm, numbers in enumerate(tables.arms):
-        in_arm = np.isin(seats.episode, numbers)
+        in_arm = seats.in_episodes(numbers)
         for policy in dict.fromkeys([*figures.topic.versions, *on_pages]):
             found += _norms(seats, policy, seats.of([policy]) & in_arm, arm)
     return replace(figures, norms=found)

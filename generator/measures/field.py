@@ -26,21 +26,12 @@ class Field:
     def __init__(self, seats: Seats, policy: str, among: Mask | None = None) -> None:
         """`policy` is `NAME` or `NAME:vN`. `among` narrows the seats, to those of one arm for example."""
         self._seats = seats
-        own = np.zeros(len(seats), bool)
-        for label in versions(policy_name(policy), seats.labels):
-            own[seats.by_policy[label]] = True
-        own_seats = own.nonzero()[0]
-        in_crew, in_imposters = (self._in_games_of(own_seats[seats.playing(role)[own_seats]]) for role in ROLES)
+        own = seats.of(versions(policy_name(policy), seats.labels))
+        in_crew, in_imposters = (seats.in_episodes(seats.episode.compress(own & seats.playing(role))) for role in ROLES)
         opposed = (seats.crew & in_imposters) | (seats.imposter & in_crew)
         self._comparable: Mask = ~opposed if among is None else among & ~opposed
         self._own, self._in_its_games = own, in_crew | in_imposters
         self._members: dict[tuple[Role, bool], Indexes] = {}
-
-    def _in_games_of(self, chosen: Indexes) -> Mask:
-        """For each seat, whether its game has one of the chosen seats."""
-        games = np.zeros(len(self._seats.tables.episodes), bool)
-        games[self._seats.episode[chosen]] = True
-        return games.take(self._seats.episode)
 
     def seats(self, role: Role, *, team: bool = False) -> Indexes:
         """The field's seats in a role: for a metric of the seat's own, or with `team` for one that its side shares."""

@@ -70,10 +70,10 @@ Needs = tuple[Need, ...]
 
 EVENTS: Needs = (Need("events", lambda s: s.has_events),)
 """Kills, meetings, votes, completed tasks and rewards, which every format of record has kept."""
-DETAIL: Needs = (*EVENTS, Need("events", lambda s: np.asarray(s.of_episode("detail", object) == "full")))
+DETAIL: Needs = (*EVENTS, Need("events", lambda s: s.in_episodes_with("detail", "full")))
 """Also the times of votes, chat, stays and task attempts, which formats 1 and 2 did not keep."""
 ROOMS: Needs = (*DETAIL, Need("events", _has_rooms))
 TASK_STARTS: Needs = (*DETAIL, Need("events", lambda s: s.play.has_rows("task_attempts") | ~s.play.has_rows("tasks")))
 QUOTA: Needs = (*DETAIL, Need("the task quota", lambda s: ~np.isnan(s.play.quota)))
 COOLDOWN: Needs = (*DETAIL, Need("the kill cooldown", lambda s: ~np.isnan(s.of_episode("kill_cooldown"))))
-SNAPSHOTS: Needs = (*DETAIL, Need("snapshots", lambda s: np.asarray(s.of_episode("snapshots", object) == "yes")))
+SNAPSHOTS: Needs = (*DETAIL, Need("snapshots", lambda s: s.in_episodes_with("snapshots", "yes")))

@@ -98,7 +98,7 @@ def _keys_in_metrics_json(episodes: Sequence[Episode | None], seats: Seats) -> d
     for number, episode in enumerate(episodes):
         for key in (episode and episode.own_metrics) or ():
             numbers.setdefault(key, []).append(number)
-    return {key: np.isin(seats.episode, having) for key, having in numbers.items()}
+    return {key: seats.in_episodes(having) for key, having in numbers.items()}
 
 
 def _from_metrics_json(key: str, episodes: Sequence[Episode | None], seats: Seats) -> SeatValues:

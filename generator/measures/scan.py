@@ -154,7 +154,7 @@ def _on_their_games_alone(columns: MetricColumns, pairs: Sequence[Sides]) -> tup
     """The measures of only the games that are scanned, and the sides as indexes into those games' seats."""
     seats = columns.seats
     games = np.unique(seats.episode[np.concatenate([side for each in pairs for side in (each.ours, each.theirs)])])
-    place = np.isin(seats.episode, games).cumsum() - 1
+    place = seats.in_episodes(games).cumsum() - 1
     fewer = measure(Seats(seats.tables, games.tolist()), [metric for metric in columns.metrics if not metric.own])
     return fewer, [replace(sides, ours=place[sides.ours], theirs=place[sides.theirs]) for sides in pairs]
 

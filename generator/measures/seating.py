@@ -1,6 +1,6 @@
 """Who sat where: the seats of a report's clean episodes, as NumPy arrays with an item for each seat."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
 from operator import attrgetter
@@ -40,9 +40,9 @@ class Seating:
         self._codes = {label: code for code, label in enumerate(self.labels)}
         self.policy: Indexes = (is_seated.cumsum() - 1)[codes]
         """Each seat's policy, as an index into `labels`."""
-        self.imposter: Mask = self.stored("role", object) == "imposter"
+        self.imposter: Mask = self.has_text("role", "imposter")
         self.crew: Mask = ~self.imposter
-        self._episode_fields: dict[tuple[str, type], Any] = {}
+        self._episode_fields: dict[tuple[str, type | str], Any] = {}
 
     def __len__(self) -> int:
         return len(self.episode)
@@ -52,6 +52,11 @@ class Seating:
         if name not in self.tables.others["seats"]:
             return self.unknown if dtype is float else np.full(len(self), None, dtype)
         return self.of_rows(self.tables.compact_array("seats", name)).astype(dtype, copy=False)
+
+    def has_text(self, name: str, text: str) -> Mask:
+        """Whether each seat has this text in a column of the table `seats`."""
+        codes, texts = self.tables.codes("seats", name)
+        return np.asarray(self.of_rows(codes == texts.index(text)) if text in texts else np.zeros(len(self), bool))
 
     def of_rows(self, column: np.ndarray) -> Any:
         """These seats' items of a whole column of the table `seats`."""
@@ -63,6 +68,13 @@ class Seating:
             values = list(map(attrgetter(field), self._episode_rows))
             self._episode_fields[field, dtype] = self._for_each_seat(np.array(values, dtype))
         return self._episode_fields[field, dtype]
+
+    def in_episodes_with(self, field: str, text: str) -> Mask:
+        """For each seat, whether this field of its episode's row has this text."""
+        if (field, text) not in self._episode_fields:
+            values = [value == text for value in map(attrgetter(field), self._episode_rows)]
+            self._episode_fields[field, text] = self._for_each_seat(np.array(values, bool))
+        return np.asarray(self._episode_fields[field, text])
 
     @cached_property
     def _episode_rows(self) -> list[EpisodeRow]:
@@ -87,7 +99,15 @@ class Seating:
 
     def of(self, labels: Iterable[str]) -> Mask:
         """The seats of these policies."""
-        return np.isin(self.policy, [self._codes[label] for label in labels if label in self._codes])
+        is_named = np.zeros(len(self.labels), bool)
+        is_named[[self._codes[label] for label in labels if label in self._codes]] = True
+        return is_named.take(self.policy)
+
+    def in_episodes(self, numbers: Sequence[int] | Indexes) -> Mask:
+        """The seats of the episodes with these numbers."""
+        is_named = np.zeros(len(self.tables.episodes), bool)
+        is_named[np.asarray(numbers, np.intp)] = True
+        return is_named.take(self.episode)
 
     def playing(self, role: Role) -> Mask:
         return self.crew if role == "crew" else self.imposter
@@ -101,8 +121,9 @@ class Seating:
         return self.per_episode(column)[self.episode]
 
     def groups(self, keys: Indexes, among: Mask) -> dict[int, Indexes]:
-        """The chosen seats, split by key."""
+        """The chosen seats, split by a key of 0 or more."""
         chosen = among.nonzero()[0]
+        keys = keys.astype(np.min_scalar_type(keys.max(initial=0)))  # NumPy sorts the smaller types in linear time
         chosen = chosen[np.argsort(keys[chosen], kind="stable")]
         values, firsts = np.unique(keys[chosen], return_index=True)
         return dict(zip(values.tolist(), np.split(chosen, firsts[1:]), strict=False))
@@ -124,4 +145,4 @@ class Seating:
     @cached_property
     def has_events(self) -> Mask:
         """Whether the seat's episode has a complete timeline."""
-        return np.asarray(self.of_episode("timeline", object) == "complete")
+        return self.in_episodes_with("timeline", "complete")

@@ -94,7 +94,7 @@ class Derived(Struct, frozen=True):
 
 
 def _fate_is(fate: str) -> Callable[[Seats], Floats]:
-    return lambda s: np.where(s.has_events, s.stored("fate", object) == fate, np.nan)
+    return lambda s: np.where(s.has_events, s.has_text("fate", fate), np.nan)
 
 
 # fmt: off

@@ -92,7 +92,7 @@ def fit(
     if not len(num):
         return None
     weights = np.bincount(episode, den)
-    present = weights.nonzero()[0]
+    present = (weights > 0).nonzero()[0]
     sizes, totals = weights[present].astype(float), np.bincount(episode, num)[present]
     total, denominator = float(totals.sum()), float(sizes.sum())
     value = total / denominator

@@ -68,7 +68,7 @@ def _examples(
         side: Side = "high" if finding.is_higher else "low"
         return find_examples(column, among, side, par=par, room=room, most=int(most)) if most else []
 
-    in_taken = np.isin(part.seats.episode, list(taken))
+    in_taken = part.seats.in_episodes(list(taken))
     wanted = 1 if finding.good else EXAMPLES
     if fresh_first:
         found = best(own & ~in_taken, min(wanted, spare_pages))

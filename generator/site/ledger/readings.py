@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 
-import numpy as np
 from msgspec import Struct
 
 from generator.archive.layout import Archive
@@ -82,7 +81,7 @@ class _Meter(Struct, frozen=True, dict=True):
         """Built-in metrics over the episodes that count here, and then whatever else the report has for them."""
         figures, seats, columns = self._record
         episodes = episodes_by_first_arm(seats.tables)[source.arm]
-        counted = np.isin(seats.episode, sorted(set(episodes) - set(source.left_out)))
+        counted = seats.in_episodes(sorted(set(episodes) - set(source.left_out)))
         own, field = counted & seats.of([source.version]), Field(seats, source.version, counted)
         readings = []
         for role in ROLES:
