@@ -185,7 +185,12 @@ def checksum(text: str | bytes) -> str:
 
 def _checksums(names: Sequence[str]) -> NDArray[np.uint64]:
     """64 bits each, so that two large runs never seem to share an episode by chance."""
-    return np.frombuffer(b"".join([blake2b(name.encode(), digest_size=8).digest() for name in names]), "<u8")
+    blank, digests = blake2b(digest_size=8), bytearray()
+    for name in names:
+        hashed = blank.copy()  # quicker than setting up a new one
+        hashed.update(name.encode())
+        digests += hashed.digest()
+    return np.frombuffer(digests, "<u8")
 
 
 def _sample(seen: Seen) -> str:

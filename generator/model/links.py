@@ -22,7 +22,6 @@ _STATIC_VIEWER = re.compile(
 )
 
 
-@lru_cache(maxsize=limits.EPISODES)
 def is_public(replay_url: str) -> bool:
     """Whether an address is safe to publish: anyone can reach its host, and no part of it can be a credential.
 
@@ -58,6 +57,7 @@ def _encoded(place: str) -> str:
     return quote(place, safe="")
 
 
+@lru_cache(maxsize=limits.EPISODES)
 def offline_link(coworld_id: str | None, replay_url: str | None, identity: str, id: str | None) -> str | None:
     """The watch page of a public replay, else a request's own page, else nothing."""
     if coworld_id and replay_url and _ID.fullmatch(coworld_id) and is_public(replay_url):

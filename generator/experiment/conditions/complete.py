@@ -21,7 +21,7 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
     """
     everything = [arm.seats.tables.episodes[episode] for episode in arm.episodes]
     excluded, present = by_cause(row.cause for row in everything), len(arm.rows)
-    pending = sum(row.finished is False for row in arm.rows)
+    waiting = [row.dir for row in arm.rows if row.finished is False]
     cancelled = sum(bool(row.cancelled) and row.finished is not False for row in arm.rows)
     deleted = len(recalled.gone)
 
@@ -34,7 +34,7 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
     needed = planned or max(requested, present)
     if recalled.cancelled and not planned:  # episodes that came after a cancellation are its replacements
         needed = max(needed - recalled.cancelled, recalled.planned)
-    finished = present - pending - cancelled
+    finished = present - len(waiting) - cancelled
     if 0 < needed - finished <= min(cancelled + deleted, FEW_SHORT * needed):
         finished = needed  # a few that were cancelled or deleted need no replacements
 
@@ -44,11 +44,11 @@ def count_episodes(arm: Arm, planned: int | None, requested: int | None, recalle
         other_names=list(arm.names[1:]),
         found=len(everything),
         finished=finished,
-        pending=pending,
+        pending=len(waiting),
         cancelled=cancelled,
         deleted=deleted,
         deleted_clean=int(recalled.gone["clean"].sum()),
-        waiting=[row.dir for row in arm.rows if row.finished is False][:_MOST_NAMED],
+        waiting=waiting[:_MOST_NAMED],
         planned=planned or requested or None,
         requested=in_requests,
         needed=needed,

@@ -1,7 +1,6 @@
 """Which episodes count."""
 
 from collections.abc import Mapping
-from itertools import compress
 
 from generator.model.episode import Cause, Results, Setting
 
@@ -22,15 +21,13 @@ def exclusion(
         return "failed_status"
     if "?" in roles or "i" not in roles or "c" not in roles:
         return "roles_missing"
-    tasks = results.tasks
     if _nobody_played(results):
         return "no_play"
     if float(settings.get("maxGames", 1)) > 1:
         return "several_games"
-    if tasks and any(compress(tasks, map("i".__eq__, roles))):
-        return "several_games"
-    if tasks and tasks_per_player and max(filter(None, tasks), default=0) > tasks_per_player:
-        return "several_games"
+    for slot, done in enumerate(results.tasks or ()):
+        if done and (roles[slot] == "i" or (tasks_per_player and done > tasks_per_player)):
+            return "several_games"
     return None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +22,8 @@ _CURES = {
     (b"'",): "JSON takes only double quotes",
 }
 """By what stands at the place of a syntax error, what to do about it."""
+_encoding = lru_cache(json.detect_encoding)
+"""JSON's first four bytes tell its encoding, and a download's files all begin alike."""
 
 
 class CutOffFile(BadFile):
@@ -31,7 +34,7 @@ def json_text(path: str | Path, limit: int = limits.JSON_BYTES) -> str:
     """The text of a JSON file, in any of the encodings that JSON allows."""
     data = read_bytes(path, limit)
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(_encoding(data[:4]))
     except UnicodeDecodeError as error:
         if data.startswith(_GZIP_MAGIC):
             raise BadFile(path, "is compressed; unpack it") from None
