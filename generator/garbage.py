@@ -1,8 +1,11 @@
 """When memory is freed. Making reports allocates millions of small values, and freeing them early only takes time."""
 
+import atexit
 import gc
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _ALLOCATIONS = 200_000
 """Between two collections. Python's own number is 700. Far more than this would let finished reports pile up."""
@@ -38,15 +41,24 @@ def free_finished_work() -> None:
 
 @contextmanager
 def whole_process() -> Iterator[None]:
-    """For a block that is all that the process does. What it leaves is freed by the system, all at once."""
+    """For a block that is all that the process does, and that ends with `sys.exit` after its threads have.
+
+    The process then ends at once, and the system frees what it leaves. Python would first take apart every module,
+    which adds a tenth to the time of a small report.
+    """
     global _kept
     _kept = []
-    _kept.append(_kept)  # only a search for cycles could free it now
     gc.set_threshold(_ALLOCATIONS_OF_A_COMMAND)
     try:
         yield
-    finally:
-        gc.freeze()  # spares Python's exit that last search, which would go through SciPy's values too
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            atexit._run_exitfuncs()
+            with suppress(OSError):  # output that cannot be written is left for Python's own exit to report
+                for stream in filter(None, (sys.stdout, sys.stderr)):
+                    stream.flush()
+                os._exit(end.code)
+        raise
 
 
 def keep_to_the_end(value: object) -> None:
