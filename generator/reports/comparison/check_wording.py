@@ -175,7 +175,7 @@ def unchecked(figures: ComparisonFigures, arm: Candidate) -> str:
 
 def _unchecked_for(lacking: tuple[str, ...], names: list[str]) -> str:
     """The metrics that lack the same sources or, where they lack none, have too few episodes."""
-    what = _WHAT_EVENTS_SHOW if lacking == ("events",) else listing(names, most=4)
+    what = _WHAT_EVENTS_SHOW if lacking == ("events",) else listing([f"“{each}”" for each in names], most=4)
     why = f"for lack of {listing(lacking)}" if lacking else f"under {FEWEST_TO_TEST} episodes with a value"
     return f"{what} ({why})"
 
