@@ -1,13 +1,14 @@
 """Tables as JSON: an array for each named column, or for a long table its compressed bytes in base 64."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import repeat
+from itertools import count, repeat
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 
-from generator.model.number_table import NULL, Compressed, NumberTable
+from generator.model.number_table import Compressed, NumberTable
 from generator.model.rows import EpisodeRow
 from generator.model.tables import (
     LIST_TABLES,
@@ -56,14 +57,15 @@ def encode_table(tables: Tables, table: str) -> Iterator[bytes]:
         if values != [None] * len(values):
             is_repeated = column_type(table, name)[0] is str and _repeats(values)
             yield b",%s:" % msgspec.json.encode(name)
-            yield msgspec.json.encode(_as_repeated(tables, table, name) if is_repeated else values)
+            yield msgspec.json.encode(_as_repeated(values) if is_repeated else values)
     yield b"}"
 
 
-def _as_repeated(tables: Tables, table: str, name: str) -> _Repeated[str | None]:
-    codes, texts = tables.codes(table, name)
-    values: list[str | None] = [*texts, None] if NULL in codes else [*texts]
-    return _Repeated(values, (codes % len(values)).tolist())  # NULL becomes the last index
+def _as_repeated(texts: list[str | None]) -> _Repeated[str | None]:
+    """The distinct values stand in order of first appearance, as in every stored record."""
+    index_of: defaultdict[str | None, int] = defaultdict(count().__next__)
+    indexes = list(map(index_of.__getitem__, texts))
+    return _Repeated(list(index_of), indexes)
 
 
 def _repeats(texts: list[str | None]) -> bool:
