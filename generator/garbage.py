@@ -44,7 +44,7 @@ def whole_process() -> Iterator[None]:
     """For a block that is all that the process does, and that ends with `sys.exit` after its threads have.
 
     The process then ends at once, and the system frees what it leaves. Python would first take apart every module,
-    which adds a tenth to the time of a small report.
+    which adds about 35 ms to every report.
     """
     global _kept
     _kept = []
