@@ -100,7 +100,7 @@ def write(path: Path, data: bytes, *, durable: bool = True) -> None:
 
 
 def write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
-    """`write` for a large file. It is whole in memory only if there is an earlier one to compare it with."""
+    """`write` for a large file. The pieces are joined in memory only to compare them with an existing file."""
     if path.exists():
         write(path, b"".join(pieces))
     else:

@@ -42,7 +42,7 @@ def in_processes(
     """Start `function` on every job, with a process for each core, and give the results in the jobs' order.
 
     The work starts while `jobs` is still giving more, and the block can do something else before it takes the results.
-    Until then one core is left to it, or it would share a core and end last, with the other cores idle.
+    Until it takes them, the workers leave one core to the caller, whose own work would otherwise finish last.
 
     Leaving the block ends the workers. The function must be importable and the jobs picklable, because a worker may be
     a fresh interpreter. With `spawn` it always is, which a process with threads needs: forking is unsafe there.

@@ -5,20 +5,20 @@ from functools import cache
 
 import numpy as np
 
-from generator.measures.field import NO_SEATS, Field
+from generator.measures.field import Field
 from generator.measures.figures import Played, Wins
 from generator.measures.seats import Seats
 from generator.model.episode import ROLES, UNKNOWN_POLICY, policy_name
 from generator.model.tables import Tables
 from generator.model.timeline import Role
 from generator.stats import estimates
-from generator.stats.estimates import Indexes, Mask
+from generator.stats.estimates import Indexes
 from generator.stats.types import Estimate
 
 
 def played_by_arm(seats: Seats) -> list[dict[str, Played]]:
     """What each policy version played in each arm. An episode that several arms hold counts in the first."""
-    return played(seats, episodes_by_first_arm(seats.tables))
+    return [played(seats, numbers) for numbers in episodes_by_first_arm(seats.tables)]
 
 
 def episodes_by_first_arm(tables: Tables) -> list[list[int]]:
@@ -27,27 +27,22 @@ def episodes_by_first_arm(tables: Tables) -> list[list[int]]:
     return [[n for n in numbers if first_arm[n] == arm] for arm, numbers in enumerate(tables.arms)]
 
 
-def played(seats: Seats, arms: Iterable[Sequence[int]]) -> list[dict[str, Played]]:
-    """For each arm's episodes, every policy version that played a clean one, or was at fault in an excluded one."""
+def played(seats: Seats, episodes: Sequence[int]) -> dict[str, Played]:
+    """Every policy version that played a clean one of these episodes, or was at fault in an excluded one."""
+    among = seats.in_episodes(episodes)
     created = np.array([row.created for row in seats.tables.episodes], float)
-    field_of = cache(lambda name: Field(seats, name))
-
-    def of_policy(label: str, among: Mask, crashed: list[int]) -> Played | None:
-        own = seats.by_policy.get(label, NO_SEATS)
-        games = seats.games(own := own[among[own]])
-        if not len(games) and not crashed:
-            return None
-        times = np.append(created[games], created[crashed])
+    field_of = cache(lambda name: Field(seats, name, among))
+    own_seats = {label: own[among[own]] for label, own in seats.by_policy.items() if among[own].any()}
+    crashed = crashes(seats.tables, episodes)
+    found = {}
+    for label in sorted(own_seats.keys() | crashed.keys()):
+        own, its_crashes = own_seats.get(label, np.zeros(0, np.intp)), crashed.get(label, [])
+        games = seats.games(own)
+        times = np.append(created[games], created[its_crashes])
         times = times[~np.isnan(times)]
         first, last = (int(times.min()), int(times.max())) if len(times) else (None, None)
-        crew, imposter = (_wins(seats, own, role, field_of(policy_name(label)), among) for role in ROLES)
-        return Played(len(games), len(crashed), first, last, crew, imposter)
-
-    found = []
-    for episodes in arms:
-        among, crashed = seats.in_episodes(episodes), crashes(seats.tables, episodes)
-        labels = sorted({*seats.labels, *crashed})
-        found.append({label: each for label in labels if (each := of_policy(label, among, crashed.get(label, [])))})
+        crew, imposter = (_wins(seats, own, role, field_of(policy_name(label))) for role in ROLES)
+        found[label] = Played(len(games), len(its_crashes), first, last, crew, imposter)
     return found
 
 
@@ -69,9 +64,9 @@ def win_rate(wins: Iterable[Wins]) -> Estimate:
     return estimates.estimate(estimates.fit(np.arange(len(won)), won.astype(float), seats.astype(float), rate=True))
 
 
-def _wins(seats: Seats, own: Indexes, role: Role, field: Field, among: Mask) -> Wins:
+def _wins(seats: Seats, own: Indexes, role: Role, field: Field) -> Wins:
     def with_result(chosen: Indexes) -> Indexes:
-        return chosen[among[chosen] & ~np.isnan(seats["won"][chosen])]
+        return chosen[~np.isnan(seats["won"][chosen])]
 
     own, others = with_result(own[seats.playing(role)[own]]), with_result(field.seats(role, team=True))
     episodes, played_in = seats.episode[own], seats.games(own)

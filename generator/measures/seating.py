@@ -99,15 +99,12 @@ class Seating:
 
     def of(self, labels: Iterable[str]) -> Mask:
         """The seats of these policies."""
-        is_named = np.zeros(len(self.labels), bool)
-        is_named[[self._codes[label] for label in labels if label in self._codes]] = True
-        return is_named.take(self.policy)
+        codes = [self._codes[label] for label in labels if label in self._codes]
+        return _is_among(self.policy, codes, len(self.labels))
 
     def in_episodes(self, numbers: Sequence[int] | Indexes) -> Mask:
         """The seats of the episodes with these numbers."""
-        is_named = np.zeros(len(self.tables.episodes), bool)
-        is_named[np.asarray(numbers, np.intp)] = True
-        return is_named.take(self.episode)
+        return _is_among(self.episode, numbers, len(self.tables.episodes))
 
     def playing(self, role: Role) -> Mask:
         return self.crew if role == "crew" else self.imposter
@@ -146,3 +143,10 @@ class Seating:
     def has_events(self) -> Mask:
         """Whether the seat's episode has a complete timeline."""
         return self.in_episodes_with("timeline", "complete")
+
+
+def _is_among(codes: Indexes, chosen: Sequence[int] | Indexes, size: int) -> Mask:
+    """`np.isin` for codes from 0 to `size` - 1, which need only a lookup."""
+    is_chosen = np.zeros(size, bool)
+    is_chosen[np.asarray(chosen, np.intp)] = True
+    return is_chosen.take(codes)

@@ -34,13 +34,9 @@ def game_ids(games: Sequence[EpisodeOrRow]) -> list[str]:
 
 def match_games(games: Sequence[EpisodeOrRow]) -> tuple[list[str], list[tuple[Episode, Episode]]]:
     """Each episode's game id, and the pairs that were left apart although one may be a copy of the other."""
-    ids = [game.identity for game in games]
-    if all(game.id and game.id != game.identity for game in games):  # each has the game's own id
-        return ids, []
-
     # Some files give only the request's id. Another episode may show which game that request played.
     by_request = {game.id: game.identity for game in games if game.id and game.id != game.identity}
-    ids = [by_request.get(id, id) for id in ids]
+    ids = [by_request.get(game.identity, game.identity) for game in games]
     if all(game.id for game in games):
         return ids, []
 

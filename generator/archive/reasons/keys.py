@@ -21,7 +21,6 @@ _SUGGESTIONS = 20
 def with_keys(rows: Sequence[EpisodeRow], earlier: Mapping[int, str], in_use: Iterable[str]) -> list[EpisodeRow]:
     """A key is the folder's name, with a short identity where that could mean another game. `earlier` keys stay."""
     folders = Counter([row.dir.lower() for row in rows if row.cause != "duplicate"])
-    repeated = {name for name, times in folders.items() if times > 1}
     taken = {*REPORT_KEYS, *earlier.values(), *in_use}
     keyed = list(rows)
     for index, row in enumerate(rows):
@@ -29,7 +28,7 @@ def with_keys(rows: Sequence[EpisodeRow], earlier: Mapping[int, str], in_use: It
         if index in earlier:
             key = earlier[index]
         elif (
-            row.id is None or row.cause == "duplicate" or key in taken or key != key.strip() or key.lower() in repeated
+            row.id is None or row.cause == "duplicate" or key in taken or key != key.strip() or folders[key.lower()] > 1
         ):
             key = next(key for key in _suffixed(row, index) if key not in taken)
             taken.add(key)

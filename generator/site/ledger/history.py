@@ -129,7 +129,7 @@ class History:
     def _without(self, head: Head, left_out: list[int]) -> list[dict[str, Played]]:
         def from_seats() -> list[dict[str, Played]]:
             seats = self._seats(head)
-            return played(seats, [sorted(set(arm) - set(left_out)) for arm in episodes_by_first_arm(seats.tables)])
+            return [played(seats, sorted(set(arm) - set(left_out))) for arm in episodes_by_first_arm(seats.tables)]
 
         return self._results.recall(("without", left_out), [head.name], list[dict[str, Played]], from_seats)
 
